@@ -1,6 +1,7 @@
 """Files in Django's storage, known by a key and a checksum."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from hashlib import sha256
 from typing import NamedTuple
 from uuid import UUID, uuid4
@@ -22,6 +23,22 @@ def store(assessment_id: UUID, content: "File[bytes]") -> Stored:
         digest.update(chunk)
         size += len(chunk)
     return Stored(default_storage.save(f"{assessment_id}/{uuid4().hex}", content), digest.hexdigest(), size)
+
+
+@contextmanager
+def storing(assessment_id: UUID) -> Iterator[Callable[["File[bytes]"], Stored]]:
+    """Gives a `store` whose files are removed again if the block fails."""
+    files: list[Stored] = []
+
+    def keep(content: "File[bytes]") -> Stored:
+        files.append(store(assessment_id, content))
+        return files[-1]
+
+    try:
+        yield keep
+    except BaseException:
+        discard(files)
+        raise
 
 
 def read_intact(stored: Stored) -> bytes | None:

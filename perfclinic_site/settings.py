@@ -1,23 +1,43 @@
 """Django settings. What a site may change comes from PERFCLINIC_* environment variables."""
 
-import os
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from perfclinic_site import data_folder
+from perfclinic_site import data_folder, environment
 
 PACKAGE = Path(__file__).resolve().parent
 DATA_DIR = data_folder.prepare(data_folder.location())
 
-SECRET_KEY = os.environ.get("PERFCLINIC_SECRET_KEY") or data_folder.secret_key(DATA_DIR)
-DEBUG = os.environ.get("PERFCLINIC_DEBUG") == "1"
+SECRET_KEY = environment.text("SECRET_KEY") or data_folder.secret_key(DATA_DIR)
+DEBUG = environment.text("DEBUG") == "1"
 
-_public_hosts = os.environ.get("PERFCLINIC_ALLOWED_HOSTS", "").replace(",", " ").split()
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *_public_hosts]
-# The server listens on loopback, so a public name means a proxy, which may end HTTPS.
-CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _public_hosts]
+# Links in e-mails start with this, never with the host that a request names.
+SITE_URL = environment.site_url()
+_host = urlsplit(SITE_URL).hostname
+_other_hosts = environment.text("ALLOWED_HOSTS").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _host, *_other_hosts]
+# Any name but the site's own means a proxy, which may end HTTPS.
+CSRF_TRUSTED_ORIGINS = [SITE_URL, *(f"https://{host}" for host in _other_hosts)]
+
+if SITE_URL.startswith("https:"):
+    SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
+    SECURE_REDIRECT_EXEMPT = ["^healthz$"]  # Monitors ask each web process, behind the proxy.
+    SECURE_HSTS_SECONDS = 365 * 24 * 3600
+    SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = True
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": ["'self'"],
+        "img-src": ["'self'", "data:"],
+        "object-src": ["'none'"],
+        "base-uri": ["'none'"],
+        "form-action": ["'self'"],
+        "frame-ancestors": ["'none'"],
+    }
+}
 
 # Empty: the worker polls the job table. Otherwise Celery carries job ids through this Redis.
-REDIS_URL = os.environ.get("PERFCLINIC_REDIS_URL", "")
+REDIS_URL = environment.redis_url()
 
 INSTALLED_APPS = [
     "assessments",
@@ -32,6 +52,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "csp.middleware.CSPMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -60,18 +81,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": DATA_DIR / data_folder.DATABASE,
-        # Without all three, concurrent writers fail with "database is locked".
-        "OPTIONS": {
-            "transaction_mode": "IMMEDIATE",
-            "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL",
-        },
-    }
-}
+DATABASES = {"default": environment.database(DATA_DIR / data_folder.DATABASE)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "assessments.User"
@@ -84,10 +94,27 @@ LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "home"
 # Cookies ignore ports, so the default name would sign people out of other Django sites on localhost.
 SESSION_COOKIE_NAME = "perfclinic_session"
+SIGN_UP_IS_OPEN = environment.choice("SIGN_UP", "open", "closed") == "open"
+OIDC_ISSUER = environment.text("OIDC_ISSUER")
+OIDC_CLIENT_ID = environment.text("OIDC_CLIENT_ID")
+OIDC_CLIENT_SECRET = environment.text("OIDC_CLIENT_SECRET")
+OIDC_NAME = environment.text("OIDC_NAME", "your institution")
+
+DEFAULT_FROM_EMAIL = environment.text("EMAIL_FROM", f"Perfclinic <perfclinic@{_host}>")
+if _smtp := environment.smtp():
+    EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _smtp["host"], _smtp["port"], 10
+    EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp["user"], _smtp["password"]
+    EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp["scheme"] == "smtp+tls", _smtp["scheme"] == "smtps"
+else:
+    EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
 
+STORAGES = {
+    "default": environment.storage(),
+    "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+}
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 LARGEST_UPLOAD = 4 * 10**9  # Bytes of files in one request. The server refuses more before it arrives.

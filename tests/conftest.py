@@ -1,10 +1,18 @@
 import pytest
+from django.db import connection
 from hypothesis import settings
 
 from assessments.models import Assessment, Code, Stage, User
+from tests import servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings():
+    if servers.ON_POSTGRESQL:
+        connection.settings_dict["HOST"] = str(servers.postgresql())
 
 
 def account(name, role):

@@ -1,6 +1,8 @@
 import os
 import tempfile
 
+from tests.servers import ON_POSTGRESQL
+
 # Tests never see the developer's own data folder, method or broker.
 for name in [name for name in os.environ if name.startswith("PERFCLINIC_")]:
     del os.environ[name]
@@ -10,6 +12,8 @@ os.environ |= {"PERFCLINIC_DATA": _data.name, "PERFCLINIC_SECRET_KEY": "only for
 from perfclinic_site.settings import *  # noqa: E402, F403
 from perfclinic_site.settings import DATABASES  # noqa: E402
 
-# A file, not memory, so that the live server's threads each have a connection.
-DATABASES["default"]["TEST"] = {"NAME": f"{_data.name}/tests.sqlite3"}
+if ON_POSTGRESQL:  # conftest.py starts the server, once a test needs it.
+    DATABASES["default"] = {"ENGINE": "django.db.backends.postgresql", "NAME": "postgres", "USER": "postgres"}
+else:  # A file, not memory, so that threads each have a connection.
+    DATABASES["default"]["TEST"] = {"NAME": f"{_data.name}/tests.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

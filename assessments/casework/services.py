@@ -8,6 +8,7 @@ from django.db import transaction
 from assessments import changes
 from assessments.forms import merged
 from assessments.models import Assessment, Comment, Membership, Stage, User
+from assessments.notices import occasions
 from assessments.refusal import RefusedError
 from assessments.reporting.services import request_pre_assessment_report
 from perfclinic.method import load_method
@@ -89,6 +90,7 @@ def conclude(assessment: Assessment, by: User, outcome: Stage, reasons: str = ""
         method = load_method()
         changes.decide(assessment, by, f"set the method to “{method.name}”", "method", "", method.content)
     request_pre_assessment_report(assessment, by)
+    occasions.concluded(assessment, by)
 
 
 @transaction.atomic
@@ -96,4 +98,5 @@ def add_comment(assessment: Assessment, by: User, text: str) -> Comment:
     assessment.lock()
     comment = assessment.comments.create(author=by, author_name=str(by), text=text)
     changes.record(assessment, by, "commented", owner_sees=True)
+    occasions.commented(comment, by)
     return comment

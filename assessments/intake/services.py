@@ -10,6 +10,7 @@ from assessments import changes
 from assessments.forms import merged
 from assessments.intake.steps import missing
 from assessments.models import Assessment, Code, Membership, Stage, User
+from assessments.notices import occasions
 from assessments.refusal import RefusedError
 
 # Answers that a reassessment cannot inherit.
@@ -80,6 +81,7 @@ def submit(assessment: Assessment, by: User) -> None:
     assessment.save(update_fields=["checklist", "stage", "submitted_at"])
     _name_code(assessment)
     changes.record(assessment, by, f"{verb} the request", owner_sees=True)
+    occasions.submitted(assessment, by)
 
 
 def _name_code(assessment: Assessment) -> None:

@@ -1,17 +1,23 @@
+from assessments.models.account import Allowance, Identity, Invitation
 from assessments.models.assessment import Assessment, Code, Membership, Stage
 from assessments.models.decision import Decision
 from assessments.models.evidence import Evidence
 from assessments.models.graph import GraphVersion
 from assessments.models.history import Comment, Event
-from assessments.models.job import Job
+from assessments.models.job import Job, Worker
 from assessments.models.machine import MachineOutput, RegisteredMachine
+from assessments.models.notice import Notice
+from assessments.models.publication import Publication
 from assessments.models.reading import StoredReading
 from assessments.models.report import Report, SideBySideReport
 from assessments.models.study import Study, StudyInput, StudyResult
+from assessments.models.token import ApiToken
 from assessments.models.user import User
 from assessments.models.video import VideoLink
 
 __all__ = [
+    "Allowance",
+    "ApiToken",
     "Assessment",
     "Code",
     "Comment",
@@ -19,9 +25,13 @@ __all__ = [
     "Event",
     "Evidence",
     "GraphVersion",
+    "Identity",
+    "Invitation",
     "Job",
     "MachineOutput",
     "Membership",
+    "Notice",
+    "Publication",
     "RegisteredMachine",
     "Report",
     "SideBySideReport",
@@ -32,4 +42,5 @@ __all__ = [
     "StudyResult",
     "User",
     "VideoLink",
+    "Worker",
 ]

@@ -56,3 +56,13 @@ class Job(models.Model):
     def is_overdue(self) -> bool:
         """No worker has come for it in the time that a healthy site needs."""
         return self.is_pending and timezone.now() - self.due_at > timedelta(seconds=30)
+
+
+class Worker(models.Model):
+    """A sign of life from a process that runs jobs."""
+
+    name = models.CharField(max_length=300, primary_key=True)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.name

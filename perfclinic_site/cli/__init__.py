@@ -24,6 +24,10 @@ VERBS = {
     "compare": "compare two sets of runs, or two assessment folders",
     "history": "find the steps in a benchmark history",
     "trace": "analyse an execution trace",
+    "push": "send an assessment folder to a Perfclinic site",
+    "worker": "run background jobs for a site, without the web application",
+    "backup": "copy a site's database and files into one archive, while it runs",
+    "restore": "fill an empty site from a backup",
 }
 
 

@@ -4,11 +4,13 @@ import os
 import re
 import subprocess
 import sys
-import time
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 from urllib.parse import urlencode
 from urllib.request import ProxyHandler, Request, build_opener
+
+from tests.servers import ON_POSTGRESQL, eventually, new_database
 
 PERFCLINIC = Path(sys.executable).with_name("perfclinic")
 CSRF = "a" * 32
@@ -35,22 +37,18 @@ def environment(**extra):
     return {name: value for name, value in os.environ.items() if not name.startswith(ours)} | extra
 
 
-def eventually(condition, seconds=90):
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "It never happened."
-        time.sleep(0.1)
-    return value
-
-
 def is_running(pid):
     state = subprocess.run(["ps", "-o", "stat=", "-p", str(pid)], capture_output=True, text=True).stdout
     return state.strip()[:1] not in ("", "Z")
 
 
 class Site:
-    def __init__(self, process, log, python, data):
+    def __init__(self, process, log, python, data, settings):
         self.process, self.log, self.python, self.data = process, log, python, data
+        # For other processes of the same site.
+        self.environment = environment(
+            **settings, PERFCLINIC_DATA=str(data), DJANGO_SETTINGS_MODULE="perfclinic_site.settings"
+        )
         self.session = ""
         self.address = eventually(self._announced)[0]
 
@@ -68,11 +66,13 @@ class Site:
     def page(self, path, form=None):
         return self.fetch(path, form).decode()
 
+    def run_python(self, script, *arguments):
+        command = [self.python, "-P", "-c", script, *arguments]
+        return subprocess.check_output(command, env=self.environment, text=True)
+
     def new_assessment(self, name):
         """Signs in as its assessor, and returns the path of its reports."""
-        env = environment(PERFCLINIC_DATA=str(self.data), DJANGO_SETTINGS_MODULE="perfclinic_site.settings")
-        printed = subprocess.check_output([self.python, "-P", "-c", SEED, name], env=env, text=True)
-        assessment_id, self.session = printed.split()
+        assessment_id, self.session = self.run_python(SEED, name).split()
         return f"/assessments/{assessment_id}/reports/"
 
     def finished_pdf(self, reports):
@@ -88,9 +88,17 @@ class Site:
         return [int(pid) for pid in found.stdout.split()]
 
 
+@cache
+def _database_of(folder):
+    """A site that starts again in the same folder finds its data."""
+    return new_database()
+
+
 @contextmanager
 def serving(folder, command=PERFCLINIC, **settings):
     log = folder / "serve.log"
+    if ON_POSTGRESQL and "PERFCLINIC_DATABASE_URL" not in settings:
+        settings["PERFCLINIC_DATABASE_URL"] = _database_of(folder)
     with log.open("w") as output:
         process = subprocess.Popen(
             [command, "serve", "--port", "0", "--data", "data"],
@@ -100,7 +108,7 @@ def serving(folder, command=PERFCLINIC, **settings):
             stderr=output,
         )
     try:
-        yield Site(process, log, command.with_name("python"), folder / "data")
+        yield Site(process, log, command.with_name("python"), folder / "data", settings)
     finally:
         process.kill()
         process.wait()

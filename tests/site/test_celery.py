@@ -1,45 +1,11 @@
-import os
-import shutil
 import signal
-import socket
-import subprocess
-from contextlib import contextmanager, suppress
 
-import pytest
-import redis
-
-from tests.site.serving import eventually, is_running, serving
+from tests.servers import eventually, free_port, redis_server
+from tests.site.serving import is_running, serving
 
 
-@pytest.fixture
-def port():
-    if not shutil.which("redis-server"):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("redis-server is not installed")
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
-
-
-@contextmanager
-def redis_server(port, folder):
-    command = ["redis-server", "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
-    client = redis.Redis("127.0.0.1", port)
-
-    def answers():
-        assert process.poll() is None
-        with suppress(redis.ConnectionError):
-            return client.ping()
-
-    try:
-        eventually(answers)
-        yield process, client
-    finally:
-        client.close()
-        process.kill()
-        process.wait()
-
-
-def test_celery_makes_reports_and_outlives_a_frozen_and_wiped_redis(tmp_path, port):
+def test_celery_makes_reports_and_outlives_a_frozen_and_wiped_redis(tmp_path):
+    port = free_port()
     with serving(tmp_path, PERFCLINIC_REDIS_URL=f"redis://127.0.0.1:{port}/0") as site:
         first = site.new_assessment("First")
         with redis_server(port, tmp_path) as (process, client):

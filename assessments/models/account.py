@@ -1,0 +1,42 @@
+from uuid import uuid4
+
+from django.db import models
+from django.utils import timezone
+
+from assessments.models.user import User
+
+
+class Invitation(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    email = models.EmailField("e-mail address")
+    role = models.CharField(max_length=20, choices=User.Role, default=User.Role.OWNER)
+    invited_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    invited_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return f"Invitation to {self.email}"
+
+
+class Identity(models.Model):
+    """Who an OpenID Connect provider says that someone is."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="identities")
+    issuer = models.CharField(max_length=255)
+    subject = models.CharField(max_length=255)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity")]
+
+    def __str__(self) -> str:
+        return f"{self.subject} at {self.issuer}"
+
+
+class Allowance(models.Model):
+    """What has been used of a rate limit. It is in the database, so it holds while Redis is down."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    used = models.PositiveIntegerField(default=0)
+    ends_at = models.DateTimeField(db_index=True)
+
+    def __str__(self) -> str:
+        return self.key
