@@ -1,13 +1,24 @@
 """Files in Django's storage, known by a key and a checksum."""
 
+import errno
+import os
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from hashlib import sha256
+from pathlib import Path
+from secrets import token_hex
 from typing import NamedTuple
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from django.core.files import File
-from django.core.files.storage import default_storage
+from django.core.files.base import ContentFile
+from django.core.files.storage import FileSystemStorage, default_storage
+from django.db import InterfaceError, OperationalError
+
+# Holds an empty file FOLDER.PREFIX while files with keys FOLDER/PREFIX… await their rows.
+UNFINISHED = "unfinished"
+NO_ROOM = "The server's disk is full. Ask an administrator to make room, then try again."
 
 
 class Stored(NamedTuple):
@@ -16,29 +27,76 @@ class Stored(NamedTuple):
     size: int
 
 
-def store(assessment_id: UUID, content: "File[bytes]") -> Stored:
-    """The key holds nothing that a user typed."""
+def is_full(error: BaseException | None) -> bool:
+    """Whether this error, or one that caused it, comes from a full disk or a quota."""
+    return error is not None and (
+        getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG)
+        # The second is SQLite's answer when it cannot make the index of its write-ahead log.
+        or getattr(error, "sqlite_errorcode", None) in (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_SHMSIZE)
+        or getattr(error, "sqlstate", None) == "53100"  # PostgreSQL's disk_full.
+        or is_full(error.__cause__)
+    )
+
+
+def is_database_away(error: BaseException | None) -> bool:
+    return isinstance(error, OperationalError | InterfaceError) and not is_full(error)
+
+
+def store(assessment_id: UUID, content: "File[bytes]", prefix: str = "") -> Stored:
+    """The whole file or nothing. The key holds nothing that a user typed."""
     digest, size = sha256(), 0
     for chunk in content.chunks():
         digest.update(chunk)
         size += len(chunk)
-    return Stored(default_storage.save(f"{assessment_id}/{uuid4().hex}", content), digest.hexdigest(), size)
+    key = f"{assessment_id}/{(prefix + token_hex(16))[:32]}"
+    try:
+        key = default_storage.save(key, content)
+        _flush(key)
+    except BaseException:
+        with suppress(OSError):
+            default_storage.delete(key)  # Django leaves what it had written so far.
+        raise
+    return Stored(key, digest.hexdigest(), size)
+
+
+def _flush(key: str) -> None:
+    """Or a power cut could leave a row without its file. NFS may only now say that it is full."""
+    if not isinstance(default_storage, FileSystemStorage):
+        return
+    file = Path(default_storage.path(key))
+    for path in (file, file.parent):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno != errno.EINVAL:  # Some file systems cannot flush a folder.
+                raise
+        finally:
+            os.close(descriptor)
 
 
 @contextmanager
 def storing(assessment_id: UUID) -> Iterator[Callable[["File[bytes]"], Stored]]:
-    """Gives a `store` whose files are removed again if the block fails."""
+    """Gives a `store` whose files are removed again if the block fails. Commit their rows within it.
+
+    If the process dies instead, its marker leads jobs/tidying.py to them.
+    """
     files: list[Stored] = []
+    prefix = token_hex(8)
+    marker = default_storage.save(f"{UNFINISHED}/{assessment_id}.{prefix}", ContentFile(b""))
 
     def keep(content: "File[bytes]") -> Stored:
-        files.append(store(assessment_id, content))
+        files.append(store(assessment_id, content, prefix))
         return files[-1]
 
     try:
         yield keep
-    except BaseException:
-        discard(files)
+    except BaseException as error:
+        if not is_database_away(error):  # Then nobody knows yet whether the rows were committed.
+            discard(files)
+            default_storage.delete(marker)
         raise
+    default_storage.delete(marker)
 
 
 def read_intact(stored: Stored) -> bytes | None:

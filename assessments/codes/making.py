@@ -6,7 +6,7 @@ from uuid import UUID
 from django.core.files.base import ContentFile
 
 from assessments.models import SideBySideReport
-from assessments.storage import discard, store
+from assessments.storage import discard, storing
 from perfclinic.reassessment import side_by_side
 from perfclinic.serialising import from_stored
 from reports.side_by_side import Heading, render_pdf
@@ -23,6 +23,7 @@ def make_side_by_side(report_id: UUID, advance: Callable[[int, str], None]) -> N
     advance(35, "Laying out the pages")
     old, new = content["labels"]
     pdf = render_pdf(pair, Heading(old, new, content["is_draft"], report.created_at))
-    stored = store(report.after_id, ContentFile(pdf))
-    if not unmade.update(file=stored._asdict()):  # Another worker was first, or it has been replaced.
-        discard([stored])
+    with storing(report.after_id) as store:
+        stored = store(ContentFile(pdf))
+        if not unmade.update(file=stored._asdict()):  # Another worker was first, or it has been replaced.
+            discard([stored])

@@ -1,6 +1,7 @@
 """Changes to an assessment's evidence."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 from django.core.files import File
@@ -11,7 +12,7 @@ from assessments.evidence.names import distinct_names, safe_name
 from assessments.jobs import queue
 from assessments.models import Assessment, Decision, Evidence, StoredReading, User
 from assessments.readings.current import JOB_KIND
-from assessments.storage import Stored, discard, store
+from assessments.storage import Stored, discard, storing
 from perfclinic.decisions import Kind
 from perfclinic.facts import Run
 from perfclinic.formatting import listed
@@ -27,10 +28,7 @@ class Arrival(NamedTuple):
 
 
 def add_files(assessment: Assessment, by: User, files: Iterable["File[bytes]"]) -> list[Arrival]:
-    # Copied first, so that other writers do not wait for a large file.
-    stored = [(file.name or "", store(assessment.pk, file)) for file in files]
-    with transaction.atomic():
-        assessment.lock()
+    with _arriving(assessment, files) as stored:
         arrivals = _register(assessment, by, stored)
         if added := [arrival.evidence.name for arrival in arrivals if arrival.is_new]:
             changes.log(assessment, by, f"added {listed(added)}")
@@ -41,9 +39,7 @@ def add_files(assessment: Assessment, by: User, files: Iterable["File[bytes]"]) 
 def add_members(archive: Evidence, files: Iterable["File[bytes]"]) -> list[Arrival]:
     """An archive's files, whose names start with its own. Safe to repeat."""
     assessment = archive.assessment
-    stored = [(file.name or "", store(assessment.pk, file)) for file in files]
-    with transaction.atomic():
-        assessment.lock()
+    with _arriving(assessment, files) as stored:
         arrivals = _register(assessment, archive.added_by, stored, archive)
         added = [arrival.evidence for arrival in arrivals if arrival.is_new]
         exclusion = assessment.decisions.filter(kind="exclusion", subject=archive.sha256).last()
@@ -52,6 +48,17 @@ def add_members(archive: Evidence, files: Iterable["File[bytes]"]) -> list[Arriv
                 exclusion.pk, exclusion.subject = None, member.sha256
                 exclusion.save()
     return arrivals
+
+
+@contextmanager
+def _arriving(assessment: Assessment, files: Iterable["File[bytes]"]) -> Iterator[list[tuple[str, Stored]]]:
+    """A transaction in which to register the files. They are all kept, or none."""
+    with storing(assessment.pk) as store:
+        # Copied first, so that other writers do not wait for a large file.
+        stored = [(file.name or "", store(file)) for file in files]
+        with transaction.atomic():
+            assessment.lock()
+            yield stored
 
 
 def _register(

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.core.files.base import ContentFile
 
 from assessments.models import Report
-from assessments.storage import Stored, discard, store
+from assessments.storage import discard, storing
 from perfclinic.serialising import from_stored
 from reports.document import Edition
 from reports.html import render_html
@@ -38,12 +38,7 @@ def _edition(report: Report) -> Edition:
 
 def _keep(report: Report, contents: dict[str, bytes]) -> None:
     """All the files or none. Of two workers that get here, the first wins."""
-    files: dict[str, Stored] = {}
-    attached = False
-    try:
-        for extension, content in contents.items():
-            files[extension] = store(report.assessment_id, ContentFile(content))
-        attached = report.attach({extension: stored._asdict() for extension, stored in files.items()})
-    finally:
-        if not attached:
+    with storing(report.assessment_id) as store:
+        files = {extension: store(ContentFile(content)) for extension, content in contents.items()}
+        if not report.attach({extension: stored._asdict() for extension, stored in files.items()}):
             discard(files.values())
