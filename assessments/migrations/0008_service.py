@@ -47,6 +47,11 @@ class Migration(migrations.Migration):
                 ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
         ),
+        migrations.AddField(
+            model_name="user",
+            name="is_confirmed",
+            field=models.BooleanField(default=False),
+        ),
         migrations.CreateModel(
             name="Invitation",
             fields=[
@@ -54,7 +59,7 @@ class Migration(migrations.Migration):
                     "id",
                     models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
                 ),
-                ("email", models.EmailField(max_length=254, verbose_name="e-mail address")),
+                ("email", models.EmailField(max_length=254, unique=True, verbose_name="e-mail address")),
                 (
                     "role",
                     models.CharField(
@@ -200,7 +205,8 @@ class Migration(migrations.Migration):
             ],
             options={
                 "constraints": [
-                    models.UniqueConstraint(fields=("issuer", "subject"), name="one_account_per_identity")
+                    models.UniqueConstraint(fields=("issuer", "subject"), name="one_account_per_identity"),
+                    models.UniqueConstraint(fields=("issuer", "user"), name="one_identity_per_account"),
                 ],
             },
         ),
