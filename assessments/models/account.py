@@ -1,3 +1,4 @@
+from datetime import datetime, timedelta
 from uuid import uuid4
 
 from django.db import models
@@ -7,14 +8,26 @@ from assessments.models.user import User
 
 
 class Invitation(models.Model):
+    """It is deleted when it is accepted or revoked. Its link is signed, so the table alone opens nothing."""
+
+    LIFE = timedelta(days=14)
+
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
-    email = models.EmailField("e-mail address")
+    email = models.EmailField("e-mail address", unique=True)  # In lower case.
     role = models.CharField(max_length=20, choices=User.Role, default=User.Role.OWNER)
     invited_by = models.ForeignKey(User, models.CASCADE, related_name="+")
     invited_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return f"Invitation to {self.email}"
+
+    @property
+    def expires_at(self) -> datetime:
+        return self.invited_at + self.LIFE
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
 
 
 class Identity(models.Model):
@@ -25,7 +38,10 @@ class Identity(models.Model):
     subject = models.CharField(max_length=255)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity")]
+        constraints = [
+            models.UniqueConstraint(fields=["issuer", "subject"], name="one_account_per_identity"),
+            models.UniqueConstraint(fields=["issuer", "user"], name="one_identity_per_account"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.subject} at {self.issuer}"

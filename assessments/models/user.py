@@ -34,6 +34,8 @@ class User(AbstractBaseUser):
     role = models.CharField(max_length=20, choices=Role, default=Role.OWNER)
     is_active = models.BooleanField(default=True)
     joined_at = models.DateTimeField(auto_now_add=True)
+    # They have shown that the address is theirs: by a link sent to it, or on the provider's word.
+    is_confirmed = models.BooleanField(default=False)
 
     objects: ClassVar[UserManager] = UserManager()
 
