@@ -40,6 +40,7 @@ class Report(models.Model):
     author = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     author_name = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
+    is_imported = models.BooleanField(default=False)  # Issued on another site, by someone without an account.
 
     objects = ReportQuerySet.as_manager()
 
