@@ -23,9 +23,15 @@ def location() -> Path:
 def prepare(folder: Path) -> Path:
     """A folder that exists keeps its permissions, so what goes into it is private too."""
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    with suppress(FileExistsError):
-        (folder / DATABASE).touch(mode=0o600, exist_ok=False)
     return folder
+
+
+def database(folder: Path) -> Path:
+    """SQLite would make a file that everyone can read."""
+    path = prepare(folder) / DATABASE
+    with suppress(FileExistsError):
+        path.touch(mode=0o600, exist_ok=False)
+    return path
 
 
 def check_writable(folder: Path) -> None:

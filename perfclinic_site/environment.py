@@ -2,12 +2,16 @@
 
 import json
 import os
+from importlib.util import find_spec
+from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
 from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+
+from perfclinic_site import data_folder
 
 
 def text(name: str, default: str = "") -> str:
@@ -34,10 +38,36 @@ def _address(name: str, schemes: tuple[str, ...], kind: str, example: str) -> Sp
 
 
 def site_url() -> str:
-    parts = _address("URL", ("https", "http"), "a web", "https://perfclinic.example.org")
-    if parts and parts.path.strip("/"):
-        raise ImproperlyConfigured("PERFCLINIC_URL has a path. Give Perfclinic a host name of its own.")
-    return f"{parts.scheme}://{parts.netloc.lower()}" if parts else "http://127.0.0.1:8000"
+    """As a browser writes it in an Origin header: in lower case, and without the usual port."""
+    example = "https://perfclinic.example.org"
+    if not (parts := _address("URL", ("https", "http"), "a web", example)):
+        return "http://127.0.0.1:8000"
+    if parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc:
+        raise ImproperlyConfigured(f"PERFCLINIC_URL must name a host of its own and no more, like {example}.")
+    usual_port = ":443" if parts.scheme == "https" else ":80"
+    return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
+
+
+def trusted_proxy() -> str:
+    """Waitress compares it with the peer's address as text, so a name or a range would never match."""
+    if (proxy := text("TRUSTED_PROXY")) in ("", "*"):
+        return proxy
+    try:
+        return str(ip_address(proxy))
+    except ValueError:
+        raise ImproperlyConfigured("PERFCLINIC_TRUSTED_PROXY must be one IP address, or *.") from None
+
+
+def secret_key(folder: Path) -> str:
+    """Processes that share the data folder for its files share its key too. Others must be given one."""
+    if key := text("SECRET_KEY"):
+        return key
+    if text("DATABASE_URL") and text("STORAGE"):
+        raise ImproperlyConfigured(
+            "Set PERFCLINIC_SECRET_KEY, to the same value for every process of the site. "
+            "`openssl rand -hex 32` makes one."
+        )
+    return data_folder.secret_key(data_folder.prepare(folder))
 
 
 def redis_url() -> str:
@@ -46,19 +76,29 @@ def redis_url() -> str:
     return text("REDIS_URL")
 
 
-def database(sqlite_file: Path) -> dict[str, Any]:
-    if not (url := text("DATABASE_URL")):
-        # Without all three, concurrent writers fail with "database is locked".
-        options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
-        return {"ENGINE": "django.db.backends.sqlite3", "NAME": sqlite_file, "OPTIONS": options}
+def database(folder: Path) -> dict[str, Any]:
+    if url := text("DATABASE_URL"):
+        return _postgresql(url)
+    # Without all three, concurrent writers fail with "database is locked".
+    options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
+    return {"ENGINE": "django.db.backends.sqlite3", "NAME": data_folder.database(folder), "OPTIONS": options}
+
+
+def _postgresql(url: str) -> dict[str, Any]:
     try:
         parsed: dict[str, Any] = dict(dj_database_url.parse(url, conn_max_age=60, conn_health_checks=True))
     except ValueError:
         parsed = {}
-    if parsed.get("ENGINE") != "django.db.backends.postgresql" or not parsed["NAME"]:
+    # An @ in the name means that a / in the password cut the address short.
+    if parsed.get("ENGINE") != "django.db.backends.postgresql" or not parsed["NAME"] or "@" in parsed["NAME"]:
         raise ImproperlyConfigured(
-            "PERFCLINIC_DATABASE_URL is not a PostgreSQL address. "
-            "Write it like postgresql://USER:PASSWORD@HOST/NAME."
+            "PERFCLINIC_DATABASE_URL is not a PostgreSQL address. Write it like "
+            "postgresql://USER:PASSWORD@HOST/NAME, with any punctuation in the password percent-encoded."
+        )
+    if not find_spec("psycopg"):
+        raise ImproperlyConfigured(
+            "PERFCLINIC_DATABASE_URL needs psycopg. Install Perfclinic with its extra: "
+            "`pip install '.[postgresql]'` in a checkout."
         )
     return parsed | {"OPTIONS": {"connect_timeout": 5, **parsed.get("OPTIONS", {})}}
 
@@ -69,9 +109,22 @@ def storage() -> dict[str, Any]:
         chosen = json.loads(text("STORAGE", '{"BACKEND": "django.core.files.storage.FileSystemStorage"}'))
     except ValueError:
         chosen = None
-    if not (isinstance(chosen, dict) and isinstance(chosen.get("BACKEND"), str)):
-        raise ImproperlyConfigured('PERFCLINIC_STORAGE must be JSON like {"BACKEND": "…", "OPTIONS": {…}}.')
-    return chosen
+    match chosen:
+        # A misspelt OPTIONS would be ignored, and the files would go elsewhere.
+        case {"BACKEND": str(), **rest} if rest.keys() <= {"OPTIONS"}:
+            return dict(chosen)
+    raise ImproperlyConfigured('PERFCLINIC_STORAGE must be JSON like {"BACKEND": "…", "OPTIONS": {…}}.')
+
+
+def oidc() -> list[str]:
+    """The issuer, and the client's id and secret."""
+    names = ["OIDC_ISSUER", "OIDC_CLIENT_ID", "OIDC_CLIENT_SECRET"]
+    if 0 < len(missing := [name for name in names if not text(name)]) < len(names):
+        raise ImproperlyConfigured(f"Sign-in through OpenID Connect needs PERFCLINIC_{missing[0]} too.")
+    issuer = _address("OIDC_ISSUER", ("https", "http"), "a web", "https://login.example.org")
+    if issuer and issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1"):
+        raise ImproperlyConfigured("PERFCLINIC_OIDC_ISSUER must start with https://.")
+    return [text(name) for name in names]
 
 
 SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}

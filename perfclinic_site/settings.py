@@ -3,21 +3,24 @@
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from django.http.request import split_domain_port
+
 from perfclinic_site import data_folder, environment
 
 PACKAGE = Path(__file__).resolve().parent
-DATA_DIR = data_folder.prepare(data_folder.location())
+DATA_DIR = data_folder.location()
 
-SECRET_KEY = environment.text("SECRET_KEY") or data_folder.secret_key(DATA_DIR)
+SECRET_KEY = environment.secret_key(DATA_DIR)
 DEBUG = environment.text("DEBUG") == "1"
 
 # Links in e-mails start with this, never with the host that a request names.
 SITE_URL = environment.site_url()
-_host = urlsplit(SITE_URL).hostname
+_host = split_domain_port(urlsplit(SITE_URL).netloc)[0]
 _other_hosts = environment.text("ALLOWED_HOSTS").replace(",", " ").split()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _host, *_other_hosts]
 # Any name but the site's own means a proxy, which may end HTTPS.
 CSRF_TRUSTED_ORIGINS = [SITE_URL, *(f"https://{host}" for host in _other_hosts)]
+TRUSTED_PROXY = environment.trusted_proxy()
 
 if SITE_URL.startswith("https:"):
     SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = True
@@ -61,6 +64,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "assessments.upload_limit.UploadLimitMiddleware",
 ]
 ROOT_URLCONF = "perfclinic_site.urls"
 
@@ -81,7 +85,7 @@ TEMPLATES = [
 ]
 FORM_RENDERER = "django.forms.renderers.TemplatesSetting"
 
-DATABASES = {"default": environment.database(DATA_DIR / data_folder.DATABASE)}
+DATABASES = {"default": environment.database(DATA_DIR)}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 AUTH_USER_MODEL = "assessments.User"
@@ -94,10 +98,9 @@ LOGIN_REDIRECT_URL = "home"
 LOGOUT_REDIRECT_URL = "home"
 # Cookies ignore ports, so the default name would sign people out of other Django sites on localhost.
 SESSION_COOKIE_NAME = "perfclinic_session"
+PASSWORD_RESET_TIMEOUT = 3600
 SIGN_UP_IS_OPEN = environment.choice("SIGN_UP", "open", "closed") == "open"
-OIDC_ISSUER = environment.text("OIDC_ISSUER")
-OIDC_CLIENT_ID = environment.text("OIDC_CLIENT_ID")
-OIDC_CLIENT_SECRET = environment.text("OIDC_CLIENT_SECRET")
+OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = environment.oidc()
 OIDC_NAME = environment.text("OIDC_NAME", "your institution")
 
 DEFAULT_FROM_EMAIL = environment.text("EMAIL_FROM", f"Perfclinic <perfclinic@{_host}>")
@@ -106,7 +109,7 @@ if _smtp := environment.smtp():
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp["user"], _smtp["password"]
     EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp["scheme"] == "smtp+tls", _smtp["scheme"] == "smtps"
 else:
-    EMAIL_BACKEND = "django.core.mail.backends.console.EmailBackend"
+    EMAIL_BACKEND = "assessments.notices.console.Console"
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
@@ -132,6 +135,7 @@ LOGGING = {
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
+        "assessments": {"level": "INFO"},
         "django": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},  # A 404 is the usual answer to an outsider.
         "waitress.queue": {"level": "ERROR"},

@@ -3,96 +3,84 @@
 import errno
 import os
 import resource
-import signal
 import socket
-import subprocess
-import sys
 from argparse import ArgumentParser, Namespace
-from contextlib import suppress
-from pathlib import Path
-from urllib.parse import urlsplit
+from contextlib import nullcontext, suppress
+from ipaddress import ip_address
+from typing import Any
 
 from perfclinic.errors import InputError
 from perfclinic.method import site_methods
-from perfclinic_site import data_folder
+from perfclinic_site import environment
+from perfclinic_site.cli import starting
 from perfclinic_site.supervisor import worker_running
-
-HOST = "127.0.0.1"
-PANGO = (
-    "Install Pango: `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 "
-    "fonts-noto-core` on Debian or Ubuntu, `sudo dnf install pango` on Fedora, `brew install pango` on macOS."
-)
 
 
 def add_options(parser: ArgumentParser) -> None:
-    parser.add_argument("--port", type=int, default=8000, metavar="N", help="on loopback (default: 8000)")
-    parser.add_argument("--data", type=Path, metavar="DIR", help="where the database and files are kept")
+    parser.add_argument(
+        "--host", default="127.0.0.1", metavar="ADDRESS", help="to listen on (default: 127.0.0.1)"
+    )
+    parser.add_argument("--port", type=int, default=8000, metavar="N", help="to listen on (default: 8000)")
+    starting.add_data_option(parser)
+    parser.add_argument("--no-worker", action="store_true", help="leave the jobs to `perfclinic worker`")
 
 
 def run(options: Namespace) -> int:
-    port, data = options.port, options.data
     """Serves until Ctrl-C or SIGTERM. Raises InputError, before it starts, for what it cannot use."""
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, signal.default_int_handler)
-    with suppress(KeyboardInterrupt), _listen(port) as listener:
+    starting.stop_on_signals()
+    with suppress(KeyboardInterrupt), _listen(options.host, options.port) as listener:
+        if not environment.text("URL"):
+            os.environ["PERFCLINIC_URL"] = _address(listener)
         site_methods()
-        _check_redis_url()
-        _check_weasyprint()
-        _open_data(data)
-        _serve(listener)
+        if not options.no_worker:
+            starting.check_weasyprint()
+        with starting.site(options.data):
+            from assessments import schema
+
+            proxy = _proxy_options()
+            starting.check_storage()
+            schema.migrate()
+            starting.warn_of_other_storage()
+        _serve(listener, proxy, with_worker=not options.no_worker)
     return 0
 
 
-def _listen(port: int) -> socket.socket:
+def _listen(host: str, port: int) -> socket.socket:
     if not 0 <= port <= 65535:
         raise InputError(f"There is no port {port}. Give --port a number up to 65535.")
     try:
-        return socket.create_server((HOST, port))
-    except OSError as error:
-        fault = "is in use" if error.errno == errno.EADDRINUSE else "is not open to you"
-        raise InputError(f"Port {port} {fault}. Choose another with --port.") from error
+        return socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
+    except (OSError, TypeError) as error:  # TypeError: a name that cannot be encoded.
+        faults = {errno.EADDRINUSE: "is in use", errno.EACCES: "is not open to you"}
+        if fault := faults.get(getattr(error, "errno", 0)):
+            raise InputError(f"Port {port} {fault}. Choose another with --port.") from error
+        raise InputError(f"Cannot listen on {host!r}. Give --host an address of this machine.") from error
 
 
-def _check_redis_url() -> None:
-    """Only its form: Redis may come up later. The message leaves out the URL, which may hold a password."""
-    if not (url := os.environ.get("PERFCLINIC_REDIS_URL")):
-        return
-    with suppress(ValueError):
-        parts = urlsplit(url)
-        if parts.scheme in ("redis", "rediss") and parts.hostname and parts.port != 0:
-            return
-    raise InputError("PERFCLINIC_REDIS_URL is not a Redis address. Write it like redis://localhost:6379/0.")
+def _address(listener: socket.socket) -> str:
+    host, port = listener.getsockname()[:2]
+    if ip_address(host).is_unspecified:
+        host = socket.gethostname().lower()
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _check_weasyprint() -> None:
-    """In a child process, because only the worker needs it in memory."""
-    probe = subprocess.run([sys.executable, "-P", "-c", "import weasyprint"], capture_output=True, text=True)
-    if probe.returncode:
-        reason = probe.stderr.strip().rpartition("\n")[2][:100]
-        raise InputError(f"WeasyPrint, which makes the PDFs, cannot load ({reason}). {PANGO}")
-
-
-def _open_data(data: Path | None) -> None:
-    import django
-    from django.core.management import call_command
-    from django.db import DatabaseError
-
-    # In the environment, so that the worker has them too.
-    folder = data.expanduser().absolute() if data else data_folder.location()
-    os.environ |= {"PERFCLINIC_DATA": str(folder), "DJANGO_SETTINGS_MODULE": "perfclinic_site.settings"}
-    try:
-        data_folder.check_writable(data_folder.prepare(folder))
-        django.setup()
-        call_command("migrate", interactive=False, verbosity=0)
-    except (OSError, DatabaseError) as error:
-        reason = "it is a file" if folder.is_file() else getattr(error, "strerror", None) or error
-        raise InputError(
-            f"Cannot use the data folder {folder}: {reason}. Mend that, or choose another with --data."
-        ) from error
-
-
-def _serve(listener: socket.socket) -> None:
+def _proxy_options() -> dict[str, Any]:
+    """Waitress takes the client's address and the scheme from this peer, and drops them from any other."""
     from django.conf import settings
+
+    if proxy := settings.TRUSTED_PROXY:
+        return {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
+    if settings.SECURE_SSL_REDIRECT:  # Every page would redirect to itself.
+        raise InputError(
+            "PERFCLINIC_URL starts with https, so a proxy must stand in front. "
+            "Set PERFCLINIC_TRUSTED_PROXY to its IP address."
+        )
+    return {}
+
+
+def _serve(listener: socket.socket, proxy: dict[str, Any], *, with_worker: bool) -> None:
+    from django.conf import settings
+    from django.db import connection
     from waitress.server import create_server
 
     from perfclinic_site.wsgi import application
@@ -108,23 +96,28 @@ def _serve(listener: socket.socket) -> None:
         ident="Perfclinic",
         asyncore_use_poll=True,
         max_request_body_size=settings.LARGEST_UPLOAD + 10**7,  # With room for the files' names.
+        **proxy,
     )
-    with worker_running():
-        print(_greeting(f"http://{HOST}:{listener.getsockname()[1]}"), flush=True)
+    greeting = _greeting(_address(listener), with_worker)
+    connection.close()  # This thread answers no request.
+    with worker_running() if with_worker else nullcontext():
+        print(greeting, flush=True)
         server.run()  # Returns on KeyboardInterrupt, once the requests under way have ended.
 
 
-def _greeting(address: str) -> str:
+def _greeting(address: str, with_worker: bool) -> str:
     from django.conf import settings
 
     from assessments.accounts.services import first_administrator_path
 
+    public = "" if address == settings.SITE_URL else f" for {settings.SITE_URL}/"
+    worker = "Celery over Redis" if settings.REDIS_URL else "built-in worker"
     lines = [
-        f"Perfclinic is running at {address}/ (Ctrl-C stops it).",
-        f"Data folder: {settings.DATA_DIR}",
-        f"Jobs: {'Celery over Redis' if settings.REDIS_URL else 'built-in worker'}",
+        f"Perfclinic is running at {address}/{public} (Ctrl-C stops it).",
+        *starting.whereabouts(),
+        f"Jobs: {worker if with_worker else 'left to `perfclinic worker`'}",
     ]
     if path := first_administrator_path():
         lines += ["", "To create the first administrator's account, open this link. It works once.", ""]
-        lines += [f"    {address}{path}", ""]
+        lines += [f"    {settings.SITE_URL}{path}", ""]
     return "\n".join(lines)
