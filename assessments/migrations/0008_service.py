@@ -41,11 +41,23 @@ class Migration(migrations.Migration):
             ],
         ),
         migrations.CreateModel(
+            name="Removal",
+            fields=[
+                ("id", models.UUIDField(editable=False, primary_key=True, serialize=False)),
+                ("keys", models.JSONField()),
+            ],
+        ),
+        migrations.CreateModel(
             name="Worker",
             fields=[
                 ("name", models.CharField(max_length=300, primary_key=True, serialize=False)),
                 ("seen_at", models.DateTimeField(default=django.utils.timezone.now)),
             ],
+        ),
+        migrations.AddField(
+            model_name="evidence",
+            name="added_by_name",
+            field=models.CharField(blank=True, max_length=200),
         ),
         migrations.AddField(
             model_name="report",
