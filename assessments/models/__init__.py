@@ -9,6 +9,7 @@ from assessments.models.machine import MachineOutput, RegisteredMachine
 from assessments.models.notice import Notice
 from assessments.models.publication import Publication
 from assessments.models.reading import StoredReading
+from assessments.models.removal import Removal
 from assessments.models.report import Report, SideBySideReport
 from assessments.models.study import Study, StudyInput, StudyResult
 from assessments.models.token import ApiToken
@@ -33,6 +34,7 @@ __all__ = [
     "Notice",
     "Publication",
     "RegisteredMachine",
+    "Removal",
     "Report",
     "SideBySideReport",
     "Stage",

@@ -18,6 +18,7 @@ class Evidence(models.Model):
     storage_key = models.CharField(max_length=200)
     archive = models.ForeignKey("self", models.CASCADE, null=True, blank=True, related_name="members")
     added_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    added_by_name = models.CharField(max_length=200, blank=True)  # In an import, where there is no account.
     added_at = models.DateTimeField(default=timezone.now)
 
     class Meta:
