@@ -38,3 +38,15 @@ class Event(models.Model):
 
     def __str__(self) -> str:
         return f"{self.actor_name} {self.summary}"
+
+
+class Receipt(models.Model):
+    """What came of a form that was sent, for when it is sent again. Kept for a day."""
+
+    key = models.CharField(max_length=64, primary_key=True)
+    location = models.TextField(blank=True)  # Empty while the form is being dealt with.
+    messages = models.TextField(default="[]")  # JSON, as text because PostgreSQL's JSON refuses NUL.
+    received_at = models.DateTimeField(default=timezone.now, db_index=True)
+
+    def __str__(self) -> str:
+        return f"Receipt {self.key}"

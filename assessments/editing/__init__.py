@@ -1,0 +1,1 @@
+"""What keeps two editors, and two clicks, from undoing or repeating each other."""
