@@ -1,12 +1,26 @@
+import os
+
 import pytest
 from django.db import connection
 from hypothesis import settings
 
 from assessments.models import Assessment, Code, Stage, User
+from benchmarks.servers import NotInstalledError
 from tests import servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_setup():
+    try:
+        return (yield)
+    except NotInstalledError as missing:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)(str(missing))
+
+
+pytest_runtest_call = pytest_runtest_setup
 
 
 @pytest.fixture(scope="session")

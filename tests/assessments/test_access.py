@@ -1,17 +1,12 @@
 """Every route has an access rule here, and is tried against it by every kind of visitor."""
 
 import pytest
-from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
-from django.urls import URLResolver, get_resolver, reverse
+from django.urls import reverse
 
-from assessments.evidence.services import add_files
-from assessments.models import RegisteredMachine, Stage, Study, VideoLink
-from assessments.reporting import making, services
-from assessments.scoring import result_of
-from assessments.studies.services import create
-from decision_trees.loading import installed_graph
+from assessments.models import Stage
+from tests.assessments.routes import arguments, routes  # noqa: F401
 
 OWNER, ASSIGNED, ADMINISTRATOR, NOBODY = {"owner"}, {"assessor"}, {"administrator"}, set()
 ASSESSORS = {"assessor", "colleague", "administrator"}
@@ -83,59 +78,12 @@ RULES = {
 }
 
 
-def routes(patterns=None, namespace="", arguments=()):
-    for pattern in get_resolver().url_patterns if patterns is None else patterns:
-        needed = (*arguments, *pattern.pattern.converters)
-        if isinstance(pattern, URLResolver):
-            prefix = f"{pattern.namespace}:" if pattern.namespace else namespace
-            yield from routes(pattern.url_patterns, prefix, needed)
-        else:
-            yield f"{namespace}{pattern.name}", needed
-
-
-@pytest.fixture
-def arguments(assessment, assessor, owner, outsider, settings, tmp_path, monkeypatch):
-    settings.MEDIA_ROOT = tmp_path
-    monkeypatch.setattr(making, "render_pdf", lambda result, edition: b"%PDF")
-    (arrival,) = add_files(assessment, assessor, [ContentFile(b"cores,time\n1,100\n2,60\n", "runs.csv")])
-    result = result_of(assessment)
-    report = services.issue_report(assessment, assessor, version=1, confirmed=services.fingerprint(result))
-    making.make_files(report.pk, lambda progress, step: None)
-    machine = RegisteredMachine.objects.create(name="Cluster")
-    runs = [ContentFile(b"time\n1\n", "runs.csv")]
-    study = create(Study(kind="comparison", owner=owner, title="Runs"), {"before": runs, "after": runs})
-    return {
-        "study_id": study.pk,
-        "history_id": create(Study(kind="history", owner=owner, title="Runs"), {"": runs}).pk,
-        "input_id": study.inputs.first().pk,
-        "machine_id": machine.pk,
-        "output_id": machine.outputs.create(name="lscpu.txt", data=b"Socket(s): 2").pk,
-        "assessment_id": assessment.pk,
-        "code_id": assessment.code_id,
-        "user_id": outsider.pk,
-        "token": "forged",
-        "slug": "code",
-        "checksum": arrival.evidence.sha256,
-        "fact_id": result.rubrics["intra_node"].workings[-1].result.fact,
-        "graph_id": "intra_node",
-        "version": installed_graph("intra_node").version,
-        "file_type": "toml",
-        "concept_id": "caches",
-        "tool_id": "perf",
-        "video_id": VideoLink.objects.create(concept="caches", title="Caches", url="https://example.org").pk,
-        "question_id": "T1",
-        "outcome_id": "t-serial",
-        "report_id": report.pk,
-        "extension": "pdf",
-    }
-
-
 def test_every_route_has_a_rule():
     assert {name for name, _ in routes()} == set(RULES)
 
 
 @pytest.mark.parametrize(("name", "needed"), list(routes()), ids=[name for name, _ in routes()])
-def test_a_route_lets_in_only_those_it_should(name, needed, arguments, assessment, request):
+def test_a_route_lets_in_only_those_it_should(name, needed, arguments, assessment, request):  # noqa: F811
     get, post, assessment.stage = RULES[name]
     assessment.save(update_fields=["stage"])
     url = reverse(name, kwargs={key: arguments[key] for key in needed})

@@ -1,6 +1,5 @@
 import os
 import re
-import shutil
 from itertools import count
 from pathlib import Path
 
@@ -8,7 +7,8 @@ import pytest
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import sync_playwright
 
-from tests.site.serving import eventually, serving
+from tests.servers import eventually, program
+from tests.site.serving import serving
 
 OFFLINE = ["background-networking", "component-update", "sync", "quic"]
 WIDE, NARROW = {"width": 1280, "height": 900}, {"width": 390, "height": 800}
@@ -16,8 +16,7 @@ WIDE, NARROW = {"width": 1280, "height": 900}, {"width": 390, "height": 800}
 
 @pytest.fixture
 def browser():
-    if not (chromium := shutil.which("chromium")):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("Chromium is not installed.")
+    chromium = program("chromium")
     with sync_playwright() as playwright:
         arguments = ["--no-first-run", *(f"--disable-{name}" for name in OFFLINE)]
         yield playwright.chromium.launch(executable_path=chromium, args=arguments)
@@ -32,13 +31,14 @@ def site(tmp_path):
 
 @pytest.fixture
 def visitor(browser, site):
-    """Opens a page with cookies of its own. Script errors and requests to other hosts fail the test."""
+    """Opens a page with cookies of its own. Script errors, blocked content and other hosts fail the test."""
     faults = []
 
     def open_page(path="/"):
         page = browser.new_context(base_url=site.address, viewport=WIDE).new_page()
         page.set_default_timeout(45_000)
         page.on("pageerror", faults.append)
+        page.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
         page.on("request", lambda r: r.url.startswith((site.address, "data:")) or faults.append(r.url))
         page.goto(path)
         return page
