@@ -3,7 +3,7 @@ from assessments.models.assessment import Assessment, Code, Membership, Stage
 from assessments.models.decision import Decision
 from assessments.models.evidence import Evidence
 from assessments.models.graph import GraphVersion
-from assessments.models.history import Comment, Event
+from assessments.models.history import Comment, Event, Receipt
 from assessments.models.job import Job, Worker
 from assessments.models.machine import MachineOutput, RegisteredMachine
 from assessments.models.notice import Notice
@@ -33,6 +33,7 @@ __all__ = [
     "Membership",
     "Notice",
     "Publication",
+    "Receipt",
     "RegisteredMachine",
     "Removal",
     "Report",
