@@ -69,6 +69,21 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, max_length=200),
         ),
         migrations.AddField(
+            model_name="job",
+            name="lease",
+            field=models.UUIDField(blank=True, null=True),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="losses",
+            field=models.PositiveSmallIntegerField(default=0),
+        ),
+        migrations.AddField(
+            model_name="job",
+            name="worker",
+            field=models.CharField(blank=True, max_length=300),
+        ),
+        migrations.AddField(
             model_name="report",
             name="is_imported",
             field=models.BooleanField(default=False),
