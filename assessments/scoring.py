@@ -34,7 +34,9 @@ class Case:
 
     def __init__(self, assessment: Assessment) -> None:
         self.assessment = assessment
-        made = with_register(with_site_graphs([as_decision(row) for row in assessment.decisions.all()]))
+        made = tuple(as_decision(row) for row in assessment.decisions.all())
+        if assessment.follows_site:
+            made = with_register(with_site_graphs(made))
         self.readings = Readings(assessment, made)
         files = tuple(map(as_file, self.readings.evidence.values()))
         self.inputs = Inputs(description_of(assessment), files, made)

@@ -28,8 +28,9 @@ class Code(models.Model):
         return self.name or "Unnamed code"
 
 
-def _member(user: User, role: str) -> Exists:
-    return Exists(Membership.objects.filter(assessment=OuterRef("pk"), user=user, role=role))
+def _member(user: User, role: str) -> Q:
+    # With EXISTS, SQLite would try every assessment in turn.
+    return Q(pk__in=Membership.objects.filter(user=user, role=role).values("assessment"))
 
 
 class AssessmentQuerySet(models.QuerySet["Assessment"]):
@@ -37,7 +38,7 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
 
     def visible_to(self, user: User) -> Self:
         """The request, the comments and released reports. A draft is its owner's alone."""
-        own = Q(_member(user, Membership.Role.OWNER))
+        own = _member(user, Membership.Role.OWNER)
         return self.filter(own | ~Q(stage=Stage.DRAFT) if user.is_assessor else own)
 
     def owned_by(self, user: User) -> Self:
@@ -56,8 +57,10 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
 
     def assigned_to(self, user: User | None) -> Self:
         """For filtering lists: it grants nothing. None finds those that have no assessor."""
+        if user:
+            return self.filter(_member(user, Membership.Role.ASSESSOR))
         assessors = Membership.objects.filter(assessment=OuterRef("pk"), role=Membership.Role.ASSESSOR)
-        return self.filter(Exists(assessors.filter(user=user)) if user else ~Exists(assessors))
+        return self.filter(~Exists(assessors), is_assigned__in=[False])  # SQLite finds no index for NOT.
 
     def unfinished(self) -> Self:
         return self.filter(stage__in=[Stage.SUBMITTED, Stage.RETURNED, Stage.ACCEPTED])
@@ -78,6 +81,10 @@ class Assessment(models.Model):
     )
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.DRAFT)
     is_example = models.BooleanField(default=False)
+    # Of the zip's content, so that importing it twice makes one assessment.
+    import_checksum = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    # False after an import, whose result must not change with this site's graphs and machines.
+    follows_site = models.BooleanField(default=True)
 
     # The sections of assessment.toml, as typed: [code], [machine], [pre_assessment], and one per rubric.
     request = models.JSONField(default=dict, blank=True)
@@ -88,6 +95,11 @@ class Assessment(models.Model):
     # A copy from the latest result, for lists: {rubric: verdict}.
     verdicts = models.JSONField(default=dict, blank=True)
 
+    # Copies that let the queue filter by one index, without reading a row. See casework/indexing.py.
+    keywords = models.TextField(blank=True, editable=False)
+    marks = models.CharField(max_length=20, blank=True, editable=False)
+    is_assigned = models.BooleanField(default=False, editable=False)
+
     edits = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True, blank=True)
@@ -96,7 +108,11 @@ class Assessment(models.Model):
     objects = AssessmentQuerySet.as_manager()
 
     class Meta:
-        indexes = [models.Index(fields=["stage", "-updated_at"]), models.Index(fields=["-updated_at"])]
+        indexes = [
+            models.Index(fields=["stage", "-updated_at", "id"]),
+            models.Index(fields=["is_assigned", "-updated_at", "id"]),
+            models.Index(fields=["-updated_at", "id", "stage", "marks", "keywords"]),
+        ]
 
     def __str__(self) -> str:
         return str(self.code)
