@@ -7,7 +7,7 @@ from operator import attrgetter
 import numpy as np
 
 from perfclinic.comparison.confounders import Pairs, differences
-from perfclinic.comparison.doubts import outweighed, summed_inputs, survivors, unpaired_settings
+from perfclinic.comparison.doubts import intermittent, outweighed, summed_inputs, survivors, unpaired_settings
 from perfclinic.comparison.estimates import (
     ALPHA,
     FEWEST_RUNS,
@@ -50,8 +50,11 @@ def compare_runs(
     doubts = {}
     for name, time in times.items():
         verdict, counts = judged(time, alpha, tolerance).verdict, [len(runs) for runs in pairs[name]]
-        doubts[name] = survivors(name, counts, before, after, verdict)
-        doubts[name] = doubts[name] or outweighed(name, time, verdict, tolerance)
+        doubts[name] = (
+            survivors(name, counts, before, after, verdict)
+            or intermittent(name, time, counts, verdict)
+            or outweighed(name, time, verdict, tolerance)
+        )
 
     def change(estimates: Mapping[str, Estimate], name: str, doubt: str = "") -> Change | None:
         objection = objections[name] or doubt

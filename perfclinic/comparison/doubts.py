@@ -31,6 +31,17 @@ def survivors(name: str, runs: Sequence[int], before: Runs, after: Runs, verdict
     )
 
 
+def intermittent(name: str, time: Estimate, runs: Sequence[int], verdict: Verdict) -> str:
+    """A fault that strikes some runs leaves the typical one as it was."""
+    earlier, later = (strays / count for strays, count in zip(time.strays, runs, strict=True))
+    if verdict != "no_change" or abs(later - earlier) <= _MORE_FAILURES + 1e-9:
+        return ""
+    return (
+        f"The typical run of {quoted(name)} has not changed, but {earlier:.0%} of its runs were unusually "
+        f"slow before and {later:.0%} after. Run both sides again, in turn, to see whether that repeats."
+    )
+
+
 def outweighed(name: str, time: Estimate, verdict: Verdict, tolerance: float) -> str:
     """Pairing counts every input alike, but one large input may cost more than all the others."""
     if not time.inputs or verdict == "inconclusive":

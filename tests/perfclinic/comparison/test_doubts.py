@@ -40,6 +40,17 @@ def test_failures_cannot_flatter_a_side(time, verdict):
     assert found.tasks[0].time.verdict == found.total.time.verdict == verdict
 
 
+@pytest.mark.parametrize(("slow", "verdict"), [(2, "no_change"), (3, "inconclusive")])
+def test_a_fault_in_some_runs_is_not_no_change(slow, verdict):
+    steady = [f"{100 + at / 100:.3f}" for at in range(10)]
+    after = [*steady[slow:], *(f"{500 + at}.000" for at in range(slow))]
+    found = compared("\n".join(["time", *steady]), "\n".join(["time", *after]))
+    assert found.total.time.verdict == verdict
+    assert ("0% of its runs were unusually slow before and 30% after" in found.total.time.reason) == (
+        slow == 3
+    )
+
+
 def test_both_sides_use_one_time_column_in_any_order():
     before = "elapsed,runtime\n" + "\n".join(f"{40 * noise:.4f},{10 * noise:.4f}" for noise in NOISE)
     after = "runtime,elapsed\n" + "\n".join(f"{10 * noise:.4f},{40 * noise:.4f}" for noise in NOISE)
