@@ -65,6 +65,9 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "assessments.upload_limit.UploadLimitMiddleware",
+    "assessments.editing.receipts.ReceiptMiddleware",
+    "assessments.editing.unsaved.UnsavedMiddleware",
+    "assessments.upload_limit.UploadLimitMiddleware",
 ]
 ROOT_URLCONF = "perfclinic_site.urls"
 
