@@ -51,7 +51,7 @@ def store(assessment_id: UUID, content: "File[bytes]", prefix: str = "") -> Stor
     key = f"{assessment_id}/{(prefix + token_hex(16))[:32]}"
     try:
         key = default_storage.save(key, content)
-        _flush(key)
+        flush(key)
     except BaseException:
         with suppress(OSError):
             default_storage.delete(key)  # Django leaves what it had written so far.
@@ -59,7 +59,7 @@ def store(assessment_id: UUID, content: "File[bytes]", prefix: str = "") -> Stor
     return Stored(key, digest.hexdigest(), size)
 
 
-def _flush(key: str) -> None:
+def flush(key: str) -> None:
     """Or a power cut could leave a row without its file. NFS may only now say that it is full."""
     if not isinstance(default_storage, FileSystemStorage):
         return

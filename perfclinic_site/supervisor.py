@@ -5,12 +5,13 @@ import subprocess
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
 # -P: a reports.py in the current folder must not stand in for our package.
 COMMAND = [sys.executable, "-P", "-m", "django", "worker", "--end-with-parent"]
 LONGEST_PAUSE_SECONDS = 30
+STOPPING_SECONDS = 7  # The worker gives its job five.
 
 logger = logging.getLogger(__name__)
 
@@ -50,5 +51,8 @@ def _run_worker(stopping: Event) -> str:
     with worker:
         while worker.poll() is None and not stopping.wait(0.2):
             pass
+        worker.terminate()
+        with suppress(subprocess.TimeoutExpired):
+            worker.wait(STOPPING_SECONDS)
         worker.kill()  # Jobs are safe to interrupt.
     return f"ended with status {worker.returncode}"

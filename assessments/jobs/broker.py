@@ -2,23 +2,25 @@
 
 import logging
 from collections.abc import Iterable
-from threading import Thread
+from datetime import timedelta
+from functools import partial
 from typing import Any
 from uuid import UUID
 
 from celery import Celery, signals
+from django import db
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from kombu import Producer
-from kombu.exceptions import OperationalError
+from kombu import Connection, Producer
+from kombu.exceptions import KombuError
 from redis import RedisError
 
-from assessments.jobs import worker
-from assessments.models import Job
+from assessments.jobs import process
 
-SWEEP_SECONDS = 3
+SWEEP = timedelta(seconds=3)
 # Without these, sending to a frozen Redis blocks for most of a minute.
 IMPATIENT = {"socket_timeout": 1, "socket_connect_timeout": 1, "max_retries": 0}
+UNREACHABLE = (KombuError, RedisError, OSError)
 
 logger = logging.getLogger(__name__)
 
@@ -33,35 +35,62 @@ app.conf.update(
     broker_connection_timeout=1,
     broker_connection_retry_on_startup=True,
     broker_connection_max_retries=None,
-    # One job at a time in the worker's own process: forking beside the sweeper's thread is unsafe.
+    # Or a worker would wait for ever on a machine that has vanished.
+    broker_transport_options={"socket_timeout": 10, "socket_connect_timeout": 5, "socket_keepalive": True},
+    # One job at a time in the worker's own process: forking beside its threads is unsafe.
     worker_pool="solo",
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    worker_hijack_root_logger=False,
     worker_cancel_long_running_tasks_on_connection_loss=True,  # Affects no task here; Celery warns if unset.
 )
 
 
 @app.task(name="perfclinic.run_job")
 def run_job(job_id: str) -> None:
-    worker.run_job(UUID(job_id))
+    try:
+        process.take(UUID(job_id))
+    except db.Error as error:
+        logger.warning("Cannot run job %s now, so it waits in the database: %s", job_id, error)
+
+
+def _connection() -> Connection:
+    return app.connection_for_write(settings.REDIS_URL, transport_options=IMPATIENT)
 
 
 def send(job_ids: Iterable[UUID]) -> None:
     try:
-        with app.connection_for_write(settings.REDIS_URL, transport_options=IMPATIENT) as connection:
+        with _connection() as connection:
             for job_id in job_ids:
                 run_job.apply_async((str(job_id),), producer=Producer(connection))
-    except (OperationalError, RedisError, OSError) as error:
-        logger.warning("Cannot reach Redis, so jobs wait until it is back: %s", error)
+    except UNREACHABLE as error:
+        logger.warning("Cannot reach Redis, so workers will find new jobs in the database: %s", error)
 
 
-def sweep() -> None:
-    """Resend what is due: messages that were lost, attempts to repeat, and jobs of dead workers."""
-    if job_ids := Job.objects.due().ids():
-        send(job_ids)
+def answers() -> bool:
+    try:
+        with _connection() as connection:
+            connection.ensure_connection(max_retries=0)  # Which sends a PING.
+    except UNREACHABLE:
+        return False
+    return True
 
 
-@signals.worker_ready.connect
-def start_sweeper(**_: Any) -> None:
-    Thread(target=worker.keep_doing, args=[sweep, SWEEP_SECONDS], daemon=True).start()
+@signals.setup_logging.connect
+def keep_our_logging(**_: Any) -> None:
+    """Celery leaves the log and standard output alone if this signal has a receiver."""
+
+
+@signals.celeryd_after_setup.connect
+def start(**_: Any) -> None:
+    """Before Celery connects, because Redis may be down.
+
+    The sweeper runs the jobs that no message has brought: one was lost, an attempt failed, or a worker
+    died. If it sent them again instead, every worker's would fill Redis with copies.
+    """
+    process.start_chores()
+    process.in_background(partial(process.take_due, since=SWEEP), SWEEP.total_seconds(), "run jobs")
+
+
+@signals.worker_shutting_down.connect
+def stop(**_: Any) -> None:
+    process.stop()

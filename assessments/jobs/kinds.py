@@ -1,6 +1,7 @@
 """What each kind of job does."""
 
 from collections.abc import Callable
+from datetime import timedelta
 from uuid import UUID
 
 from assessments.codes.making import make_side_by_side
@@ -12,6 +13,7 @@ from assessments.reporting.making import make_files
 
 # A task gets its target's id and a function to call with per cent done and the step.
 # It must be safe to run twice, even at the same time, and after its target was deleted.
+# One that raises RefusedError is not tried again.
 Task = Callable[[UUID, Callable[[int, str], None]], None]
 
 TASKS: dict[str, Task] = {
@@ -22,3 +24,19 @@ TASKS: dict[str, Task] = {
     "reading": read_evidence,
     "side_by_side": make_side_by_side,
 }
+NAMES = {
+    "comparison": "Comparing runs",
+    "history": "Analysing a history",
+    "notice": "Sending an e-mail",
+    "report": "Making a report",
+    "reading": "Reading evidence",
+    "side_by_side": "Making a side-by-side PDF",
+}
+# Nobody watches these, and they need another service, which may be away for a weekend.
+PATIENT = {"notice"}
+
+
+def pause_after(kind: str, failures: int) -> timedelta | None:
+    """How long until the next attempt. None if there is to be none."""
+    seconds = (10, 60, 300, 900, 1800, *[3600] * 72) if kind in PATIENT else (2, 4)
+    return timedelta(seconds=seconds[failures - 1]) if failures <= len(seconds) else None

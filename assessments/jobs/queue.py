@@ -1,19 +1,21 @@
 """Asking for work. Call these inside the transaction that makes the work necessary."""
 
 from collections.abc import Collection
-from threading import Thread
+from functools import partial
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.utils import timezone
 
+from assessments.jobs import announcing
 from assessments.models import Assessment, Job
+from assessments.models.job import JobQuerySet, now
 
 
 def enqueue(assessment: Assessment, kind: str, target: UUID) -> Job:
-    job, created = assessment.jobs.get_or_create(kind=kind, target=target)
+    job, created = assessment.jobs.get_or_create(kind=kind, target=target, defaults={"due_at": now()})
     if created:
+        job.refresh_from_db(fields=["due_at"])
         _announce(job.pk)
     return job
 
@@ -24,28 +26,35 @@ def ensure(assessment: Assessment | None, kind: str, targets: Collection[UUID]) 
         return {}
     of_kind = (assessment.jobs if assessment else Job.objects.filter(target__in=targets)).filter(kind=kind)
     jobs = {job.target: job for job in of_kind.all()}
-    new = [Job(assessment=assessment, kind=kind, target=target) for target in targets if target not in jobs]
+    missing = [target for target in targets if target not in jobs]
+    new = [Job(assessment=assessment, kind=kind, target=target, due_at=now()) for target in missing]
     done = [jobs[target].pk for target in targets if target in jobs and jobs[target].state == Job.State.DONE]
     if not (new or done):
         return jobs
     Job.objects.bulk_create(new, ignore_conflicts=True)
-    again = of_kind.filter(pk__in=done, state=Job.State.DONE)
-    again.update(state=Job.State.WAITING, attempts=0, progress=0, due_at=timezone.now())
+    _start_afresh(Job.objects.filter(pk__in=done, state=Job.State.DONE))
     _announce(*done, *(job.pk for job in new))
     return {job.target: job for job in of_kind.all()}
 
 
 def retry(job: Job) -> None:
     """Give a failed job a fresh set of attempts. Any other job is left alone."""
-    failed = Job.objects.filter(pk=job.pk, state=Job.State.FAILED)
-    if failed.update(state=Job.State.WAITING, attempts=0, due_at=timezone.now(), error=""):
+    if _start_afresh(Job.objects.filter(pk=job.pk, state=Job.State.FAILED)):
         _announce(job.pk)
 
 
-def _announce(*job_ids: UUID) -> None:
-    if not settings.REDIS_URL:
-        return
-    from assessments.jobs.broker import send  # Importing Celery takes 0.3 s.
+def retry_failing(jobs: JobQuerySet) -> int:
+    """Also cuts short the pause of those that have not given up yet. Returns how many start again."""
+    first = jobs.failing().ids()  # Workers find the rest in the table.
+    count = _start_afresh(jobs.failing())
+    _announce(*first)
+    return count
 
-    # From a thread, so that no page waits for Redis. The sweeper repeats what gets lost.
-    transaction.on_commit(Thread(target=send, args=[job_ids], daemon=True).start)
+
+def _start_afresh(jobs: JobQuerySet) -> int:
+    return jobs.update(state=Job.State.WAITING, attempts=0, losses=0, progress=0, due_at=now(), error="")
+
+
+def _announce(*job_ids: UUID) -> None:
+    if settings.REDIS_URL:
+        transaction.on_commit(partial(announcing.post, job_ids))

@@ -2,20 +2,19 @@
 
 import faulthandler
 import logging
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NoReturn
 from uuid import UUID
 
-from django.db import DatabaseError, connection
+from django import db
 
+from assessments import logs, storage
 from assessments.jobs.kinds import TASKS
 from assessments.jobs.lease import Lease
 from assessments.models import Job
 from assessments.readings.job import Advance
+from assessments.refusal import RefusedError
 
-POLL_SECONDS = 0.3
 LONGEST_JOB_SECONDS = 600
 
 logger = logging.getLogger(__name__)
@@ -23,17 +22,11 @@ logger = logging.getLogger(__name__)
 
 def run_job(job_id: UUID) -> None:
     """Does nothing if the job is not due, so an id may be delivered any number of times."""
-    if (lease := Lease.claim(job_id)) is None:
+    if (job := Job.objects.due().filter(pk=job_id).first()) is None:
         return
-    job = lease.job
-    try:
-        with lease.kept_alive(), _time_limit(lease.advance) as advance:
-            TASKS[job.kind](job.target, advance)
-    except Exception as error:
-        logger.exception("Attempt %d at %s of assessment %s failed", job.attempts, job, job.assessment_id)
-        lease.fail(_reason(error))
-    else:
-        lease.finish()
+    with logs.about(assessment=job.assessment_id, job=job.pk):
+        if lease := Lease.claim(job):
+            _attempt(lease)
 
 
 def run_due_jobs() -> None:
@@ -41,19 +34,20 @@ def run_due_jobs() -> None:
         run_job(job_id)
 
 
-def poll() -> NoReturn:
-    keep_doing(run_due_jobs, POLL_SECONDS)
-
-
-def keep_doing(action: Callable[[], None], pause: float) -> NoReturn:
-    while True:
-        try:
-            action()
-        except DatabaseError as error:
-            logger.warning("Cannot use the job table: %s", error)
-            connection.close()
-            time.sleep(5)
-        time.sleep(pause)
+def _attempt(lease: Lease) -> None:
+    try:
+        with lease.kept_alive(), _time_limit(lease.advance) as advance:
+            TASKS[lease.job.kind](lease.job.target, advance)
+    except RefusedError as refusal:
+        lease.fail(_reason(refusal), for_good=True)
+    except Exception as error:
+        if not (storage.is_full(error) or storage.is_database_away(error)):
+            logger.exception("The %s job failed", lease.job.kind)
+        if not db.connection.in_atomic_block:
+            db.connection.close_if_unusable_or_obsolete()  # The database may have restarted.
+        lease.fail(_reason(error))
+    else:
+        lease.finish()
 
 
 @contextmanager
@@ -79,6 +73,12 @@ def _time_limit(advance: Advance) -> Iterator[Advance]:
 
 
 def _reason(error: Exception) -> str:
+    """For assessors, so without the server's paths and addresses."""
+    if storage.is_full(error):
+        return storage.NO_ROOM
+    if storage.is_database_away(error):
+        return "The database did not answer."
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}."  # Without the server's paths.
-    return f"{type(error).__name__}: {error}".replace("\0", "")[:500]
+        return f"{error.strerror}."
+    text = str(error) if isinstance(error, RefusedError) else f"{type(error).__name__}: {error}"
+    return text.replace("\0", "").encode(errors="replace").decode()[:500]

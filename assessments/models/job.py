@@ -1,17 +1,31 @@
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Self
 from uuid import UUID, uuid4
 
-from django.db import models
+from django.db import connection, models
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from assessments.models.assessment import Assessment
 
+OVERDUE = timedelta(seconds=30)  # A healthy site has a worker for a job within this time.
+SILENT = timedelta(seconds=30)  # A worker that has given no sign of life for this long is taken for dead.
+
+
+def now(plus: timedelta = timedelta()) -> datetime | Combinable:
+    """By the database's clock, because those of several machines differ. SQLite has only one machine."""
+    return (timezone.now() if connection.vendor == "sqlite" else Now()) + plus
+
 
 class JobQuerySet(models.QuerySet["Job"]):
-    def due(self) -> Self:
+    def due(self, since: timedelta = timedelta()) -> Self:
         """Waiting for a worker, or held by one whose lease has ended."""
-        return self.filter(state__in=[Job.State.WAITING, Job.State.RUNNING], due_at__lte=timezone.now())
+        return self.filter(state__in=[Job.State.WAITING, Job.State.RUNNING], due_at__lte=now(-since))
+
+    def failing(self) -> Self:
+        """Given up, or pausing after a failed attempt."""
+        return self.filter(state__in=[Job.State.FAILED, Job.State.WAITING]).exclude(error="")
 
     def ids(self) -> list[UUID]:
         """The next few, longest overdue first."""
@@ -33,6 +47,9 @@ class Job(models.Model):
     target = models.UUIDField()  # The row to work on, such as a report.
     state = models.CharField(max_length=10, choices=State, default=State.WAITING)
     attempts = models.PositiveSmallIntegerField(default=0)
+    losses = models.PositiveSmallIntegerField(default=0)  # Attempts whose worker died.
+    lease = models.UUIDField(null=True, blank=True)  # New for each attempt, whose number may recur.
+    worker = models.CharField(max_length=300, blank=True)  # That of the latest attempt.
     due_at = models.DateTimeField(default=timezone.now)  # While running: when the lease ends.
     progress = models.PositiveSmallIntegerField(default=0)  # Per cent.
     step = models.CharField(max_length=200, blank=True)
@@ -54,15 +71,21 @@ class Job(models.Model):
 
     @property
     def is_overdue(self) -> bool:
-        """No worker has come for it in the time that a healthy site needs."""
-        return self.is_pending and timezone.now() - self.due_at > timedelta(seconds=30)
+        return self.is_pending and timezone.now() - self.due_at > OVERDUE
+
+
+class WorkerQuerySet(models.QuerySet["Worker"]):
+    def alive(self) -> Self:
+        return self.filter(seen_at__gt=now(-SILENT))
 
 
 class Worker(models.Model):
     """A sign of life from a process that runs jobs."""
 
-    name = models.CharField(max_length=300, primary_key=True)
+    name = models.CharField(max_length=300, primary_key=True)  # HOST:PID
     seen_at = models.DateTimeField(default=timezone.now)
+
+    objects = WorkerQuerySet.as_manager()
 
     def __str__(self) -> str:
         return self.name

@@ -1,13 +1,13 @@
 import os
+import signal
 from argparse import SUPPRESS
-from contextlib import suppress
 from threading import Thread
 from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 
-from assessments.jobs.worker import poll
+from assessments.jobs.process import poll
 
 
 class Command(BaseCommand):
@@ -19,17 +19,16 @@ class Command(BaseCommand):
 
     def handle(self, *args: Any, end_with_parent: bool, **options: Any) -> None:
         if end_with_parent:
-            Thread(target=_exit_when_input_closes, daemon=True).start()
+            Thread(target=_stop_when_input_closes, daemon=True).start()
         if settings.REDIS_URL:
             from assessments.jobs.broker import app
 
             app.worker_main(["--quiet", "worker"])
         else:
-            with suppress(KeyboardInterrupt):
-                poll()
+            poll()
 
 
-def _exit_when_input_closes() -> None:
+def _stop_when_input_closes() -> None:
     """The parent holds the other end of the pipe, which closes even if it is killed."""
     os.read(0, 1)
-    os._exit(0)  # A job under way is taken up again when its lease ends.
+    os.kill(os.getpid(), signal.SIGTERM)

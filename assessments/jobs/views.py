@@ -1,0 +1,60 @@
+"""The administrators' page of workers, and of jobs in trouble."""
+
+from uuid import UUID
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Exists, OuterRef
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST, require_safe
+
+from assessments import access
+from assessments.jobs import queue
+from assessments.jobs.announcing import broker_state
+from assessments.jobs.kinds import NAMES
+from assessments.models import Assessment
+from assessments.models.job import OVERDUE, Job, JobQuerySet, Worker
+from perfclinic.formatting import counted
+
+
+def _managed(request: HttpRequest) -> JobQuerySet:
+    if not access.signed_in(request).is_administrator:
+        raise Http404
+    return Job.objects.all()
+
+
+@require_safe
+@never_cache
+def overview(request: HttpRequest) -> HttpResponse:
+    jobs = _managed(request)
+    visible = Assessment.objects.visible_to(access.signed_in(request)).filter(pk=OuterRef("assessment"))
+    troubled = (jobs.failing() | jobs.due(OVERDUE)).annotate(may_open=Exists(visible))
+    listed = troubled.select_related("assessment__code").order_by("state", "due_at", "pk")
+    page = Paginator(listed, 50).get_page(request.GET.get("page"))
+    alive = set(Worker.objects.alive())
+    running = {job.worker: _name(job) for job in jobs.filter(state=Job.State.RUNNING).order_by("due_at")}
+    context = {
+        "workers": [
+            (worker, worker in alive, running.get(worker.name)) for worker in Worker.objects.order_by("name")
+        ],
+        "has_worker": bool(alive),
+        "broker": broker_state(),
+        "page": page,
+        "rows": [(job, _name(job)) for job in page],
+        "failing": jobs.failing().count(),
+    }
+    return render(request, "jobs/overview.html", context)
+
+
+@require_POST
+def retry(request: HttpRequest, job_id: UUID | None = None) -> HttpResponse:
+    jobs = _managed(request)
+    if count := queue.retry_failing(jobs.filter(pk=job_id) if job_id else jobs):
+        messages.success(request, f"{counted(count, 'job')} will be tried again.")
+    return redirect("jobs:overview")
+
+
+def _name(job: Job) -> str:
+    return NAMES.get(job.kind, job.kind)
