@@ -12,6 +12,8 @@ from perfclinic.metrics import METRICS
 from perfclinic.pool import Pool
 from perfclinic.terms import Term
 
+MOST_GAIN = 1000  # A share of 100% would give infinity.
+
 
 def requirement_of(comparison: Condition) -> str:
     """In words, such as "over 10%"."""
@@ -60,6 +62,7 @@ class Estimate:
     def gain(self, value: float, formula: str, parents: Sequence[Fact], *, bound: Bound = "exact") -> Fact:
         """`bound` is "lower" where the true ceiling may be higher, as with figures from a partial log."""
         scope = " ".join(filter(None, [self._outcome, self._subject]))
+        formula += f", cut off at {MOST_GAIN}" if value == MOST_GAIN else ""
         return replace(
             self._figures.pool.derive("gain", max(value, 1.0), formula, parents, scope), bound=bound
         )
@@ -75,6 +78,6 @@ class Topic(NamedTuple):
 
 
 def speed_up(share: float, factor: float = float("inf")) -> float:
-    """Amdahl: the gain from making a share of the wall time `factor` times as fast, up to 1000."""
+    """Amdahl: the gain from making a share of the wall time `factor` times as fast."""
     share = min(max(share, 0.0), 1.0)
-    return 1 / max(1 - share + share / max(factor, 1.0), 1e-3)
+    return 1 / max(1 - share + share / max(factor, 1.0), 1 / MOST_GAIN)

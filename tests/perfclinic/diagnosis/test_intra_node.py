@@ -1,5 +1,8 @@
 import pytest
 
+from perfclinic.diagnosis.figures import Estimate, Figures, speed_up
+from perfclinic.method import load_method
+from perfclinic.pool import Pool
 from tests.pools import answer, diagnosis, gains, run, suggestion, timings
 
 SERIAL, SERIALISATION = "one_worker_serial_share", "thread_serialisation_efficiency"
@@ -72,6 +75,13 @@ def test_both_sides_of_each_threshold(question, figure, yes, no, others):
 )
 def test_each_outcome_and_its_gain(typed, outcome, gain):
     assert gains(diagnosis(**SMOOTH | typed).findings) == {outcome: gain}
+
+
+@pytest.mark.parametrize(("balance", "gain", "cut_off"), [(0.002, 500, False), (0.0005, 1000, True)])
+def test_a_gain_says_when_it_is_cut_off(balance, gain, cut_off):
+    pool = Pool(load_method("standard"), {}, [], [], {})
+    fact = Estimate(Figures(pool, [], []), "t-serial", "").gain(speed_up(1 - balance), "1 ÷ balance", [])
+    assert (fact.value, "cut off at 1000" in fact.source.name) == (pytest.approx(gain), cut_off)
 
 
 def ranks(count, balance, nodes=1, label="", **more):
