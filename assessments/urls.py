@@ -14,6 +14,7 @@ urlpatterns = [
     path("graphs/", include("assessments.graphs.urls")),
     path("guide/", include("assessments.guide.urls")),
     path("histories/", include("assessments.histories.urls")),
+    path("jobs/", include("assessments.jobs.urls")),
     path("studies/<uuid:study_id>/", include("assessments.studies.urls")),
     path("", include("assessments.casework.urls")),
     path("", include("assessments.gallery.urls")),
