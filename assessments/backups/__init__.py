@@ -1,0 +1,1 @@
+"""A whole site in one archive, whatever its database and storage."""
