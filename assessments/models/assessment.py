@@ -60,7 +60,7 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
         if user:
             return self.filter(_member(user, Membership.Role.ASSESSOR))
         assessors = Membership.objects.filter(assessment=OuterRef("pk"), role=Membership.Role.ASSESSOR)
-        return self.filter(~Exists(assessors), is_assigned__in=[False])  # SQLite finds no index for NOT.
+        return self.filter(~Exists(assessors))
 
     def unfinished(self) -> Self:
         return self.filter(stage__in=[Stage.SUBMITTED, Stage.RETURNED, Stage.ACCEPTED])
@@ -95,11 +95,6 @@ class Assessment(models.Model):
     # A copy from the latest result, for lists: {rubric: verdict}.
     verdicts = models.JSONField(default=dict, blank=True)
 
-    # Copies that let the queue filter by one index, without reading a row. See casework/indexing.py.
-    keywords = models.TextField(blank=True, editable=False)
-    marks = models.CharField(max_length=20, blank=True, editable=False)
-    is_assigned = models.BooleanField(default=False, editable=False)
-
     edits = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True, blank=True)
@@ -110,8 +105,7 @@ class Assessment(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["stage", "-updated_at", "id"]),
-            models.Index(fields=["is_assigned", "-updated_at", "id"]),
-            models.Index(fields=["-updated_at", "id", "stage", "marks", "keywords"]),
+            models.Index(fields=["-updated_at", "id", "stage"]),
         ]
 
     def __str__(self) -> str:

@@ -7,7 +7,7 @@ from assessments.models.assessment import Assessment
 
 
 class Notice(models.Model):
-    """An e-mail that a job has yet to send."""
+    """An e-mail that a job has yet to send. It may hold a secret link, so it goes once sent or given up."""
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     assessment = models.ForeignKey(Assessment, models.CASCADE, null=True, blank=True, related_name="+")
@@ -17,4 +17,4 @@ class Notice(models.Model):
     written_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
-        return self.subject
+        return f"Notice {self.pk}"

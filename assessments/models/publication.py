@@ -1,17 +1,44 @@
+from typing import Self
 from uuid import uuid4
 
 from django.db import models
+from django.db.models import Exists, OuterRef
+from django.urls import reverse
 from django.utils import timezone
 
 from assessments.models.report import Report
 
 
+class PublicationQuerySet(models.QuerySet["Publication"]):
+    def for_listing(self) -> Self:
+        """Each assessment's last published version, the latest first, without the bulky results."""
+        later = Report.objects.filter(
+            assessment=OuterRef("report__assessment"),
+            kind=Report.Kind.FINAL,
+            version__gt=OuterRef("report__version"),
+        )
+        last = self.exclude(Exists(later.filter(publication__isnull=False)))
+        rows = last.annotate(is_superseded=Exists(later)).select_related("report").defer("report__result")
+        return rows.order_by("-published_at", "pk")
+
+
 class Publication(models.Model):
-    """An issued report in the public gallery."""
+    """An issued report in the public gallery. The history says who consented; withdrawing deletes the row."""
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     report = models.OneToOneField(Report, models.CASCADE, related_name="publication")
     published_at = models.DateTimeField(default=timezone.now)
 
+    # Copies from the report's frozen result, for the list.
+    name = models.TextField()
+    revision = models.TextField(blank=True)
+    machine = models.TextField(blank=True)
+    verdicts = models.JSONField()  # {rubric: verdict}
+
+    objects = PublicationQuerySet.as_manager()
+
     def __str__(self) -> str:
-        return f"Publication {self.pk}"
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("gallery:report", args=[self.pk])

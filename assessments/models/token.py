@@ -1,9 +1,18 @@
+"""What the API keeps: tokens, and enough memory to make a script safe to repeat."""
+
+from typing import Self
 from uuid import uuid4
 
 from django.db import models
 from django.utils import timezone
 
+from assessments.models.assessment import Assessment
 from assessments.models.user import User
+
+
+class ApiTokenQuerySet(models.QuerySet["ApiToken"]):
+    def usable(self) -> Self:
+        return self.filter(user__is_active=True).exclude(expires_at__lte=timezone.now())
 
 
 class ApiToken(models.Model):
@@ -14,6 +23,44 @@ class ApiToken(models.Model):
     name = models.CharField(max_length=200)
     sha256 = models.CharField(max_length=64, unique=True)
     created_at = models.DateTimeField(default=timezone.now)
+    used_at = models.DateTimeField(null=True, blank=True)
+    expires_at = models.DateTimeField(null=True, blank=True)
+
+    objects = ApiTokenQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "name"], name="token_names_differ")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+
+class IdempotencyKey(models.Model):
+    """The assessment that a call made, for when the call is repeated."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=200)
+    fingerprint = models.CharField(max_length=64)  # Of what the call sent.
+    assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="+")
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_assessment_per_key")]
+
+    def __str__(self) -> str:
+        return self.key
+
+
+class PushedFolder(models.Model):
+    """What pushes last agreed with the site on. Whatever differs from it now, somebody changed here."""
+
+    assessment = models.OneToOneField(Assessment, models.CASCADE, primary_key=True, related_name="+")
+    values = models.JSONField(default=dict, blank=True)  # {"core.peak": "8.8 GFLOP/s"}
+    decisions = models.JSONField(default=dict, blank=True)  # {"kind:subject": fingerprint}
+    files = models.JSONField(default=dict, blank=True)  # {name in the folder: SHA-256}
+
+    def __str__(self) -> str:
+        return f"Folder pushed to {self.pk}"
