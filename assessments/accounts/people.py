@@ -19,9 +19,14 @@ from assessments.refusal import RefusedError
 from perfclinic.formatting import counted
 
 
-def _managed(request: HttpRequest) -> QuerySet[User]:
-    if not access.signed_in(request).is_administrator:
+def administrator(request: HttpRequest) -> User:
+    if not (user := access.signed_in(request)).is_administrator:
         raise Http404
+    return user
+
+
+def _managed(request: HttpRequest) -> QuerySet[User]:
+    administrator(request)
     return User.objects.order_by("-is_active", Lower("name"), "pk")
 
 

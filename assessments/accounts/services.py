@@ -1,5 +1,6 @@
 """The first administrator, and changes of role."""
 
+import logging
 from datetime import timedelta
 
 from django.core import signing
@@ -8,8 +9,10 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from assessments.casework.services import assign
-from assessments.models import Assessment, User
+from assessments.models import Assessment, Invitation, User
 from assessments.refusal import RefusedError
+
+log = logging.getLogger(__name__)
 
 SALT = "perfclinic.first-administrator"
 LINK_LIFE = timedelta(days=1)  # The link stays behind in logs and terminals.
@@ -45,6 +48,7 @@ def make_first_administrator(user: User) -> None:
         raise RefusedError("This site already has an administrator. Ask them for the role.")
     user.role = User.Role.ADMINISTRATOR
     user.save()
+    log.info("%r became the first administrator", user.email)
 
 
 @transaction.atomic
@@ -53,8 +57,16 @@ def change_account(person: User, by: User, *, role: str, is_active: bool) -> int
     administrators = list(_administrators().select_for_update())
     if administrators == [person] and not (role == User.Role.ADMINISTRATOR and is_active):
         raise RefusedError("This is the only administrator. Give someone else that role first.")
+    if role != person.role:
+        log.info("%r changed the role of %r from %s to %s", by.email, person.email, person.role, role)
+    if is_active != person.is_active:
+        log.info("%r %s %r", by.email, "reactivated" if is_active else "deactivated", person.email)
     person.role, person.is_active = role, is_active
     person.save(update_fields=["role", "is_active"])
+    if not is_active:
+        person.tokens.all().delete()
+    if not (person.is_administrator and is_active):  # They could come back by a link that they kept.
+        Invitation.objects.filter(invited_by=person).delete()
     if person.is_assessor and person.is_active:
         return 0
     stranded = list(Assessment.objects.assigned_to(person).unfinished())

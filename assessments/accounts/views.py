@@ -1,20 +1,40 @@
-"""Signing up, and a person's own account."""
+"""Signing up and in, and a person's own account."""
 
+from typing import Any
+
+from django.conf import settings
 from django.contrib import messages
-from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.views import LoginView
 from django.db import IntegrityError, transaction
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from assessments import access
-from assessments.accounts import forms, services
+from assessments import access, limits
+from assessments.accounts import confirming, forms, identities, services
 from assessments.examples.services import add_examples
 from assessments.forms import posted
 from assessments.refusal import RefusedError
+
+
+def wanted_page(request: HttpRequest) -> str:
+    """Where `next` leads, if that is on this site."""
+    wanted = request.GET.get("next", "")
+    is_ours = url_has_allowed_host_and_scheme(wanted, request.get_host(), request.is_secure())
+    return wanted if is_ours and wanted.isprintable() else reverse("home")
+
+
+class SignInView(LoginView):
+    template_name = "accounts/sign_in.html"
+    form_class = forms.SignInForm
+
+    def form_invalid(self, form: Any) -> HttpResponse:
+        return forms.LimitedForm.with_status(form, super().form_invalid(form))
 
 
 @login_not_required
@@ -22,7 +42,9 @@ from assessments.refusal import RefusedError
 def sign_up(request: HttpRequest) -> HttpResponse:
     if request.user.is_authenticated:
         return redirect("home")
-    form = forms.SignUpForm(posted(request))
+    if not settings.SIGN_UP_IS_OPEN:
+        return render(request, "accounts/sign_up_closed.html", status=403)
+    form = forms.SignUpForm(posted(request), limits.network(request))
     if form.is_valid():
         user = form.account()
         try:
@@ -32,10 +54,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
             form.add_error("email", forms.TAKEN)
         else:
             login(request, user)
-            wanted = request.GET.get("next", "")
-            is_ours = url_has_allowed_host_and_scheme(wanted, request.get_host(), request.is_secure())
-            return HttpResponseRedirect(wanted) if is_ours else redirect("home")
-    return render(request, "accounts/sign_up.html", {"form": form})
+            confirming.greet(request, user)
+            return HttpResponseRedirect(wanted_page(request))
+    return form.with_status(render(request, "accounts/sign_up.html", {"form": form}))
 
 
 @login_not_required
@@ -44,8 +65,9 @@ def sign_up(request: HttpRequest) -> HttpResponse:
 def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
     if not services.opens_first_account(token):
         return render(request, "accounts/link_spent.html", status=404)
-    has_account = request.user.is_authenticated
-    form = (forms.ExamplesOfferForm if has_account else forms.FirstAdministratorForm)(posted(request))
+    form = forms.ExamplesOfferForm(posted(request))
+    if not request.user.is_authenticated:
+        form = forms.FirstAdministratorForm(posted(request), limits.network(request))
     if form.is_valid():
         user = form.account() if isinstance(form, forms.SignUpForm) else access.signed_in(request)
         try:
@@ -56,7 +78,7 @@ def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
             login(request, user)
             if form.cleaned_data["examples"]:
                 add_examples(user)
-            messages.success(request, "You are the administrator. Give colleagues their roles under People.")
+            messages.success(request, "You are the administrator. Invite your colleagues under People.")
             return redirect("casework:queue")
     return render(request, "accounts/first_administrator.html", {"form": form})
 
@@ -69,14 +91,5 @@ def profile(request: HttpRequest) -> HttpResponse:
         user.save(update_fields=["name"])
         messages.success(request, "Your name is saved.")
         return redirect("accounts:profile")
-    return render(request, "accounts/profile.html", {"form": form})
-
-
-@sensitive_post_parameters()
-def password(request: HttpRequest) -> HttpResponse:
-    form = forms.PasswordForm(access.signed_in(request), posted(request))
-    if form.is_valid():
-        update_session_auth_hash(request, form.save())
-        messages.success(request, "Your password is changed, and your other browsers are signed out.")
-        return redirect("accounts:profile")
-    return render(request, "accounts/password.html", {"form": form})
+    context = {"form": form, "is_connected": identities.of(user).exists()}
+    return render(request, "accounts/profile.html", context)

@@ -1,0 +1,55 @@
+"""The link by which people show that their account's address is theirs."""
+
+from datetime import timedelta
+
+from django.contrib import messages
+from django.core import signing
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_POST, require_safe
+
+from assessments import access, limits
+from assessments.accounts import letters
+from assessments.models import User
+
+SALT = "perfclinic.confirmation"
+LINK_LIFE = timedelta(days=3)
+
+
+def greet(request: HttpRequest, newcomer: User) -> None:
+    """Nothing waits for a confirmation, so a site without a mail server does not bring it up."""
+    if letters.reach_people() and not newcomer.is_confirmed:
+        _send_link(request, newcomer)
+
+
+@require_POST
+def ask(request: HttpRequest) -> HttpResponse:
+    user = access.signed_in(request)
+    try:
+        limits.spend(limits.CONFIRMATION_MAILS, str(user.pk))
+    except limits.LimitError as refusal:
+        messages.error(request, str(refusal))
+    else:
+        _send_link(request, user)
+    return redirect("accounts:profile")
+
+
+@require_safe
+def confirm(request: HttpRequest, token: str) -> HttpResponse:
+    """Needs the account too. Otherwise a click would vouch for whoever signed up with one's address."""
+    user = access.signed_in(request)
+    try:
+        is_theirs = signing.loads(token, salt=SALT, max_age=LINK_LIFE) == str(user.pk)
+    except signing.BadSignature:
+        is_theirs = False
+    if is_theirs:
+        User.objects.filter(pk=user.pk).update(is_confirmed=True)
+        messages.success(request, "Your address is confirmed.")
+    else:
+        messages.error(request, "That link is incomplete, more than three days old, or for another account.")
+    return redirect("accounts:profile")
+
+
+def _send_link(request: HttpRequest, user: User) -> None:
+    letters.send(user.email, "confirmation", token=signing.dumps(str(user.pk), salt=SALT))
+    messages.info(request, f"A confirmation link {letters.whereabouts(user.email)}.")
