@@ -53,6 +53,7 @@ INSTALLED_APPS = [
     "django_htmx",
 ]
 MIDDLEWARE = [
+    "assessments.logs.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -67,7 +68,6 @@ MIDDLEWARE = [
     "assessments.upload_limit.UploadLimitMiddleware",
     "assessments.editing.receipts.ReceiptMiddleware",
     "assessments.editing.unsaved.UnsavedMiddleware",
-    "assessments.upload_limit.UploadLimitMiddleware",
 ]
 ROOT_URLCONF = "perfclinic_site.urls"
 
@@ -134,8 +134,9 @@ WHITENOISE_USE_FINDERS = True  # Serves from the packages, so there is no collec
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line"}},
+    "filters": {"subject": {"()": "assessments.logs.Subject"}},
+    "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s%(subject)s: %(message)s"}},
+    "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["subject"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
     "loggers": {
         "assessments": {"level": "INFO"},

@@ -96,4 +96,4 @@ def _put(zipped: ZipFile, key: str, checksum: str) -> None:
         if (name := default_storage.save(key, File(file, key))) != key:
             default_storage.delete(name)
             raise InputError(f"the storage would keep the file {key} under another name")
-    storage._flush(key)
+    storage.flush(key)

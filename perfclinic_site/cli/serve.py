@@ -83,6 +83,7 @@ def _serve(listener: socket.socket, proxy: dict[str, Any], *, with_worker: bool)
     from django.db import connection
     from waitress.server import create_server
 
+    from perfclinic_site.buffering import Channel
     from perfclinic_site.wsgi import application
 
     # Each file of an upload is held open, and many systems allow 1024 unless asked. So does select().
@@ -98,6 +99,7 @@ def _serve(listener: socket.socket, proxy: dict[str, Any], *, with_worker: bool)
         max_request_body_size=settings.LARGEST_UPLOAD + 10**7,  # With room for the files' names.
         **proxy,
     )
+    server.channel_class = Channel  # type: ignore[union-attr]
     greeting = _greeting(_address(listener), with_worker)
     connection.close()  # This thread answers no request.
     with worker_running() if with_worker else nullcontext():
