@@ -68,6 +68,7 @@ class Migration(migrations.Migration):
                     models.UUIDField(default=uuid.uuid4, editable=False, primary_key=True, serialize=False),
                 ),
                 ("email", models.EmailField(max_length=254, unique=True, verbose_name="e-mail address")),
+                ("sha256", models.CharField(max_length=64, unique=True)),
                 (
                     "role",
                     models.CharField(

@@ -8,12 +8,13 @@ from assessments.models.user import User
 
 
 class Invitation(models.Model):
-    """It is deleted when it is accepted or revoked. Its link is signed, so the table alone opens nothing."""
+    """It is deleted when it is accepted or revoked. Only a hash of its link is kept."""
 
     LIFE = timedelta(days=14)
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     email = models.EmailField("e-mail address", unique=True)  # In lower case.
+    sha256 = models.CharField(max_length=64, unique=True)
     role = models.CharField(max_length=20, choices=User.Role, default=User.Role.OWNER)
     invited_by = models.ForeignKey(User, models.CASCADE, related_name="+")
     invited_at = models.DateTimeField(default=timezone.now)
