@@ -108,6 +108,8 @@ class Migration(migrations.Migration):
                 ("name", models.TextField()),
                 ("revision", models.TextField(blank=True)),
                 ("machine", models.TextField(blank=True)),
+                ("description", models.TextField(blank=True)),
+                ("keywords", models.TextField(blank=True)),
                 ("verdicts", models.JSONField()),
             ],
         ),

@@ -2,7 +2,7 @@ from typing import Self
 from uuid import uuid4
 
 from django.db import models
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -21,6 +21,9 @@ class PublicationQuerySet(models.QuerySet["Publication"]):
         rows = last.annotate(is_superseded=Exists(later)).select_related("report").defer("report__result")
         return rows.order_by("-published_at", "pk")
 
+    def mentioning(self, words: str) -> Self:
+        return self.filter(*(Q(keywords__contains=word) for word in words.casefold().split()))
+
 
 class Publication(models.Model):
     """An issued report in the public gallery. The history says who consented; withdrawing deletes the row."""
@@ -33,6 +36,8 @@ class Publication(models.Model):
     name = models.TextField()
     revision = models.TextField(blank=True)
     machine = models.TextField(blank=True)
+    description = models.TextField(blank=True)
+    keywords = models.TextField(blank=True)  # Case-folded, because SQLite ignores the case of ASCII alone.
     verdicts = models.JSONField()  # {rubric: verdict}
 
     objects = PublicationQuerySet.as_manager()
