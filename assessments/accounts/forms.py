@@ -7,6 +7,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, QueryDict
 
 from assessments import limits
+from assessments.editing.forms import EditForm
 from assessments.models import User
 
 PASSWORD_HELP = "At least 8 characters, not only digits, and not a common password."
@@ -127,7 +128,7 @@ class SignInForm(LimitedForm, auth_forms.AuthenticationForm):
             return super().clean()
 
 
-class PersonForm(forms.Form):
+class PersonForm(EditForm):
     role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect)
     is_active = forms.BooleanField(
         label="May sign in",

@@ -23,6 +23,8 @@ from assessments.forms import posted
 from assessments.models import Invitation, User
 from assessments.refusal import RefusedError
 
+FRESH = "fresh_invitation"  # In the session, from the form to the page that follows it.
+
 
 @never_cache
 def listing(request: HttpRequest) -> HttpResponse:
@@ -33,7 +35,7 @@ def listing(request: HttpRequest) -> HttpResponse:
         form.add_error(None, _has_account(account))
     found = Invitation.objects.select_related("invited_by").order_by("-invited_at")
     page = Paginator(found, 50).get_page(request.GET.get("page"))
-    context = {"form": form, "page": page, "rows": [(each, invitations.link(each)) for each in page]}
+    context = {"form": form, "page": page, "fresh": request.session.pop(FRESH, None)}
     return render(request, "accounts/invitations.html", context)
 
 
@@ -80,13 +82,8 @@ def accept(request: HttpRequest, token: str) -> HttpResponse:
 
 
 def _invite(request: HttpRequest, by: User, email: str, role: str) -> HttpResponse:
-    invitations.invite(email, role, by)
-    if letters.reach_people():
-        messages.success(request, f"The invitation is on its way to {email}.")
-    else:
-        messages.warning(
-            request, f"This site has no mail server. Copy the link below and give it to {email}."
-        )
+    link = invitations.invite(email, role, by)
+    request.session[FRESH] = {"email": email, "link": link, "is_sent": letters.reach_people()}
     return redirect("accounts:invitations")
 
 

@@ -1,10 +1,10 @@
 """An administrator's offer of an account and a role."""
 
 import logging
-from datetime import timedelta
+import secrets
+from hashlib import sha256
 
 from django.conf import settings
-from django.core.signing import BadSignature, Signer
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.urls import reverse
@@ -16,20 +16,9 @@ from assessments.refusal import RefusedError
 
 log = logging.getLogger(__name__)
 
-SALT = "perfclinic.invitation"
-DOUBLE_CLICK = timedelta(seconds=10)
-
-
-def link(invitation: Invitation) -> str:
-    token = Signer(salt=SALT).sign(invitation.pk.hex)
-    return settings.SITE_URL + reverse("accounts:accept", args=[token])
-
 
 def opened_by(token: str) -> Invitation | None:
-    try:
-        return _unexpired().filter(pk=Signer(salt=SALT).unsign(token)).first()
-    except BadSignature:
-        return None
+    return _unexpired().filter(sha256=_hashed(token)).first()
 
 
 def awaiting(email: str) -> Invitation | None:
@@ -37,17 +26,15 @@ def awaiting(email: str) -> Invitation | None:
 
 
 @transaction.atomic
-def invite(email: str, role: str, by: User) -> None:
-    """Inviting an address again renews its invitation, whose link stays the same."""
-    terms = {"role": role, "invited_by": by, "invited_at": (now := timezone.now())}
-    invitation, is_new = Invitation.objects.select_for_update().get_or_create(terms, email=email.lower())
-    if not is_new:
-        if invitation.role == role and now - invitation.invited_at < DOUBLE_CLICK:
-            return
-        invitation.role, invitation.invited_by, invitation.invited_at = role, by, now
-        invitation.save()
-    letters.send(invitation.email, "invitation", invitation=invitation, link=link(invitation))
+def invite(email: str, role: str, by: User) -> str:
+    """Returns the link, which cannot be had again. It replaces any earlier one for that address."""
+    token = secrets.token_urlsafe(32)
+    terms = {"sha256": _hashed(token), "role": role, "invited_by": by, "invited_at": timezone.now()}
+    invitation, _ = Invitation.objects.update_or_create(terms, email=email.lower())
+    link = settings.SITE_URL + reverse("accounts:accept", args=[token])
+    letters.send(invitation.email, "invitation", invitation=invitation, link=link)
     log.info("%r invited %r as %s", by.email, invitation.email, role)
+    return link
 
 
 def revoke(invitation: Invitation, by: User) -> None:
@@ -61,9 +48,9 @@ def accept(invitation: Invitation, user: User) -> None:
     user.role = max(user.role, invitation.role, key=User.Role.values.index)
     try:
         with transaction.atomic():
-            if not Invitation.objects.filter(pk=invitation.pk).delete()[0]:
+            if not Invitation.objects.filter(sha256=invitation.sha256).delete()[0]:
                 raise RefusedError("This invitation has just been used or revoked. If you used it, sign in.")
-            user.save()
+            user.save(update_fields=None if user._state.adding else ["role", "is_confirmed"])
     except IntegrityError:
         raise RefusedError("An account with this address has just been made. Sign in to accept.") from None
     log.info("%r accepted the invitation of %r as %s", user.email, invitation.invited_by.email, user.role)
@@ -71,3 +58,7 @@ def accept(invitation: Invitation, user: User) -> None:
 
 def _unexpired() -> QuerySet[Invitation]:
     return Invitation.objects.filter(invited_at__gt=timezone.now() - Invitation.LIFE)
+
+
+def _hashed(token: str) -> str:
+    return sha256(token.encode()).hexdigest()

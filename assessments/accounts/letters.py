@@ -3,14 +3,16 @@
 from typing import Any
 
 from django.conf import settings
+from django.core.mail.backends import console
 from django.template.loader import render_to_string
+from django.utils.module_loading import import_string
 
 from assessments.notices import mail
 
 
 def reach_people() -> bool:
     """False where the server only prints its e-mail."""
-    return settings.EMAIL_BACKEND != "django.core.mail.backends.console.EmailBackend"
+    return not issubclass(import_string(settings.EMAIL_BACKEND), console.EmailBackend)
 
 
 def send(address: str, letter: str, **context: Any) -> None:

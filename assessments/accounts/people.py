@@ -4,6 +4,7 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
 from django.http import Http404, HttpRequest, HttpResponse
@@ -12,7 +13,7 @@ from django.views.decorators.http import require_safe
 
 from assessments import access
 from assessments.accounts.forms import PersonForm
-from assessments.accounts.services import change_account
+from assessments.accounts.services import change_account, hold_administrators
 from assessments.forms import posted
 from assessments.models import User
 from assessments.refusal import RefusedError
@@ -38,8 +39,11 @@ def people(request: HttpRequest) -> HttpResponse:
     return render(request, "accounts/people.html", {"page": page, "search": search})
 
 
+@transaction.atomic
 def person(request: HttpRequest, user_id: UUID) -> HttpResponse:
-    account = get_object_or_404(_managed(request), pk=user_id)
+    accounts = _managed(request)
+    hold_administrators()  # First, so that the form sees what another administrator has just saved.
+    account = get_object_or_404(accounts, pk=user_id)
     form = PersonForm(posted(request), initial={"role": account.role, "is_active": account.is_active})
     if form.is_valid():
         try:

@@ -67,7 +67,7 @@ def arrive(request: HttpRequest) -> tuple[Errand, Claims]:
         said = token["userinfo"]
         # Many providers keep the ID token small.
         if "email" not in said and "userinfo_endpoint" in client.server_metadata:
-            said = {**said, **client.userinfo(token=token)}
+            said = {**said, **client.userinfo(token=token)}  # Authlib checks that `sub` is the same.
         return Errand(*visit["errand"]), read_claims(said)
 
 

@@ -4,7 +4,7 @@ import logging
 from datetime import timedelta
 
 from django.core import signing
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 from django.urls import reverse
 
@@ -41,22 +41,32 @@ def opens_first_account(token: str) -> bool:
     return needs_administrator()
 
 
-@transaction.atomic
+def hold_administrators() -> list[User]:
+    """Locks them until the transaction ends, so that changes of role take turns."""
+    return list(_administrators().order_by("pk").select_for_update(no_key=True))
+
+
 def make_first_administrator(user: User) -> None:
     """Takes a new, unsaved account, or one that signed up before the link was used."""
-    if not needs_administrator():
-        raise RefusedError("This site already has an administrator. Ask them for the role.")
     user.role = User.Role.ADMINISTRATOR
-    user.save()
+    try:
+        with transaction.atomic():
+            if not needs_administrator():
+                raise RefusedError("This site already has an administrator. Ask them for the role.")
+            user.save()
+    except IntegrityError:  # A double click: the first one made the account.
+        raise RefusedError("An account with this address has just been made. Sign in to it.") from None
     log.info("%r became the first administrator", user.email)
 
 
 @transaction.atomic
 def change_account(person: User, by: User, *, role: str, is_active: bool) -> int:
     """Returns how many unfinished assessments went back to the queue."""
-    administrators = list(_administrators().select_for_update())
+    if by not in (administrators := hold_administrators()):
+        raise RefusedError("You are no longer an administrator, so nothing was changed.")
     if administrators == [person] and not (role == User.Role.ADMINISTRATOR and is_active):
         raise RefusedError("This is the only administrator. Give someone else that role first.")
+    person.refresh_from_db()
     if role != person.role:
         log.info("%r changed the role of %r from %s to %s", by.email, person.email, person.role, role)
     if is_active != person.is_active:
