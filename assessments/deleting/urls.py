@@ -1,4 +1,6 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from assessments.deleting import views
 
 app_name = "deleting"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [path("", views.delete, name="delete")]

@@ -1,4 +1,14 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from assessments.gallery import consent, views
+
+REPORT = "assessments/<uuid:assessment_id>/reports/<uuid:report_id>/"
 
 app_name = "gallery"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("gallery/", views.gallery, name="list"),
+    path("gallery/<uuid:publication_id>/", views.report_page, name="report"),
+    path("gallery/<uuid:publication_id>/report.<slug:extension>", views.download, name="download"),
+    path(REPORT + "publish/", consent.publish, name="publish"),
+    path(REPORT + "withdraw/", consent.withdraw, name="withdraw"),
+]

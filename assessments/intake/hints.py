@@ -80,7 +80,8 @@ HINTS = {
         "All but GPU for an MPI code",
     ),
     "may_publish": Hint(
-        "Your answer is printed in the report. This site publishes nothing itself.",
+        "Your answer is printed in the report, and publishes nothing. Once you have read the report, you "
+        "decide whether it goes into this site's public gallery.",
         "No, if the benchmark holds unpublished science",
     ),
 }
