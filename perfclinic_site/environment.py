@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+from difflib import get_close_matches
 from importlib.util import find_spec
 from ipaddress import ip_address
 from pathlib import Path
@@ -10,8 +12,24 @@ from urllib.parse import SplitResult, unquote, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
+from django.http.request import split_domain_port
 
 from perfclinic_site import data_folder
+
+NAMES = (
+    *("ALLOWED_HOSTS", "DATA", "DATABASE_URL", "DEBUG", "EMAIL_FROM", "EMAIL_URL", "OIDC_CLIENT_ID"),
+    *("OIDC_CLIENT_SECRET", "OIDC_ISSUER", "OIDC_NAME", "REDIS_URL", "SECRET_KEY", "SIGN_UP", "STORAGE"),
+    *("TRUSTED_PROXY", "URL"),
+)
+SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
+# Without these, a process waits a quarter of an hour for a database host that has vanished.
+PATIENCE = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "keepalives_count": 3,
+    "tcp_user_timeout": 30_000,
+}
 
 
 def text(name: str, default: str = "") -> str:
@@ -37,12 +55,37 @@ def _address(name: str, schemes: tuple[str, ...], kind: str, example: str) -> Sp
     raise ImproperlyConfigured(f"PERFCLINIC_{name} is not {kind} address. Write it like {example}.")
 
 
+def misspelt() -> dict[str, str]:
+    """Variables that are nearly ours, with what was meant. Kubernetes and our job scripts set others."""
+    ours = [f"PERFCLINIC_{name}" for name in NAMES]
+    others = [name for name in os.environ if name.startswith("PERFCLINIC_") and name not in ours]
+    return {name: close[0] for name in others if (close := get_close_matches(name, ours, cutoff=0.9))}
+
+
+def allowed_hosts() -> list[str]:
+    hosts = text("ALLOWED_HOSTS").lower().replace(",", " ").split()
+    if not all(host == "*" or split_domain_port(host) == (host, "") for host in hosts):
+        raise ImproperlyConfigured(
+            "PERFCLINIC_ALLOWED_HOSTS must be host names without a scheme or port, separated by commas."
+        )
+    return hosts
+
+
+def sender(host: str) -> str:
+    given = text("EMAIL_FROM", f"Perfclinic <perfclinic@{host}>")
+    if not re.fullmatch(r"[^\s@<>]+@[^\s@<>]+|[^\r\n<>]*<[^\s@<>]+@[^\s@<>]+>", given):
+        raise ImproperlyConfigured(
+            "PERFCLINIC_EMAIL_FROM is not an e-mail address. Write it like Perfclinic <help@example.org>."
+        )
+    return given
+
+
 def site_url() -> str:
     """As a browser writes it in an Origin header: in lower case, and without the usual port."""
     example = "https://perfclinic.example.org"
     if not (parts := _address("URL", ("https", "http"), "a web", example)):
         return "http://127.0.0.1:8000"
-    if parts.path.strip("/") or parts.query or parts.fragment or "@" in parts.netloc:
+    if parts.path.strip("/") or parts.query or parts.fragment or not split_domain_port(parts.netloc)[0]:
         raise ImproperlyConfigured(f"PERFCLINIC_URL must name a host of its own and no more, like {example}.")
     usual_port = ":443" if parts.scheme == "https" else ":80"
     return f"{parts.scheme}://{parts.netloc.lower().removesuffix(usual_port)}"
@@ -72,7 +115,9 @@ def secret_key(folder: Path) -> str:
 
 def redis_url() -> str:
     """Only its form is checked: Redis may come up later."""
-    _address("REDIS_URL", ("redis", "rediss"), "a Redis", "redis://localhost:6379/0")
+    parts = _address("REDIS_URL", ("redis", "rediss"), "a Redis", "redis://localhost:6379/0")
+    if parts and not re.fullmatch(r"/?\d*", parts.path):
+        raise ImproperlyConfigured("PERFCLINIC_REDIS_URL must end with a database's number, such as /0.")
     return text("REDIS_URL")
 
 
@@ -100,7 +145,7 @@ def _postgresql(url: str) -> dict[str, Any]:
             "PERFCLINIC_DATABASE_URL needs psycopg. Install Perfclinic with its extra: "
             "`pip install '.[postgresql]'` in a checkout."
         )
-    return parsed | {"OPTIONS": {"connect_timeout": 5, **parsed.get("OPTIONS", {})}}
+    return parsed | {"OPTIONS": PATIENCE | parsed.get("OPTIONS", {})}
 
 
 def storage() -> dict[str, Any]:
@@ -111,7 +156,9 @@ def storage() -> dict[str, Any]:
         chosen = None
     match chosen:
         # A misspelt OPTIONS would be ignored, and the files would go elsewhere.
-        case {"BACKEND": str(), **rest} if rest.keys() <= {"OPTIONS"}:
+        case {"BACKEND": str(), **rest} if rest.keys() <= {"OPTIONS"} and isinstance(
+            rest.get("OPTIONS", {}), dict
+        ):
             return dict(chosen)
     raise ImproperlyConfigured('PERFCLINIC_STORAGE must be JSON like {"BACKEND": "…", "OPTIONS": {…}}.')
 
@@ -125,9 +172,6 @@ def oidc() -> list[str]:
     if issuer and issuer.scheme == "http" and issuer.hostname not in ("localhost", "127.0.0.1"):
         raise ImproperlyConfigured("PERFCLINIC_OIDC_ISSUER must start with https://.")
     return [text(name) for name in names]
-
-
-SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 
 
 def smtp() -> dict[str, Any] | None:

@@ -16,7 +16,7 @@ DEBUG = environment.text("DEBUG") == "1"
 # Links in e-mails start with this, never with the host that a request names.
 SITE_URL = environment.site_url()
 _host = split_domain_port(urlsplit(SITE_URL).netloc)[0]
-_other_hosts = environment.text("ALLOWED_HOSTS").replace(",", " ").split()
+_other_hosts = environment.allowed_hosts()
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _host, *_other_hosts]
 # Any name but the site's own means a proxy, which may end HTTPS.
 CSRF_TRUSTED_ORIGINS = [SITE_URL, *(f"https://{host}" for host in _other_hosts)]
@@ -106,7 +106,7 @@ SIGN_UP_IS_OPEN = environment.choice("SIGN_UP", "open", "closed") == "open"
 OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = environment.oidc()
 OIDC_NAME = environment.text("OIDC_NAME", "your institution")
 
-DEFAULT_FROM_EMAIL = environment.text("EMAIL_FROM", f"Perfclinic <perfclinic@{_host}>")
+DEFAULT_FROM_EMAIL = environment.sender(_host)
 if _smtp := environment.smtp():
     EMAIL_HOST, EMAIL_PORT, EMAIL_TIMEOUT = _smtp["host"], _smtp["port"], 10
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp["user"], _smtp["password"]

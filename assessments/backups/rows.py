@@ -11,8 +11,11 @@ from django.db.models.functions import Cast
 
 BATCH = 50  # A report's row may hold megabytes.
 
-# Sessions and unsent e-mails hold secrets, and mean nothing on a restored site. Nor do the other two.
-PASSING = {"sessions.Session", "assessments.Notice", "assessments.Allowance", "assessments.Worker"}
+# These mean nothing on a restored site, and sessions and unsent e-mails hold secrets.
+PASSING = {
+    "sessions.Session",
+    *(f"assessments.{name}" for name in ("Allowance", "Notice", "Receipt", "Worker")),
+}
 
 
 def lasting(models: Iterable[type[Model]]) -> list[type[Model]]:

@@ -17,7 +17,7 @@ from assessments.backups.archive import Manifest
 from perfclinic.errors import InputError
 from perfclinic.version import VERSION
 
-ROUNDS = 5
+ROUNDS = 10
 
 
 def back_up(path: Path) -> Manifest:
@@ -49,8 +49,8 @@ def _snapshot_with_files(database: Path, zipped: ZipFile) -> tuple[str, dict[str
         copied |= _add_files(zipped, sorted(wanted.keys() - copied.keys()))
         missed_before, missing = missing, wanted.keys() - copied.keys()
         if missing <= missed_before:
-            break
-    return made_at, wanted, copied
+            return made_at, wanted, copied
+    raise InputError("files kept being deleted before they could be copied. Try again")
 
 
 def _add_files(zipped: ZipFile, keys: list[str]) -> dict[str, str]:
@@ -62,6 +62,9 @@ def _add_files(zipped: ZipFile, keys: list[str]) -> dict[str, str]:
                 copied[key] = archive.add(zipped, archive.FILES + key, file)
         except FileNotFoundError:
             continue
+        except Exception:
+            if default_storage.exists(key):  # A remote storage has its own word for a file that just went.
+                raise
     return copied
 
 

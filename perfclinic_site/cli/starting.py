@@ -54,6 +54,8 @@ def site(data: Path | None) -> Iterator[None]:
     folder = folder_of(data)
     # In the environment, so that child processes have them too.
     os.environ |= {"PERFCLINIC_DATA": str(folder), "DJANGO_SETTINGS_MODULE": "perfclinic_site.settings"}
+    for name, meant in environment.misspelt().items():
+        print(f"perfclinic: {name} is not a setting. Did you mean {meant}?", file=sys.stderr)
     try:
         data_folder.check_writable(folder)
         django.setup()
