@@ -269,6 +269,13 @@ class Migration(migrations.Migration):
                 to="assessments.report",
             ),
         ),
+        migrations.AddField(
+            model_name="receipt",
+            name="sender",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
         migrations.AddConstraint(
             model_name="apitoken",
             constraint=models.UniqueConstraint(fields=("user", "name"), name="token_names_differ"),

@@ -41,9 +41,10 @@ class Event(models.Model):
 
 
 class Receipt(models.Model):
-    """What came of a form that was sent, for when it is sent again. Kept for a day."""
+    """What came of a form, for when it is sent again. Kept until its sender's next, or a day."""
 
     key = models.CharField(max_length=64, primary_key=True)
+    sender = models.ForeignKey(User, models.CASCADE, related_name="+")
     location = models.TextField(blank=True)  # Empty while the form is being dealt with.
     messages = models.TextField(default="[]")  # JSON, as text because PostgreSQL's JSON refuses NUL.
     received_at = models.DateTimeField(default=timezone.now, db_index=True)
