@@ -1,24 +1,19 @@
 """A form that carries what it showed, and merges what was typed with what is saved now."""
 
 import json
-from datetime import datetime
+from collections.abc import Callable, Collection
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import Any
 
 from django import forms
-from django.template.defaultfilters import date
+from django.db.models import Model
 from django.utils.safestring import SafeString
 
+from assessments.editing.authors import Author
+from assessments.editing.basis import digest
+from assessments.editing.pages import Saves
+
 LONGEST_QUOTED = 80  # A longer value is shown below its field, not in the error.
-
-
-class Author(NamedTuple):
-    name: str = "Someone else"
-    time: datetime | None = None
-
-    def did(self, what: str) -> str:
-        when = f" ({date(self.time, 'j M Y, H:i T')})" if self.time else ""
-        return f"{self.name} {what} after you opened this page{when}."
 
 
 class MergedField(forms.BoundField):
@@ -27,12 +22,12 @@ class MergedField(forms.BoundField):
     form: "EditForm"
 
     def __str__(self) -> SafeString:
+        if self.is_hidden:
+            return self.as_widget()
         # Always the value saved now: a page that comes back has merged it, or has told of the clash.
-        kept = {key: value for key, value in self.field.widget.attrs.items() if key == "hx-preserve"}
-        attrs = {"id": self.html_initial_id, **kept} if kept else {}
-        return self.as_widget() + forms.HiddenInput(attrs).render(
-            self.html_initial_name, self._text(self.saved)
-        )
+        kept = {"id": self.html_initial_id, "hx-preserve": "true"}
+        shown = forms.HiddenInput(kept if "hx-preserve" in self.field.widget.attrs else {})
+        return self.as_widget() + shown.render(self.html_initial_name, self._text(self.saved))
 
     @property
     def saved(self) -> Any:
@@ -40,7 +35,9 @@ class MergedField(forms.BoundField):
 
     @cached_property
     def data(self) -> Any:
-        return self.saved if self._is_overtaken and self._is_left_alone else super().data
+        if self._is_omitted or (self._is_overtaken and self._is_left_alone):
+            return self.saved
+        return super().data
 
     @cached_property
     def clashes(self) -> bool:
@@ -52,6 +49,8 @@ class MergedField(forms.BoundField):
 
     @property
     def saved_in_words(self) -> str:
+        if isinstance(self.saved, Model):
+            return str(self.saved)
         value = self.field.prepare_value(self.saved)
         labels = {str(key): str(label) for key, label in getattr(self.field.widget, "choices", ()) if key}
         if isinstance(value, bool):
@@ -70,13 +69,29 @@ class MergedField(forms.BoundField):
     def template_name(self) -> str:
         return "parts/clash.html" if self.clashes and self.is_long else super().template_name
 
+    def note_as_saved(self, cleaned: Any) -> None:
+        if self._known and not (self._is_omitted or self._is_left_alone):
+            self.form.saves.now[self.auto_id] = [digest(self._text(each)) for each in (self.data, cleaned)]
+
+    @cached_property
+    def _known(self) -> list[str]:
+        """Digests of what its page has saved, latest first, and showed. A script says neither."""
+        if self.html_initial_name not in self.form.data:
+            return []
+        shown = digest(_plain(self.form.data[self.html_initial_name]))
+        return [*self.form.saves.earlier.get(self.auto_id, []), shown]
+
+    @property
+    def _is_omitted(self) -> bool:
+        return self.field.widget.value_omitted_from_data(self.form.data, self.form.files, self.html_name)
+
     @property
     def _is_overtaken(self) -> bool:
-        return self.form.shown_in(self) not in (None, self._text(self.saved))
+        return bool(self._known) and digest(self._text(self.saved)) not in self._known
 
     @property
     def _is_left_alone(self) -> bool:
-        return self.form.merges and self.form.shown_in(self) == self._text(super().data)
+        return self.name not in self.form.stated and digest(self._text(super().data)) == self._known[0]
 
     def _text(self, value: Any) -> str:
         return _plain(self.field.prepare_value(value))
@@ -90,33 +105,35 @@ class EditForm(forms.Form):
     """
 
     bound_field_class = MergedField
-    merges = True  # False where pressing the button states the value, even one that was left alone.
+    stated: Collection[str] = ()  # Fields whose value the button states, even one that was left alone.
 
-    @cached_property
-    def saved(self) -> dict[str, Any]:
-        """For the fields whose initial value is not the saved one."""
-        return {}
-
-    def shown_in(self, field: MergedField) -> str | None:
-        """None if the sender does not say, as a script would not."""
-        return _plain(self.data[field.html_initial_name]) if field.html_initial_name in self.data else None
-
-    def author_of(self, name: str) -> Author:
-        """Who last changed a field. Override it where the history knows."""
-        return Author()
+    def __init__(
+        self, data: Any = None, *, author_of: Callable[[str], Author] = lambda name: Author(), **options: Any
+    ) -> None:
+        """`author_of` says who last changed a field. It is asked only after a clash."""
+        super().__init__(data, **options)
+        self.author_of = author_of
+        self.saved: dict[str, Any] = {}  # For the fields whose initial value is not the saved one.
+        self.saves: Saves = getattr(data, "saves", Saves({}, {}))
 
     @property
     def clashes(self) -> list[MergedField]:
-        return [field for field in self if isinstance(field, MergedField) and field.clashes]
+        return [field for field in self._merged() if field.clashes]
 
     def full_clean(self) -> None:
         super().full_clean()
+        if not self.is_bound:
+            return
+        for field in self._merged():
+            field.note_as_saved(self.cleaned_data.get(field.name))
         for field in self.clashes:
             now = field.saved_in_words
-            change = (
-                "rewrote this" if field.is_long else f"changed this to “{now}”" if now else "cleared this"
-            )
-            self.add_error(field.name, f"{self.author_of(field.name).did(change)} Save again to replace it.")
+            change = f"changed this to “{now}”" if now else "cleared this"
+            told = self.author_of(field.name).did("rewrote this" if field.is_long else change)
+            self.add_error(field.name, f"{told} Send yours again to replace it.")
+
+    def _merged(self) -> list[MergedField]:
+        return [field for field in self if isinstance(field, MergedField)]
 
 
 def _plain(value: Any) -> str:

@@ -1,7 +1,8 @@
 """A form that is sent twice acts once, and both senders land on the same page.
 
 Django masks the CSRF token anew for each page, so that token and the answers tell a second click from a
-second, deliberate sending. No form needs a field of its own for this.
+second, deliberate sending. No form needs a field of its own for this. Only a person's latest form counts:
+whoever has done something else in between means the repeat.
 """
 
 import json
@@ -13,13 +14,17 @@ from hashlib import sha256
 from typing import Any
 
 from django.contrib import messages
-from django.db import DatabaseError
+from django.db import DatabaseError, IntegrityError, transaction
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 from django.middleware.csrf import CSRF_TOKEN_LENGTH
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
+from django.utils.http import url_has_allowed_host_and_scheme
 
-from assessments.models.history import Receipt
+from assessments import access
+from assessments.editing import pages
+from assessments.models import Receipt, User
 
 KEPT = timedelta(days=1)
 PATIENCE = timedelta(seconds=60)  # After this, the process that had the first sending is taken for dead.
@@ -28,8 +33,12 @@ ALREADY = "You had sent that form before, so nothing more was done. To repeat it
 
 
 def is_from_a_page(request: HttpRequest) -> bool:
+    """Not the API, and not a page for strangers, whose address or onward link may be a secret."""
+    view = request.resolver_match and request.resolver_match.func
     return (
         request.method == "POST"
+        and getattr(view, "login_required", True)
+        and not getattr(view, "csrf_exempt", False)
         and request.user.is_authenticated
         and len(request.POST.get("csrfmiddlewaretoken", "")) == CSRF_TOKEN_LENGTH
     )
@@ -51,9 +60,10 @@ class ReceiptMiddleware:
     def process_view(self, request: HttpRequest, *_: Any) -> HttpResponse | None:
         if not is_from_a_page(request):
             return None
-        if earlier := _claim(key := _key(request)):
+        if earlier := _claim(key := _key(request), access.signed_in(request)):
             return _repeat(request, earlier)
         request.receipt_key = key  # type: ignore[attr-defined]
+        pages.recall(request)
         return None
 
 
@@ -74,24 +84,38 @@ def _ends(file: Any) -> str:
     return checksum
 
 
-def _claim(key: str) -> Receipt | None:
+def _claim(key: str, sender: User) -> Receipt | None:
     """None if this sending is to act. Otherwise the receipt of the one that did, once it has finished."""
-    Receipt.objects.filter(received_at__lt=timezone.now() - KEPT).delete()
     while True:
-        receipt, is_new = Receipt.objects.get_or_create(key=key)
-        if is_new or receipt.location:
-            return None if is_new else receipt
-        if timezone.now() - receipt.received_at > PATIENCE:
+        receipt = Receipt.objects.filter(key=key, received_at__gte=timezone.now() - KEPT).first()
+        if receipt is None:
+            try:
+                with transaction.atomic():
+                    _clear_away(key, sender)
+                    Receipt.objects.create(key=key, sender=sender)
+                return None
+            except IntegrityError:
+                sender.refresh_from_db()  # The other click came first, unless this raises.
+        elif receipt.location:
+            return receipt
+        elif timezone.now() - receipt.received_at > PATIENCE:
             Receipt.objects.filter(key=key, location="", received_at=receipt.received_at).delete()
         time.sleep(0.05)
 
 
+def _clear_away(key: str, sender: User) -> None:
+    finished = Q(sender=sender) & ~Q(location="") & ~Q(key=key)
+    old = Receipt.objects.filter(finished | Q(received_at__lt=timezone.now() - KEPT))
+    Receipt.objects.filter(pk__in=old.select_for_update(skip_locked=True).values("pk")).delete()
+
+
 def _settle(key: str, request: HttpRequest, response: HttpResponse) -> None:
-    """A form that was refused, or gave a download, may be sent again."""
+    """A form that was refused, showed its answer, gave a download or led off the site may be sent again."""
     receipt = Receipt.objects.filter(key=key)
-    if isinstance(response, HttpResponseRedirect):
+    if isinstance(response, HttpResponseRedirect) and url_has_allowed_host_and_scheme(response.url, None):
         said = _waiting_messages(request)
         if all(level < messages.ERROR for level, _ in said):
+            pages.remember(request)
             receipt.update(location=response.url, messages=json.dumps(said))
             return
     receipt.delete()

@@ -3,12 +3,13 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import wraps
-from typing import Any
+from typing import Any, TypeVar, cast
+from zlib import crc32
 
-from django.db import models, transaction
-from django.http import HttpRequest, HttpResponse
+from django.db import connection, models, transaction
+from django.http import HttpRequest, HttpResponseBase
 
-View = Callable[..., HttpResponse]
+View = TypeVar("View", bound=Callable[..., HttpResponseBase])
 
 
 @contextmanager
@@ -27,10 +28,17 @@ def in_turn(model: type[models.Model]) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def held(request: HttpRequest, **arguments: Any) -> HttpResponse:
+        def held(request: HttpRequest, **arguments: Any) -> HttpResponseBase:
             with turn(request, model, next(iter(arguments.values()))):
                 return view(request, **arguments)
 
-        return held
+        return cast(View, held)
 
     return decorate
+
+
+def one_at_a_time(task: str) -> None:
+    """For a check that has no row to lock. Call it first in a transaction; SQLite's take turns anyway."""
+    if connection.vendor == "postgresql":
+        with connection.cursor() as cursor:
+            cursor.execute("SELECT pg_advisory_xact_lock(%s)", [crc32(task.encode())])
