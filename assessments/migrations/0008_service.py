@@ -117,18 +117,13 @@ class Migration(migrations.Migration):
             name="PushedFolder",
             fields=[
                 (
-                    "assessment",
-                    models.OneToOneField(
-                        on_delete=django.db.models.deletion.CASCADE,
-                        primary_key=True,
-                        related_name="+",
-                        serialize=False,
-                        to="assessments.assessment",
+                    "id",
+                    models.BigAutoField(
+                        auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
                     ),
                 ),
-                ("values", models.JSONField(blank=True, default=dict)),
-                ("decisions", models.JSONField(blank=True, default=dict)),
-                ("files", models.JSONField(blank=True, default=dict)),
+                ("digests", models.JSONField(blank=True, default=dict)),
+                ("files", models.JSONField(blank=True, default=list)),
             ],
         ),
         migrations.CreateModel(
@@ -270,6 +265,20 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="pushedfolder",
+            name="assessment",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to="assessments.assessment"
+            ),
+        ),
+        migrations.AddField(
+            model_name="pushedfolder",
+            name="user",
+            field=models.ForeignKey(
+                on_delete=django.db.models.deletion.CASCADE, related_name="+", to=settings.AUTH_USER_MODEL
+            ),
+        ),
+        migrations.AddField(
             model_name="receipt",
             name="sender",
             field=models.ForeignKey(
@@ -291,5 +300,9 @@ class Migration(migrations.Migration):
         migrations.AddConstraint(
             model_name="identity",
             constraint=models.UniqueConstraint(fields=("issuer", "user"), name="one_identity_per_account"),
+        ),
+        migrations.AddConstraint(
+            model_name="pushedfolder",
+            constraint=models.UniqueConstraint(fields=("user", "assessment"), name="one_folder_each"),
         ),
     ]

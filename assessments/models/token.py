@@ -55,12 +55,15 @@ class IdempotencyKey(models.Model):
 
 
 class PushedFolder(models.Model):
-    """What pushes last agreed with the site on. Whatever differs from it now, somebody changed here."""
+    """What one person's folder held at their last push. Where the site differs, somebody has changed it."""
 
-    assessment = models.OneToOneField(Assessment, models.CASCADE, primary_key=True, related_name="+")
-    values = models.JSONField(default=dict, blank=True)  # {"core.peak": "8.8 GFLOP/s"}
-    decisions = models.JSONField(default=dict, blank=True)  # {"kind:subject": fingerprint}
-    files = models.JSONField(default=dict, blank=True)  # {name in the folder: SHA-256}
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    assessment = models.ForeignKey(Assessment, models.CASCADE, related_name="+")
+    digests = models.JSONField(default=dict, blank=True)  # By "core.peak", or by a decision's "kind:subject".
+    files = models.JSONField(default=list, blank=True)  # The SHA-256 of each that a push has brought.
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "assessment"], name="one_folder_each")]
 
     def __str__(self) -> str:
-        return f"Folder pushed to {self.pk}"
+        return f"Folder pushed to {self.assessment_id}"
