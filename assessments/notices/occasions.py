@@ -30,10 +30,6 @@ def commented(comment: Comment, by: User) -> None:
     _tell([*owners, *assessors, *earlier], assessment, "new comment", "commented", by, comment=comment)
 
 
-def issued(report: Report, by: User) -> None:
-    """Goes once reporting/ calls `report_made`."""
-
-
 def report_made(report: Report) -> None:
     """The owner hears of an issued report only when there is a PDF to fetch."""
     if report.kind != Report.Kind.FINAL or not report.version or report.is_imported:
