@@ -1,13 +1,22 @@
 """/healthz. Its status is for load balancers, and its body for monitors."""
 
+import time
+from collections.abc import Callable
+from threading import Thread
+from typing import Any
+
 from django import db
+from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import HttpRequest, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
+from waitress.task import ThreadedTaskDispatcher
 
 from assessments.jobs.announcing import broker_state
 from assessments.models import Worker
+
+PATIENCE_SECONDS = 2
 
 
 @login_not_required
@@ -15,12 +24,41 @@ from assessments.models import Worker
 @require_safe
 def healthz(request: HttpRequest) -> JsonResponse:
     """Pages need only the database, so nothing else takes a web process out of service."""
+    silent = {"database": "down", "broker": "down" if settings.REDIS_URL else "unused", "worker": "unknown"}
+    parts = silent | _answers_in_time(_ask_database, lambda: {"broker": broker_state()})
+    status = "down" if parts["database"] == "down" else "degraded" if "down" in parts.values() else "ok"
+    return JsonResponse({"status": status, **parts}, status=503 if status == "down" else 200)
+
+
+def _answers_in_time(*probes: Callable[[], dict[str, str]]) -> dict[str, str]:
+    """Each in a thread, because nothing interrupts a query to a frozen database."""
+    answers: dict[str, str] = {}
+    threads = [Thread(target=lambda ask: answers.update(ask()), args=[each], daemon=True) for each in probes]
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    for thread in threads:
+        thread.start()
+    for thread in threads:
+        thread.join(deadline - time.monotonic())
+    return answers
+
+
+def _ask_database() -> dict[str, str]:
     try:
         # Fails too on a database that was never migrated.
-        database, worker = "ok", "ok" if Worker.objects.alive().exists() else "down"
+        return {"database": "ok", "worker": "ok" if Worker.objects.alive().exists() else "down"}
     except db.Error:
-        database, worker = "down", "unknown"
-    broker = broker_state()
-    status = "down" if database == "down" else "degraded" if "down" in (broker, worker) else "ok"
-    parts = {"status": status, "database": database, "broker": broker, "worker": worker}
-    return JsonResponse(parts, status=503 if status == "down" else 200)
+        return {}
+    finally:
+        db.connection.close()
+
+
+def reserve_threads(server: Any) -> None:
+    """Lets waitress answer /healthz while all its usual threads are busy, or hang on the database."""
+    reserved, usual = ThreadedTaskDispatcher(), server.add_task
+    reserved.set_thread_count(4)
+
+    def add_task(channel: Any) -> None:
+        is_check = getattr(channel.requests[0], "path", "") == "/healthz"  # A malformed request has none.
+        (reserved.add_task if is_check else usual)(channel)
+
+    server.add_task = add_task

@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from threading import Event, Thread
 
+from django import db
+
 # -P: a reports.py in the current folder must not stand in for our package.
 COMMAND = [sys.executable, "-P", "-m", "django", "worker", "--end-with-parent"]
 LONGEST_PAUSE_SECONDS = 30
@@ -55,4 +57,16 @@ def _run_worker(stopping: Event) -> str:
         with suppress(subprocess.TimeoutExpired):
             worker.wait(STOPPING_SECONDS)
         worker.kill()  # Jobs are safe to interrupt.
+    if not stopping.is_set():
+        _free_jobs_of(worker.pid)
+    if worker.returncode < 0:
+        return f"was killed by signal {-worker.returncode}"
     return f"ended with status {worker.returncode}"
+
+
+def _free_jobs_of(pid: int) -> None:
+    from assessments.jobs.lease import end_leases_of  # Needs Django to be set up.
+
+    with suppress(db.Error):  # They lapse in any case.
+        end_leases_of(pid)
+    db.connection.close()

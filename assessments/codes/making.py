@@ -4,6 +4,7 @@ from collections.abc import Callable
 from uuid import UUID
 
 from django.core.files.base import ContentFile
+from django.db import transaction
 
 from assessments.models import SideBySideReport
 from assessments.storage import discard, storing
@@ -25,5 +26,8 @@ def make_side_by_side(report_id: UUID, advance: Callable[[int, str], None]) -> N
     pdf = render_pdf(pair, Heading(old, new, content["is_draft"], report.created_at))
     with storing(report.after_id) as store:
         stored = store(ContentFile(pdf))
-        if not unmade.update(file=stored._asdict()):  # Another worker was first, or it has been replaced.
-            discard([stored])
+        with transaction.atomic():
+            if unmade.update(file=stored._asdict()):
+                advance(99, "Storing the file")  # Undoes that if this worker has lost the job.
+                return
+        discard([stored])  # Another worker was first, or it has been replaced.

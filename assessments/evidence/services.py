@@ -78,6 +78,7 @@ def _register(
                 size=size,
                 storage_key=key,
                 added_by=by,
+                added_by_name=archive.added_by_name if archive else "",  # Imported, so without an account.
                 archive=archive,
             )
         else:

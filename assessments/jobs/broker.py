@@ -48,9 +48,10 @@ app.conf.update(
 @app.task(name="perfclinic.run_job")
 def run_job(job_id: str) -> None:
     try:
-        process.take(UUID(job_id))
+        process.work.take(UUID(job_id))
     except db.Error as error:
         logger.warning("Cannot run job %s now, so it waits in the database: %s", job_id, error)
+        db.connection.close()
 
 
 def _connection() -> Connection:
@@ -88,7 +89,7 @@ def start(**_: Any) -> None:
     died. If it sent them again instead, every worker's would fill Redis with copies.
     """
     process.start_chores()
-    process.in_background(partial(process.take_due, since=SWEEP), SWEEP.total_seconds(), "run jobs")
+    process.in_background(partial(process.work.take_due, since=SWEEP), SWEEP.total_seconds(), "run jobs")
 
 
 @signals.worker_shutting_down.connect

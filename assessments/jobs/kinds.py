@@ -6,6 +6,7 @@ from uuid import UUID
 
 from assessments.codes.making import make_side_by_side
 from assessments.comparisons.analysis import COMPARISON
+from assessments.deleting.files import remove_files
 from assessments.histories.services import HISTORY
 from assessments.notices.mail import deliver
 from assessments.readings.job import read_evidence
@@ -13,7 +14,7 @@ from assessments.reporting.making import make_files
 
 # A task gets its target's id and a function to call with per cent done and the step.
 # It must be safe to run twice, even at the same time, and after its target was deleted.
-# One that raises RefusedError is not tried again.
+# One that raises RefusedError is not tried again. The function raises if the job is no longer this worker's.
 Task = Callable[[UUID, Callable[[int, str], None]], None]
 
 TASKS: dict[str, Task] = {
@@ -22,6 +23,7 @@ TASKS: dict[str, Task] = {
     "notice": deliver,
     "report": make_files,
     "reading": read_evidence,
+    "removal": remove_files,
     "side_by_side": make_side_by_side,
 }
 NAMES = {
@@ -30,13 +32,14 @@ NAMES = {
     "notice": "Sending an e-mail",
     "report": "Making a report",
     "reading": "Reading evidence",
+    "removal": "Removing a deleted assessment's files",
     "side_by_side": "Making a side-by-side PDF",
 }
 # Nobody watches these, and they need another service, which may be away for a weekend.
-PATIENT = {"notice"}
+ERRANDS = {"notice", "removal"}
 
 
 def pause_after(kind: str, failures: int) -> timedelta | None:
     """How long until the next attempt. None if there is to be none."""
-    seconds = (10, 60, 300, 900, 1800, *[3600] * 72) if kind in PATIENT else (2, 4)
+    seconds = (10, 60, 300, 900, 1800, *[3600] * 72) if kind in ERRANDS else (2, 4)
     return timedelta(seconds=seconds[failures - 1]) if failures <= len(seconds) else None

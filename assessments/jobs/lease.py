@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from contextvars import copy_context
 from dataclasses import dataclass, field
 from datetime import timedelta
+from itertools import count
 from threading import Event, Thread
 from typing import Self
 from uuid import uuid4
@@ -17,7 +18,7 @@ from django import db
 from django.db.models import F, QuerySet
 
 from assessments.jobs.kinds import pause_after
-from assessments.models.job import Job, now
+from assessments.models.job import Job, Worker, now
 
 LEASE = timedelta(seconds=20)
 HEARTBEAT = timedelta(seconds=4)
@@ -29,14 +30,25 @@ WORKER_LOST = (
 logger = logging.getLogger(__name__)
 
 
-def worker_name() -> str:
-    return f"{socket.gethostname()}:{os.getpid()}"
+class LeaseLost(BaseException):
+    """Ends a task whose job was deleted or taken over. No reader may catch it as a fault of its file."""
+
+
+def worker_name(pid: int | None = None) -> str:
+    return f"{socket.gethostname()}:{pid or os.getpid()}"
 
 
 def hand_back() -> None:
-    """Frees this worker's job for another at once, as if the attempt had never been made."""
+    """This worker signs off. Its jobs go to another at once, as if the attempt had never been made."""
     held = Job.objects.filter(state=Job.State.RUNNING, worker=worker_name())
     held.update(state=Job.State.WAITING, attempts=F("attempts") - 1, due_at=now(), progress=0, step="")
+    Worker.objects.filter(name=worker_name()).delete()
+
+
+def end_leases_of(pid: int) -> None:
+    """For a worker on this machine that is known to be dead, so that nobody waits for them to lapse."""
+    Job.objects.filter(state=Job.State.RUNNING, worker=worker_name(pid)).update(due_at=now())
+    Worker.objects.filter(name=worker_name(pid)).delete()
 
 
 @dataclass(frozen=True)
@@ -71,25 +83,48 @@ class Lease:
         return Job.objects.filter(pk=self.job.pk, state=Job.State.RUNNING, lease=self.job.lease)
 
     def advance(self, progress: int, step: str) -> None:
-        self._held.update(progress=progress, step=step, due_at=now(LEASE))
+        """As the last step of a transaction, this lets it commit only while the lease is held."""
+        try:
+            if not self._held.update(progress=progress, step=step, due_at=now(LEASE)):
+                raise LeaseLost
+        except db.Error:
+            if db.connection.in_atomic_block:
+                raise
+            db.connection.close()  # The work goes on while the database restarts.
+
+    def is_lost(self) -> bool:
+        try:
+            return not self._held.exists()
+        except db.Error:
+            return False
 
     def finish(self) -> None:
-        if self._end(state=Job.State.DONE, progress=100, error=""):
-            logger.info("Finished the %s job in %.1f s", self.job.kind, time.monotonic() - self.started)
+        self._end(state=Job.State.DONE, progress=100, error="")
+        logger.info("Finished the %s job in %.1f s", self.job.kind, time.monotonic() - self.started)
 
     def fail(self, reason: str, *, for_good: bool = False) -> None:
         kind, line = self.job.kind, " ".join(reason.split())
-        pause = None if for_good else pause_after(kind, self.job.attempts - self.job.losses)
-        if pause is None:
-            if self._end(state=Job.State.FAILED, due_at=now(), progress=0, error=reason):
-                logger.error("Gave up the %s job: %s", kind, line)
-        elif self._end(state=Job.State.WAITING, due_at=now(pause), progress=0, error=reason):
-            logger.info("Will try the %s job again in %d s: %s", kind, pause.total_seconds(), line)
+        if for_good or (pause := pause_after(kind, self.job.attempts - self.job.losses)) is None:
+            self._end(state=Job.State.FAILED, due_at=now(), progress=0, error=reason)
+            logger.error("Gave up the %s job: %s", kind, line)
+        else:
+            self._end(state=Job.State.WAITING, due_at=now(pause), progress=0, error=reason)
+            logger.warning("Will try the %s job again in %d s: %s", kind, pause.total_seconds(), line)
 
-    def _end(self, **outcome: object) -> bool:
-        if not (is_held := bool(self._held.update(step="", **outcome))):
-            logger.info("Left the %s job, which was deleted or taken over meanwhile", self.job.kind)
-        return is_held
+    def _end(self, **outcome: object) -> None:
+        """Waits for the database: a lapsed lease would be put down to a dead worker, and hide the reason."""
+        for tries in count():
+            try:
+                if not self._held.update(step="", **outcome):
+                    raise LeaseLost
+                return
+            except (db.OperationalError, db.InterfaceError) as error:
+                if db.connection.in_atomic_block:
+                    raise
+                if tries == 1:
+                    logger.warning("Cannot record the outcome, and will keep trying: %s", error)
+                db.connection.close()
+                time.sleep(min(tries, 2))
 
     @contextmanager
     def kept_alive(self) -> Iterator[None]:

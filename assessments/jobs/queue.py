@@ -1,22 +1,25 @@
 """Asking for work. Call these inside the transaction that makes the work necessary."""
 
+import logging
 from collections.abc import Collection
-from functools import partial
 from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
 
+from assessments import logs
 from assessments.jobs import announcing
 from assessments.models import Assessment, Job
 from assessments.models.job import JobQuerySet, now
+
+logger = logging.getLogger(__name__)
 
 
 def enqueue(assessment: Assessment, kind: str, target: UUID) -> Job:
     job, created = assessment.jobs.get_or_create(kind=kind, target=target, defaults={"due_at": now()})
     if created:
         job.refresh_from_db(fields=["due_at"])
-        _announce(job.pk)
+        _announce([job])
     return job
 
 
@@ -33,21 +36,23 @@ def ensure(assessment: Assessment | None, kind: str, targets: Collection[UUID]) 
         return jobs
     Job.objects.bulk_create(new, ignore_conflicts=True)
     _start_afresh(Job.objects.filter(pk__in=done, state=Job.State.DONE))
-    _announce(*done, *(job.pk for job in new))
-    return {job.target: job for job in of_kind.all()}
+    asked = {*done, *(job.pk for job in new)}
+    jobs = {job.target: job for job in of_kind.all()}
+    _announce([job for job in jobs.values() if job.pk in asked])
+    return jobs
 
 
 def retry(job: Job) -> None:
     """Give a failed job a fresh set of attempts. Any other job is left alone."""
     if _start_afresh(Job.objects.filter(pk=job.pk, state=Job.State.FAILED)):
-        _announce(job.pk)
+        _announce([job])
 
 
 def retry_failing(jobs: JobQuerySet) -> int:
     """Also cuts short the pause of those that have not given up yet. Returns how many start again."""
-    first = jobs.failing().ids()  # Workers find the rest in the table.
+    failing = list(jobs.failing())
     count = _start_afresh(jobs.failing())
-    _announce(*first)
+    _announce(failing)
     return count
 
 
@@ -55,6 +60,12 @@ def _start_afresh(jobs: JobQuerySet) -> int:
     return jobs.update(state=Job.State.WAITING, attempts=0, losses=0, progress=0, due_at=now(), error="")
 
 
-def _announce(*job_ids: UUID) -> None:
-    if settings.REDIS_URL:
-        transaction.on_commit(partial(announcing.post, job_ids))
+def _announce(jobs: list[Job]) -> None:
+    def announce() -> None:
+        for job in jobs:
+            with logs.about(assessment=job.assessment_id, job=job.pk):
+                logger.info("Queued a %s job", job.kind)
+        if settings.REDIS_URL:
+            announcing.post(job.pk for job in jobs)
+
+    transaction.on_commit(announce, robust=True)

@@ -5,10 +5,12 @@ from contextlib import suppress
 from datetime import timedelta
 
 from django.core.files.storage import default_storage
+from django.core.management import call_command
 from django.utils import timezone
 
 from assessments.models import Evidence, Job, Report, SideBySideReport, StudyInput, Worker
 from assessments.models.job import now
+from assessments.notices.mail import drop_stale
 from assessments.storage import UNFINISHED
 
 DAY = timedelta(days=1)
@@ -19,6 +21,8 @@ logger = logging.getLogger(__name__)
 def tidy() -> None:
     Worker.objects.filter(seen_at__lt=now(-DAY)).delete()
     Job.objects.filter(state=Job.State.DONE, due_at__lt=now(-30 * DAY)).delete()
+    drop_stale()
+    call_command("clearsessions", skip_checks=True)
     remove_strays(older_than=DAY)  # No upload takes that long.
 
 

@@ -1,5 +1,6 @@
 """The administrators' page of workers, and of jobs in trouble."""
 
+from collections import defaultdict
 from uuid import UUID
 
 from django.contrib import messages
@@ -34,10 +35,12 @@ def overview(request: HttpRequest) -> HttpResponse:
     listed = troubled.select_related("assessment__code").order_by("state", "due_at", "pk")
     page = Paginator(listed, 50).get_page(request.GET.get("page"))
     alive = set(Worker.objects.alive())
-    running = {job.worker: _name(job) for job in jobs.filter(state=Job.State.RUNNING).order_by("due_at")}
+    running = defaultdict[str, list[str]](list)
+    for job in jobs.filter(state=Job.State.RUNNING).order_by("created_at"):
+        running[job.worker].append(_name(job))
     context = {
         "workers": [
-            (worker, worker in alive, running.get(worker.name)) for worker in Worker.objects.order_by("name")
+            (worker, worker in alive, running[worker.name]) for worker in Worker.objects.order_by("name")
         ],
         "has_worker": bool(alive),
         "broker": broker_state(),

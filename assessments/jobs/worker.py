@@ -2,15 +2,13 @@
 
 import faulthandler
 import logging
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, nullcontext
 from uuid import UUID
 
-from django import db
-
 from assessments import logs, storage
-from assessments.jobs.kinds import TASKS
-from assessments.jobs.lease import Lease
+from assessments.jobs.kinds import ERRANDS, TASKS
+from assessments.jobs.lease import Lease, LeaseLost
 from assessments.models import Job
 from assessments.readings.job import Advance
 from assessments.refusal import RefusedError
@@ -20,13 +18,16 @@ LONGEST_JOB_SECONDS = 600
 logger = logging.getLogger(__name__)
 
 
-def run_job(job_id: UUID) -> None:
+def run_job(job_id: UUID, kinds: Collection[str] = TASKS) -> None:
     """Does nothing if the job is not due, so an id may be delivered any number of times."""
-    if (job := Job.objects.due().filter(pk=job_id).first()) is None:
+    if (job := Job.objects.due().filter(pk=job_id, kind__in=kinds).first()) is None:
         return
     with logs.about(assessment=job.assessment_id, job=job.pk):
         if lease := Lease.claim(job):
-            _attempt(lease)
+            try:
+                _attempt(lease)
+            except LeaseLost:
+                logger.info("Left the %s job, which was deleted or taken over meanwhile", job.kind)
 
 
 def run_due_jobs() -> None:
@@ -35,16 +36,20 @@ def run_due_jobs() -> None:
 
 
 def _attempt(lease: Lease) -> None:
+    kind = lease.job.kind
+    # A process has only one such clock. Errands are bounded by the time-outs of their connections.
+    clock = nullcontext(lease.advance) if kind in ERRANDS else _time_limit(lease.advance)
     try:
-        with lease.kept_alive(), _time_limit(lease.advance) as advance:
-            TASKS[lease.job.kind](lease.job.target, advance)
+        with lease.kept_alive(), clock as advance:
+            TASKS[kind](lease.job.target, advance)
     except RefusedError as refusal:
         lease.fail(_reason(refusal), for_good=True)
     except Exception as error:
-        if not (storage.is_full(error) or storage.is_database_away(error)):
-            logger.exception("The %s job failed", lease.job.kind)
-        if not db.connection.in_atomic_block:
-            db.connection.close_if_unusable_or_obsolete()  # The database may have restarted.
+        if lease.is_lost():
+            raise LeaseLost from error
+        is_away = storage.is_database_away(error) or isinstance(error, ConnectionError)
+        if not (is_away or storage.is_full(error)):  # Their reason says it all.
+            logger.exception("The %s job failed", kind)
         lease.fail(_reason(error))
     else:
         lease.finish()
@@ -79,6 +84,6 @@ def _reason(error: Exception) -> str:
     if storage.is_database_away(error):
         return "The database did not answer."
     if isinstance(error, OSError) and error.strerror:
-        return f"{error.strerror}."
+        return error.strerror.removesuffix(".") + "."
     text = str(error) if isinstance(error, RefusedError) else f"{type(error).__name__}: {error}"
     return text.replace("\0", "").encode(errors="replace").decode()[:500]

@@ -6,7 +6,16 @@ from typing import NamedTuple
 
 from assessments.jobs import queue
 from assessments.models import Assessment, Evidence, Job, StoredReading
-from assessments.readings.keeping import Correction, as_file, as_row, from_row, is_current, keep
+from assessments.readings.keeping import (
+    Correction,
+    as_file,
+    as_row,
+    from_row,
+    is_current,
+    is_legible,
+    keep,
+    mismatch,
+)
 from perfclinic.archives import is_archive
 from perfclinic.decisions import Decision, standing
 from perfclinic.inputs import EvidenceFile
@@ -40,13 +49,14 @@ class Readings:
         self.exclusions = standing(decisions, "exclusion")
         self._decoded: dict[str, Reading] = {}
         self._rows = {row.pk: row for row in StoredReading.objects.filter(evidence__assessment=assessment)}
-        fresh = list(self._read_small(self._stale()))
+        fresh = list(self._read_small([*self._stale(), *self._illegible()]))
         keep(fresh)
         self._rows |= {row.pk: row for row in fresh}
         self.is_renewed = bool(fresh)
         stale = self._stale()
         jobs = queue.ensure(assessment, JOB_KIND, [each.pk for each in stale])
         self.unread = {each.sha256: Unread(each, jobs[each.pk]) for each in stale}
+        self.unread |= {each.sha256: Unread(each, mismatch()) for each in self._illegible()}
 
     @property
     def awaited(self) -> list[Unread]:
@@ -63,12 +73,15 @@ class Readings:
             self._decoded[file.sha256] = from_row(self._rows[self.evidence[file.sha256].pk])
         return self._decoded[file.sha256]
 
+    def _is_current(self, evidence: Evidence) -> bool:
+        return is_current(self._rows.get(evidence.pk), evidence, self.corrections.get(evidence.sha256))
+
     def _stale(self) -> list[Evidence]:
-        return [
-            each
-            for checksum, each in self.evidence.items()
-            if not is_current(self._rows.get(each.pk), each, self.corrections.get(checksum))
-        ]
+        return [each for each in self.evidence.values() if not self._is_current(each)]
+
+    def _illegible(self) -> list[Evidence]:
+        kept = (each for each in self.evidence.values() if each.pk in self._rows)
+        return [each for each in kept if not is_legible(self._rows[each.pk]) and self._is_current(each)]
 
     def _read_small(self, stale: Iterable[Evidence]) -> Iterator[StoredReading]:
         allowance = ALLOWANCE

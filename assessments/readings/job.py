@@ -10,7 +10,7 @@ from assessments.evidence.own_files import take_from_archive
 from assessments.evidence.services import add_members
 from assessments.models import Evidence, Job, StoredReading
 from assessments.readings.current import JOB_KIND, SMALL, read_if_quick
-from assessments.readings.keeping import as_file, as_row, is_current, keep
+from assessments.readings.keeping import as_file, as_row, confirm, keep, key_of
 from assessments.readings.progress import watched
 from assessments.readings.traces import read_if_trace
 from perfclinic.archives import is_archive
@@ -36,7 +36,7 @@ def read_evidence(evidence_id: UUID, advance: Advance) -> None:
 def _read(evidence: Evidence, advance: Advance) -> None:
     decision = evidence.assessment.decisions.filter(kind="columns", subject=evidence.sha256).last()
     correction = decision.value if decision else None
-    if is_current(StoredReading.objects.filter(evidence=evidence).first(), evidence, correction):
+    if confirm(StoredReading.objects.filter(evidence=evidence, key=key_of(evidence, correction))):
         return
     file = as_file(evidence)
     file.open().close()  # A fault of the disk fails the job, rather than being kept as the file's error.
@@ -46,6 +46,7 @@ def _read(evidence: Evidence, advance: Advance) -> None:
         reading = _unpack(evidence, advance)
     else:
         reading = read_file(watched(file, lambda done: advance(done, "Reading")), correction)
+    advance(99, "Storing the reading")  # Raises if this worker has lost the job.
     keep([as_row(evidence, correction, reading)])
 
 

@@ -11,7 +11,7 @@ from django.utils.text import slugify
 from django.views.decorators.http import require_safe
 
 from assessments import access
-from assessments.models import Assessment, Report
+from assessments.models import Report
 from assessments.scoring import result_of
 from assessments.storage import Stored, read_intact
 from reports.document import Edition
@@ -34,14 +34,14 @@ logger = logging.getLogger(__name__)
 def preview(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.readable(request, assessment_id)
     html = render_html(result_of(assessment), Edition(author=str(request.user)))
-    return _file(html.encode(), _name(assessment), "html")
+    return _file(html.encode(), _name(str(assessment)), "html")
 
 
 @require_safe
 def markdown(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.readable(request, assessment_id)
     text = render_markdown_report(result_of(assessment), Edition(author=str(request.user)))
-    return _file(text.encode(), _name(assessment), "md")
+    return _file(text.encode(), _name(str(assessment)), "md")
 
 
 @require_safe
@@ -49,18 +49,25 @@ def stored_file(request: HttpRequest, assessment_id: UUID, report_id: UUID, exte
     assessment = access.visible(request, assessment_id)
     reports = assessment.reports.visible_to(access.signed_in(request))
     report = get_object_or_404(reports.defer("result"), pk=report_id)
+    if response := stored_response(report, extension, str(assessment)):
+        return response
+    messages.error(request, "That file is missing or damaged. Ask an administrator to restore it.")
+    return redirect("reporting:list", assessment.pk)
+
+
+def stored_response(report: Report, extension: str, code_name: str) -> HttpResponse | None:
+    """None if the file is missing or damaged."""
     if extension not in report.files:
         raise Http404
     stored = Stored(**report.files[extension])
     if (content := read_intact(stored)) is None:
         logger.error("The stored file %s of report %s is missing or damaged", stored.key, report.pk)
-        messages.error(request, "That file is missing or damaged. Ask an administrator to restore it.")
-        return redirect("reporting:list", assessment.pk)
-    return _file(content, _name(assessment, report.kind, report.version), extension)
+        return None
+    return _file(content, _name(code_name, report.kind, report.version), extension)
 
 
-def _name(assessment: Assessment, kind: str = Report.Kind.FINAL, version: int | None = None) -> str:
-    code = slugify(str(assessment), allow_unicode=True)[:50] or "code"
+def _name(code_name: str, kind: str = Report.Kind.FINAL, version: int | None = None) -> str:
+    code = slugify(code_name, allow_unicode=True)[:50] or "code"
     subject = "assessment" if kind == Report.Kind.FINAL else "pre-assessment"
     return f"{code}-{subject}-" + (f"v{version}" if version else "draft")
 

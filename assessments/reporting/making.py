@@ -5,8 +5,10 @@ from typing import Literal, cast
 from uuid import UUID
 
 from django.core.files.base import ContentFile
+from django.db import transaction
 
-from assessments.models import Report
+from assessments.models import Assessment, Report
+from assessments.notices import occasions
 from assessments.storage import discard, storing
 from perfclinic.serialising import from_stored
 from reports.document import Edition
@@ -28,7 +30,7 @@ def make_files(report_id: UUID, advance: Callable[[int, str], None]) -> None:
     advance(35, "Laying out the pages")
     contents["pdf"] = render_pdf(result, edition)
     advance(90, "Storing the files")
-    _keep(report, contents)
+    _keep(report, contents, advance)
 
 
 def _edition(report: Report) -> Edition:
@@ -36,9 +38,15 @@ def _edition(report: Report) -> Edition:
     return Edition(kind=kind, version=report.version, author=report.author_name, date=report.created_at)
 
 
-def _keep(report: Report, contents: dict[str, bytes]) -> None:
-    """All the files or none. Of two workers that get here, the first wins."""
+def _keep(report: Report, contents: dict[str, bytes], advance: Callable[[int, str], None]) -> None:
+    """All the files and the notice of them, or nothing."""
     with storing(report.assessment_id) as store:
         files = {extension: store(ContentFile(content)) for extension, content in contents.items()}
-        if not report.attach({extension: stored._asdict() for extension, stored in files.items()}):
-            discard(files.values())
+        with transaction.atomic():
+            # Assessment, report, job: deleting locks them in this order too.
+            Assessment.objects.select_for_update().filter(pk=report.assessment_id).exists()
+            if report.attach({extension: stored._asdict() for extension, stored in files.items()}):
+                occasions.report_made(report)
+                advance(99, "Storing the files")  # Undoes it all if this worker has lost the job.
+                return
+        discard(files.values())

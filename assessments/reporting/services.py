@@ -10,7 +10,6 @@ from django.db import transaction
 from assessments import changes
 from assessments.jobs.queue import enqueue
 from assessments.models import Assessment, Job, Report, Stage, User
-from assessments.notices import occasions
 from assessments.refusal import RefusedError
 from assessments.scoring import Case, result_of
 from assessments.storage import Stored, discard
@@ -66,7 +65,6 @@ def issue_report(assessment: Assessment, by: User, *, version: int, confirmed: s
     assessment.stage = Stage.ISSUED
     assessment.save(update_fields=["stage"])
     changes.record(assessment, by, f"issued version {version} of the report", owner_sees=True)
-    occasions.issued(report, by)
     return report
 
 

@@ -16,7 +16,7 @@ from django.utils import timezone
 
 from assessments.jobs import queue
 from assessments.models import Job, Study, StudyInput, StudyResult
-from assessments.readings.keeping import READERS_VERSION, STARTED
+from assessments.readings import keeping
 from assessments.readings.progress import watched
 from perfclinic.archives import is_archive
 from perfclinic.errors import InputError
@@ -51,6 +51,8 @@ class Analysis(Generic[T]):
         row = _current(study, inputs) or self._at_once(study, inputs)
         if row is None:
             return Outcome(job=queue.ensure(None, study.kind, [study.pk])[study.pk])
+        if not keeping.is_legible(row, self.result_type):
+            return Outcome(job=keeping.mismatch())
         if row.error:
             return Outcome(error=row.error)
         return Outcome(msgspec.json.decode(row.content, type=self.result_type))
@@ -59,7 +61,7 @@ class Analysis(Generic[T]):
         if (study := Study.objects.filter(pk=study_id).first()) is None:
             return
         inputs = list(study.inputs.all())
-        if _current(study, inputs) is None:
+        if not keeping.confirm(StudyResult.objects.filter(study=study, key=_key(study, inputs))):
             self._renew(study, inputs, advance)
 
     def _at_once(self, study: Study, inputs: Sequence[StudyInput]) -> StudyResult | None:
@@ -73,11 +75,12 @@ class Analysis(Generic[T]):
             return None
 
     def _renew(self, study: Study, inputs: Sequence[StudyInput], advance: Advance) -> StudyResult:
-        row = StudyResult(study=study, key=_key(study, inputs), version=READERS_VERSION, content=b"")
+        row = StudyResult(study=study, key=_key(study, inputs), version=keeping.READERS_VERSION, content=b"")
         try:
             row.content = msgspec.json.encode(self.work_out(_sides(inputs, advance), study.options))
         except InputError as error:
             row.error = str(error).replace("\0", "")
+        advance(99, "Storing the result")  # Raises if this worker has lost the job.
         row.made_at = timezone.now()
         with transaction.atomic():
             if Study.objects.select_for_update().filter(pk=study.pk).first():  # Not deleted meanwhile.
@@ -101,9 +104,8 @@ def _key(study: Study, inputs: Sequence[StudyInput]) -> str:
 
 
 def _current(study: Study, inputs: Sequence[StudyInput]) -> StudyResult | None:
-    """One made since this process started stands, or two versions in mid-upgrade would work for ever."""
     row = StudyResult.objects.filter(study=study, key=_key(study, inputs)).first()
-    return row if row and (row.version == READERS_VERSION or row.made_at > STARTED) else None
+    return row if row and keeping.stands(row) else None
 
 
 def _sides(inputs: Sequence[StudyInput], advance: Advance) -> Sides:

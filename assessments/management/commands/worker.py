@@ -23,6 +23,7 @@ class Command(BaseCommand):
         if settings.REDIS_URL:
             from assessments.jobs.broker import app
 
+            os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's, which would load every view.
             app.worker_main(["--quiet", "worker"])
         else:
             poll()

@@ -112,8 +112,8 @@ def test_a_result_is_kept_until_the_code_changes(submit, client, monkeypatch):
     url, made = Study.objects.get().get_absolute_url(), StudyResult.objects.get().made_at
     client.get(url)
     assert StudyResult.objects.get().made_at == made
-    monkeypatch.setattr(results, "READERS_VERSION", "next")
-    monkeypatch.setattr(results, "STARTED", made)
+    monkeypatch.setattr(results.keeping, "READERS_VERSION", "next")
+    monkeypatch.setattr(results.keeping, "STARTED", made)
     client.get(url)
     assert StudyResult.objects.get().version == "next"
 

@@ -1,4 +1,5 @@
 import errno
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
@@ -6,18 +7,18 @@ from threading import Barrier
 from uuid import uuid4
 
 import pytest
-from django.db import connection
+from django.db import OperationalError, connection
 from django.utils import timezone
 
 from assessments.jobs import lease, queue, worker
 from assessments.jobs.kinds import TASKS
-from assessments.jobs.lease import Lease
-from assessments.models import Job
+from assessments.jobs.lease import Lease, LeaseLost
+from assessments.models import Job, Worker
+from assessments.refusal import RefusedError
 
 
-@pytest.fixture
-def job(assessment):
-    return queue.enqueue(assessment, "trial", uuid4())
+def claim():
+    return Lease.claim(Job.objects.get())
 
 
 def let_time_pass():
@@ -47,7 +48,7 @@ def test_a_job_runs_once_and_shows_its_progress(job, monkeypatch):
 
 def test_a_failing_job_pauses_stops_after_three_attempts_and_can_be_retried(job, monkeypatch):
     def task(target, advance):
-        raise OSError(errno.ENOSPC, "No space left on device", "/srv/private")
+        raise OSError(errno.EACCES, "Permission denied", "/srv/private")
 
     monkeypatch.setitem(TASKS, "trial", task)
     worker.run_due_jobs()
@@ -56,7 +57,7 @@ def test_a_failing_job_pauses_stops_after_three_attempts_and_can_be_retried(job,
     for _ in range(4):
         let_time_pass()
         worker.run_due_jobs()
-    assert row() == ("failed", 3, "No space left on device.")
+    assert row() == ("failed", 3, "Permission denied.")
 
     monkeypatch.setitem(TASKS, "trial", lambda target, advance: None)
     queue.retry(job)
@@ -64,49 +65,109 @@ def test_a_failing_job_pauses_stops_after_three_attempts_and_can_be_retried(job,
     assert row() == ("done", 1, "")
 
 
+def test_a_refusal_is_not_tried_again(job, monkeypatch):
+    def task(target, advance):
+        raise RefusedError("No such mailbox.")
+
+    monkeypatch.setitem(TASKS, "trial", task)
+    worker.run_due_jobs()
+    assert row() == ("failed", 1, "No such mailbox.")
+
+
+def test_mail_is_tried_for_three_days_and_ever_less_often(assessment, monkeypatch):
+    monkeypatch.setitem(TASKS, "notice", lambda target, advance: 1 / 0)
+    queue.enqueue(assessment, "notice", uuid4())
+    pauses = []
+    while worker.run_due_jobs() or row()[0] == "waiting":
+        pauses.append((Job.objects.get().due_at - timezone.now()).total_seconds())
+        let_time_pass()
+    assert pauses[:6] == pytest.approx([10, 60, 300, 900, 1800, 3600], abs=5)
+    assert round(sum(pauses) / 86400) == 3
+    assert row()[0] == "failed"
+
+
+def test_a_kind_from_a_later_version_waits_for_a_worker_that_knows_it(assessment):
+    queue.enqueue(assessment, "novel", uuid4())
+    worker.run_due_jobs()
+    assert row() == ("waiting", 0, "")
+
+
 def test_a_lapsed_lease_passes_on_and_its_first_holder_can_change_nothing(job):
-    first = Lease.claim(job.pk)
-    assert Lease.claim(job.pk) is None
+    first = claim()
+    assert claim() is None
     let_time_pass()
-    second = Lease.claim(job.pk)
-    first.fail("Too late")
-    first.finish()
+    second = claim()
+    for late in (lambda: first.advance(50, "Late"), lambda: first.fail("Too late"), first.finish):
+        with pytest.raises(LeaseLost):
+            late()
     assert row() == ("running", 2, "")
     second.finish()
     assert row() == ("done", 2, "")
 
 
-def test_a_job_that_kills_its_workers_stops(job):
-    for _ in range(3):
-        assert Lease.claim(job.pk)
-        let_time_pass()
-    assert Lease.claim(job.pk) is None
-    assert row() == ("failed", 3, lease.WORKER_LOST)
+def test_a_job_that_kills_its_workers_stops_and_can_be_retried(job):
+    for _ in range(5):
+        assert claim()
+        lease.end_leases_of(os.getpid())
+    assert claim() is None
+    assert row()[:2] == ("failed", 5)
+    assert "The worker stopped before it had finished, 5 times" in row()[2]
+    queue.retry(job)
+    worker.run_due_jobs()
+    assert row() == ("done", 1, "")
+
+
+def test_a_worker_that_is_stopped_hands_its_job_back_uncounted(job):
+    Worker.objects.create(name=lease.worker_name())
+    claim()
+    lease.hand_back()
+    assert (row(), Worker.objects.count()) == (("waiting", 0, ""), 0)
+    assert claim().job.losses == 0
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_job_goes_on_while_the_database_is_away(job, monkeypatch):
+    faults = []
+
+    def unreliable(execute, *query):
+        if faults:
+            raise faults.pop()
+        return execute(*query)
+
+    def task(target, advance):
+        faults.extend([OperationalError("gone"), OperationalError("gone")])  # The progress and the outcome.
+        advance(50, "Counting")
+
+    monkeypatch.setitem(TASKS, "trial", task)
+    with connection.execute_wrapper(unreliable):
+        worker.run_due_jobs()
+    assert (row(), faults) == (("done", 1, ""), [])
 
 
 @pytest.mark.django_db(transaction=True)
 def test_one_of_many_workers_gets_the_job(job):
     start = Barrier(8)
 
-    def claim(_):
+    def compete(_):
+        seen = Job.objects.get()
         start.wait()
         try:
-            return Lease.claim(job.pk) is not None
+            return Lease.claim(seen) is not None
         finally:
             connection.close()
 
     with ThreadPoolExecutor(8) as pool:
-        assert sum(pool.map(claim, range(8))) == 1
+        assert sum(pool.map(compete, range(8))) == 1
 
 
 @pytest.mark.django_db(transaction=True)
 def test_the_heartbeat_renews_the_lease_of_a_silent_task(job, monkeypatch):
     monkeypatch.setattr(lease, "HEARTBEAT", timedelta(milliseconds=10))
-    held = Lease.claim(job.pk)
+    held = claim()
     let_time_pass()
     with held.kept_alive():
         for _ in range(3000):
             if not Job.objects.due().exists():
                 break
             time.sleep(0.01)
-    assert Lease.claim(job.pk) is None
+    assert claim() is None

@@ -3,6 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
+from assessments import storage
 from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Job, Report
 from assessments.models.report import ReportIsFinalError
@@ -112,15 +113,15 @@ def test_a_draft_replaced_while_it_is_made_leaves_nothing(assessment, assessor, 
 
 
 def test_a_full_disk_leaves_no_part_of_a_report(assessment, assessor, files, monkeypatch):
-    store = making.store
+    store = storage.store
 
     def store_two(*arguments):
-        if len(files()) == 2:
+        if len(files()) == 3:  # With their marker.
             raise OSError(28, "No space left on device")
         return store(*arguments)
 
-    monkeypatch.setattr(making, "store", store_two)
+    monkeypatch.setattr(storage, "store", store_two)
     issue(assessment, assessor, 1)
     run_due_jobs()
     assert (Report.objects.get().files, files()) == ({}, [])
-    assert Job.objects.get().error == "No space left on device."
+    assert Job.objects.get().error == storage.NO_ROOM
