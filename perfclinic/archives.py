@@ -16,7 +16,7 @@ from perfclinic.inputs import EvidenceFile
 from perfclinic.trace_files import with_traces_whole
 from perfclinic.units.numbers import quoted
 
-__all__ = ["Unpacked", "is_archive", "is_litter", "unpack"]
+__all__ = ["Unpacked", "is_archive", "is_litter", "unpack", "written_into"]
 
 DEEPEST = 4  # Archives within each other, counting the outermost.
 MOST_FOLDERS, LONGEST_PATH = 40, 1000
@@ -75,7 +75,7 @@ def _unpack(
             times_seen[path] += 1
             path = f"{path} ({times_seen[path]})"
         times_seen[path] = 1
-        stored = _stored(f"{file.name}/{path}", member.chunks, into)
+        stored = written_into(into, f"{file.name}/{path}", member.chunks)
         if is_archive(stored):
             _add_inner(stored, unpacked, into, allowance, depth + 1)
         else:
@@ -108,7 +108,7 @@ def _tidied(path: str, allowance: Allowance) -> str:
     return "".join(character if character.isprintable() else "_" for character in kept) or "unnamed"
 
 
-def _stored(name: str, chunks: Iterator[bytes], into: Path) -> EvidenceFile:
+def written_into(into: Path, name: str, chunks: Iterator[bytes]) -> EvidenceFile:
     checksum = hashlib.sha256()
     descriptor, path = tempfile.mkstemp(dir=into)
     with os.fdopen(descriptor, "wb") as stream:

@@ -42,22 +42,27 @@ def _inputs(folder: Path, files: Iterable[EvidenceFile]) -> Inputs:
 
 
 def _packed_folder(archive: EvidenceFile) -> Inputs:
-    scratch = _Scratch()
-    found, warnings = scratch.unpack(archive)
+    found, warnings = _Scratch().unpack(archive)
     top = f"{archive.name}/"
     tops = {"".join(file.name.removeprefix(top).partition("/")[:2]) for file in found}
     if len(tops) == 1 and (only := tops.pop()).endswith("/") and only != f"{ISSUED}/":
         top += only
     files = [replace(file, name=file.name.removeprefix(top)) for file in found]
-    for file in files:
-        if file.name in (DESCRIPTION, DECISIONS):
-            with file.open() as source, (scratch.path / file.name).open("wb") as copy:
-                shutil.copyfileobj(source, copy)
-    evidence = _without_own_files(files, "")
-    try:
-        return _inputs(scratch.path, [*evidence, *[replace(archive, warnings=warnings)] * bool(warnings)])
-    except InputError as error:
-        raise InputError(str(error).replace(f"{scratch.path}{os.sep}", top)) from error
+    evidence = (*without_own_files(files, ""), *[replace(archive, warnings=warnings)] * bool(warnings))
+    return replace(own_inputs(files, top), files=evidence)
+
+
+def own_inputs(files: Iterable[EvidenceFile], top: str = "") -> Inputs:
+    """What the two TOML files among these say. Errors give their names after `top`."""
+    with tempfile.TemporaryDirectory(prefix="perfclinic-") as scratch:
+        for file in files:
+            if file.name in (DESCRIPTION, DECISIONS):
+                with file.open() as source, Path(scratch, file.name).open("wb") as copy:
+                    shutil.copyfileobj(source, copy)
+        try:
+            return _inputs(Path(scratch), ())
+        except InputError as error:
+            raise InputError(str(error).replace(f"{scratch}{os.sep}", top)) from error
 
 
 def expanded(file: EvidenceFile) -> list[EvidenceFile]:
@@ -68,13 +73,13 @@ def expanded(file: EvidenceFile) -> list[EvidenceFile]:
         found, warnings = _Scratch().unpack(file)
     except InputError as error:
         return [replace(file, error=str(error))]
-    evidence = _without_own_files(found, f"{file.name}/")
+    evidence = without_own_files(found, f"{file.name}/")
     if len(evidence) < len(found):
         warnings += (f"Only its evidence is read: {DESCRIPTION}, {DECISIONS} and {ISSUED}/ are passed over.",)
     return [replace(file, warnings=warnings), *evidence]
 
 
-def _without_own_files(files: list[EvidenceFile], top: str) -> list[EvidenceFile]:
+def without_own_files(files: list[EvidenceFile], top: str) -> list[EvidenceFile]:
     """An archive may hold whole assessment folders, whose issued reports must not pass for evidence."""
     own = {file.name for file in files if file.name.rpartition("/")[2] in (DESCRIPTION, DECISIONS)}
     issued = (f"{top}{ISSUED}/", *(f"{name.rpartition('/')[0]}/{ISSUED}/" for name in own))

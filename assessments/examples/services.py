@@ -5,6 +5,7 @@ from pathlib import Path
 
 from django.db import transaction
 
+from assessments.editing.turns import one_at_a_time
 from assessments.examples.importing import import_folder
 from assessments.models import Assessment, User
 from assessments.results.services import write_note
@@ -15,6 +16,7 @@ HERE = Path(__file__).parent
 @transaction.atomic
 def add_examples(by: User) -> list[Assessment]:
     """Add those that the site lacks, and return them."""
+    one_at_a_time("examples")
     examples = tomllib.loads((HERE / "examples.toml").read_text(encoding="utf-8"))
     present = set(Assessment.objects.filter(is_example=True).values_list("code__name", flat=True))
     # The queue shows the newest first.

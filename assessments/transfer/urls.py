@@ -1,4 +1,12 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from assessments.transfer import views
 
 app_name = "transfer"
-urlpatterns: list[URLPattern] = []
+ASSESSMENT = "assessments/<uuid:assessment_id>/"
+
+urlpatterns = [
+    path("import/", views.import_page, name="import"),
+    path(ASSESSMENT + "export/", views.export, name="export"),
+    path(ASSESSMENT + "follow-site/", views.follow, name="follow"),
+]
