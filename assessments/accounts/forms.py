@@ -54,11 +54,12 @@ class LimitedForm(forms.Form):
         return self.refusal.mark(page) if self.refusal else page
 
 
-class NameForm(forms.Form):
+class ProfileForm(EditForm):
     name = name_field()
 
 
-class NewAccountForm(NameForm):
+class NewAccountForm(forms.Form):
+    name = name_field()
     password = forms.CharField(
         strip=False,
         help_text=PASSWORD_HELP,

@@ -62,7 +62,8 @@ def _by_address(claims: Claims) -> User | None:
         return None
     if of(user).exists():  # Institutions give a leaver's address to someone else.
         raise RefusedError(
-            f"The account of {claims.email} is connected to another identity. Ask an administrator of this site."
+            f"The account of {claims.email} is connected to another identity. "
+            "Ask an administrator of this site."
         )
     if not (claims.is_verified and user.is_confirmed):
         raise RefusedError(

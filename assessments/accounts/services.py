@@ -9,6 +9,7 @@ from django.db.models import QuerySet
 from django.urls import reverse
 
 from assessments.casework.services import assign
+from assessments.editing.turns import one_at_a_time
 from assessments.models import Assessment, Invitation, User
 from assessments.refusal import RefusedError
 
@@ -41,9 +42,9 @@ def opens_first_account(token: str) -> bool:
     return needs_administrator()
 
 
-def hold_administrators() -> list[User]:
-    """Locks them until the transaction ends, so that changes of role take turns."""
-    return list(_administrators().order_by("pk").select_for_update(no_key=True))
+def hold_administrators() -> None:
+    """Changes of role take turns, until the transaction ends. Row locks would let two of them deadlock."""
+    one_at_a_time("roles")
 
 
 def make_first_administrator(user: User) -> None:
@@ -51,6 +52,7 @@ def make_first_administrator(user: User) -> None:
     user.role = User.Role.ADMINISTRATOR
     try:
         with transaction.atomic():
+            hold_administrators()
             if not needs_administrator():
                 raise RefusedError("This site already has an administrator. Ask them for the role.")
             user.save()
@@ -62,7 +64,8 @@ def make_first_administrator(user: User) -> None:
 @transaction.atomic
 def change_account(person: User, by: User, *, role: str, is_active: bool) -> int:
     """Returns how many unfinished assessments went back to the queue."""
-    if by not in (administrators := hold_administrators()):
+    hold_administrators()
+    if by not in (administrators := list(_administrators())):
         raise RefusedError("You are no longer an administrator, so nothing was changed.")
     if administrators == [person] and not (role == User.Role.ADMINISTRATOR and is_active):
         raise RefusedError("This is the only administrator. Give someone else that role first.")

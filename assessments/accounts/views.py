@@ -85,7 +85,7 @@ def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
 
 def profile(request: HttpRequest) -> HttpResponse:
     user = access.signed_in(request)
-    form = forms.NameForm(posted(request), initial={"name": user.name})
+    form = forms.ProfileForm(posted(request), initial={"name": user.name})
     if form.is_valid():
         user.name = form.cleaned_data["name"]
         user.save(update_fields=["name"])
