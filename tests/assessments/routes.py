@@ -5,7 +5,8 @@ from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver
 
 from assessments.evidence.services import add_files
-from assessments.models import RegisteredMachine, Study, VideoLink
+from assessments.gallery.services import publish
+from assessments.models import Invitation, Job, RegisteredMachine, Study, VideoLink
 from assessments.reporting import making, services
 from assessments.scoring import result_of
 from assessments.studies.services import create
@@ -56,4 +57,9 @@ def arguments(assessment, assessor, owner, outsider, settings, tmp_path, monkeyp
         "outcome_id": "t-serial",
         "report_id": report.pk,
         "extension": "pdf",
+        "uidb64": "forged",
+        "invitation_id": Invitation.objects.create(email="invited@example.org", invited_by=assessor).pk,
+        "publication_id": publish(report, owner).pk,
+        "job_id": Job.objects.get(target=report.pk).pk,
+        "token_id": owner.tokens.create(name="CI", sha256="0" * 64).pk,
     }

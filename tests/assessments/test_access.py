@@ -1,5 +1,9 @@
 """Every route has an access rule here, and is tried against it by every kind of visitor."""
 
+from copy import deepcopy
+from http.cookies import SimpleCookie
+from itertools import product
+
 import pytest
 from django.db import transaction
 from django.test import Client
@@ -28,6 +32,14 @@ RULES = {
     **rules("guide:remove_video", None, ADMINISTRATOR),
     **rules("accounts:sign_up accounts:sign_in", EVERYONE, EVERYONE),
     **rules("accounts:first_administrator", NOBODY, NOBODY),  # Once there is one.
+    **rules("accounts:reset", EVERYONE, EVERYONE),
+    **rules("accounts:accept accounts:set_password", NOBODY, NOBODY),  # Without the real link.
+    **rules("accounts:oidc accounts:oidc_callback", NOBODY, NOBODY),  # Without a provider.
+    **rules("accounts:oidc_connect accounts:oidc_disconnect", NOBODY, NOBODY),
+    **rules("accounts:ask_to_confirm", None, SIGNED_IN),
+    **rules("accounts:confirm", SIGNED_IN, None),
+    **rules("accounts:invitations", ADMINISTRATOR, ADMINISTRATOR),
+    **rules("accounts:resend accounts:revoke", None, ADMINISTRATOR),
     **rules("accounts:sign_out", None, EVERYONE),
     **rules("accounts:profile accounts:password intake:start", SIGNED_IN, SIGNED_IN),
     **rules("accounts:people", ADMINISTRATOR, None),
@@ -48,7 +60,7 @@ RULES = {
     **rules("casework:machine casework:checklist casework:outcome", ASSIGNED, ASSIGNED, Stage.SUBMITTED),
     **rules("intake:step intake:delete", OWNER, OWNER, Stage.DRAFT),
     **rules("intake:submit", None, OWNER, Stage.DRAFT),
-    **rules("evidence:list evidence:export evidence:source evidence:download", ASSESSORS, None),
+    **rules("evidence:list evidence:source evidence:download", ASSESSORS, None),
     **rules("evidence:facts evidence:progress evidence:trace", ASSESSORS, None),
     **rules("evidence:read_again", None, ASSIGNED),
     **rules("kits:kit", ASSIGNED, ASSIGNED),
@@ -75,6 +87,17 @@ RULES = {
     **rules("porting:break_even", EVERYONE, None),
     **rules("reporting:preview reporting:markdown", ASSESSORS, None),
     **rules("reporting:draft reporting:retry", None, ASSIGNED),
+    **rules("gallery:list gallery:report gallery:download", EVERYONE, None),
+    **rules("gallery:publish", OWNER, OWNER),
+    **rules("gallery:withdraw", None, OWNER | ASSIGNED | ADMINISTRATOR),
+    **rules("deleting:delete", OWNER | ADMINISTRATOR, OWNER | ADMINISTRATOR),
+    **rules("transfer:import", ASSESSORS, ASSESSORS),
+    **rules("transfer:export", ASSESSORS, None),
+    **rules("transfer:follow", ASSIGNED, ASSIGNED),
+    **rules("tokens:list", SIGNED_IN, SIGNED_IN),
+    **rules("tokens:revoke", None, OWNER),
+    **rules("jobs:overview", ADMINISTRATOR, None),
+    **rules("jobs:retry jobs:retry_all", None, ADMINISTRATOR),
 }
 
 
@@ -82,26 +105,42 @@ def test_every_route_has_a_rule():
     assert {name for name, _ in routes()} == set(RULES)
 
 
-@pytest.mark.parametrize(("name", "needed"), list(routes()), ids=[name for name, _ in routes()])
-def test_a_route_lets_in_only_those_it_should(name, needed, arguments, assessment, request):  # noqa: F811
-    get, post, assessment.stage = RULES[name]
-    assessment.save(update_fields=["stage"])
-    url = reverse(name, kwargs={key: arguments[key] for key in needed})
-    users = {who: request.getfixturevalue(who) for who in SIGNED_IN}
-    for who in sorted(EVERYONE):
-        for method, allowed in (("get", get), ("post", post)):
-            with transaction.atomic():
-                client = Client()
-                if who in users:
-                    client.force_login(users[who])
-                response = getattr(client, method)(url, {"subject": "core"})
-                transaction.set_rollback(True)
-            to_sign_in = response.get("Location", "").startswith(reverse("accounts:sign_in") + "?next=")
-            if who in (allowed or NOBODY):
-                assert response.status_code < 400, (who, method)
-                assert not to_sign_in, (who, method)
-            elif who == "anonymous" and allowed:
-                assert to_sign_in, (who, method)
-            else:
-                refusals = (404,) if allowed else (404, 405)
-                assert to_sign_in or response.status_code in refusals, (who, method)
+def subject_of(name):
+    return name.partition(":")[0]
+
+
+# By subject, because making the arguments takes longer than trying a route.
+@pytest.mark.parametrize("subject", sorted({subject_of(name) for name in RULES}))
+def test_a_route_lets_in_only_those_it_should(subject, arguments, assessment, request):  # noqa: F811
+    sessions = {"anonymous": SimpleCookie()}
+    for who in SIGNED_IN:
+        client = Client()
+        client.force_login(request.getfixturevalue(who))
+        sessions[who] = client.cookies
+    for name, needed in routes():
+        if subject_of(name) == subject:
+            get, post, assessment.stage = RULES[name]
+            assessment.save(update_fields=["stage"])
+            url = reverse(name, kwargs={key: arguments[key] for key in needed})
+            for who, (method, allowed) in product(sorted(EVERYONE), (("get", get), ("post", post))):
+                response = visit(url, method, sessions[who])
+                assert is_as_ruled(response, who, allowed), (name, who, method, response.status_code)
+
+
+def visit(url, method, cookies):
+    """Leaves no trace for the next visitor."""
+    client = Client()
+    client.cookies = deepcopy(cookies)
+    with transaction.atomic():
+        response = getattr(client, method)(url, {"subject": "core"})
+        transaction.set_rollback(True)
+    return response
+
+
+def is_as_ruled(response, who, allowed):
+    to_sign_in = response.get("Location", "").startswith(reverse("accounts:sign_in") + "?next=")
+    if who in (allowed or NOBODY):
+        return response.status_code < 400 and not to_sign_in
+    if who == "anonymous" and allowed:
+        return to_sign_in
+    return to_sign_in or response.status_code in ((404,) if allowed else (404, 405))
