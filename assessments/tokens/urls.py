@@ -1,4 +1,9 @@
-from django.urls import URLPattern
+from django.urls import path
+
+from assessments.tokens import views
 
 app_name = "tokens"
-urlpatterns: list[URLPattern] = []
+urlpatterns = [
+    path("", views.token_list, name="list"),
+    path("<uuid:token_id>/revoke/", views.revoke, name="revoke"),
+]

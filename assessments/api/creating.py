@@ -1,0 +1,43 @@
+"""Starting an assessment, once however often the call is repeated."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from assessments import changes
+from assessments.api.errors import ApiError
+from assessments.editing.basis import digest
+from assessments.intake.services import start_request
+from assessments.models import Assessment, Membership, Stage, User
+from assessments.models.token import IdempotencyKey
+from assessments.results.services import use_method
+from perfclinic.method import load_method
+
+
+@transaction.atomic
+def create(by: User, answers: Mapping[str, Any], key: str, *, accepted: bool) -> tuple[Assessment, bool]:
+    """The assessment, and whether it is new."""
+    User.objects.select_for_update(no_key=True).get(pk=by.pk)  # Two calls at once take turns.
+    fingerprint = digest([answers, accepted])
+    if earlier := IdempotencyKey.objects.filter(user=by, key=key).first():
+        if earlier.fingerprint != fingerprint:
+            detail = "This Idempotency-Key was used with another body. Use a new key for a new request."
+            raise ApiError(422, detail, "Idempotency-Key")
+        return earlier.assessment, False
+    assessment = start_request(by, answers)
+    if accepted:
+        _accept_own(assessment, by)
+    if key:
+        IdempotencyKey.objects.create(user=by, key=key, fingerprint=fingerprint, assessment=assessment)
+    return assessment, True
+
+
+def _accept_own(assessment: Assessment, by: User) -> None:
+    """As with an import, there is nobody to ask and so no pre-assessment."""
+    assessment.memberships.create(user=by, role=Membership.Role.ASSESSOR)
+    assessment.stage, assessment.submitted_at = Stage.ACCEPTED, timezone.now()
+    assessment.save(update_fields=["stage", "submitted_at"])
+    changes.record(assessment, by, "began to assess it", owner_sees=True)
+    use_method(assessment, by, load_method())
