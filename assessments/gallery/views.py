@@ -26,7 +26,7 @@ class SearchForm(forms.Form):
         label="Search",
         required=False,
         max_length=200,
-        widget=forms.SearchInput({"placeholder": "Code, subject, parallel model or machine"}),
+        widget=forms.SearchInput({"placeholder": "Code, subject or machine"}),
     )
 
 
