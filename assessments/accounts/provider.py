@@ -51,13 +51,13 @@ def depart(request: HttpRequest, errand: Errand) -> str:
 
 
 def arrive(request: HttpRequest) -> tuple[Errand, Claims]:
+    if request.GET.get("error") == "access_denied":  # Some providers leave out the state with it.
+        raise RefusedError(f"The sign-in was cancelled, or {settings.OIDC_NAME} refused it.")
     client = _client()
     if not (visit := client.framework.get_state_data(request.session, request.GET.get("state"))):
         raise RefusedError(
             f"This sign-in is over, or began in another browser. Start again at {settings.SITE_URL}."
         )
-    if request.GET.get("error") == "access_denied":
-        raise RefusedError(f"The sign-in was cancelled, or {settings.OIDC_NAME} refused it.")
     expected = {
         "iss": {"essential": True, "values": [issuer(), issuer() + "/"]},
         "aud": {"essential": True, "value": settings.OIDC_CLIENT_ID},
@@ -112,5 +112,5 @@ def _talking() -> Iterator[None]:
     try:
         yield
     except Exception as error:  # Authlib passes on whatever the network, JSON or a missing field raises.
-        log.warning("Sign-in through %s failed: %.500r", issuer(), error)
+        log.warning("Sign-in through %s failed: %.500r", issuer(), f"{type(error).__name__}: {error}")
         raise ProviderError from error
