@@ -1,23 +1,22 @@
-"""An assessment folder, read into inputs and written from them."""
+"""An assessment folder, read into inputs."""
 
 import hashlib
 import os
 import shutil
 import tempfile
 import weakref
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
-from io import BytesIO
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 from typing import IO
 
 from perfclinic.archives import is_archive, is_litter, unpack
-from perfclinic.decisions_file import read_decisions, write_decisions
+from perfclinic.decisions_file import read_decisions
 from perfclinic.description import parse_description
 from perfclinic.errors import InputError
 from perfclinic.inputs import Description, EvidenceFile, Inputs
-from perfclinic.toml_files import read_toml, write_toml
+from perfclinic.toml_files import read_toml
 from perfclinic.trace_files import is_anchor, with_traces_whole
 
 DESCRIPTION, DECISIONS, ISSUED = "assessment.toml", "decisions.toml", "issued"
@@ -163,17 +162,3 @@ def _with_checksum(file: EvidenceFile) -> EvidenceFile:
         return replace(
             file, size=0
         )  # Its reader meets the same error, and reports it beside the other files.
-
-
-def folder_entries(inputs: Inputs) -> Iterator[tuple[str, Callable[[], IO[bytes]]]]:
-    """The names and contents of a folder that loads as these inputs."""
-    yield DESCRIPTION, partial(BytesIO, write_toml(dict(inputs.description)))
-    if inputs.decisions:
-        yield DECISIONS, partial(BytesIO, write_decisions(inputs.decisions))
-    names = {file.name for file in inputs.files}
-    for file in inputs.files:
-        # No folder can have the name of the archive beside it, and loading unpacks that again.
-        if any(str(parent) in names for parent in PurePosixPath(file.name).parents):
-            continue
-        plain = file.name.replace("/", "_").rstrip("~")
-        yield file.name if is_evidence(file.name) else f"{file.sha256[:8]}-{plain}", file.open

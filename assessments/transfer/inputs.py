@@ -5,7 +5,7 @@ from dataclasses import asdict, replace
 from pathlib import PurePosixPath
 
 from assessments.evidence.names import distinct_names, safe_name
-from assessments.graphs import services as graphs
+from assessments.graphs.services import MOST_BYTES, check_sizes
 from assessments.refusal import RefusedError
 from assessments.transfer.opening import Folder
 from assessments.transfer.record import unstorable
@@ -79,8 +79,8 @@ def _check_graphs(decisions: list[Decision]) -> None:
     """They are walked and drawn like the site's own, so the same limits hold."""
     for name, made in standing(decisions, "graph").items():
         try:
-            if len(made.value.encode()) > graphs.MOST_BYTES:
-                raise RefusedError(f"It is over {graphs.MOST_BYTES // 1000} kB. Split it in two.")
-            graphs.check_sizes(graphs_in_force([made])[name])
+            if len(made.value.encode()) > MOST_BYTES:
+                raise RefusedError(f"It is over {MOST_BYTES // 1000} kB. Split it in two.")
+            check_sizes(graphs_in_force([made])[name])
         except RefusedError as refusal:
             raise InputError(f'{DECISIONS}, graph "{name}": {refusal}') from refusal

@@ -144,7 +144,7 @@ def test_assess_on_the_export_gives_what_the_page_shows(client, assessment, tmp_
     client.post(url("results:override", assessment), override)
     shown = client.get(url("results:page", assessment)).context["result"]
 
-    ZipFile(io.BytesIO(client.get(url("evidence:export", assessment)).getvalue())).extractall(tmp_path)
+    ZipFile(io.BytesIO(client.get(url("transfer:export", assessment)).getvalue())).extractall(tmp_path)
     assert main(["assess", str(tmp_path), "--json"]) == 0
     printed = json.loads(capsys.readouterr().out)
 

@@ -1,10 +1,5 @@
-import io
-from zipfile import ZipFile
-
 import pytest
 
-from assessments.evidence import services as evidence
-from assessments.evidence.export import export_zip
 from assessments.examples.importing import import_folder
 from assessments.examples.services import add_examples
 from assessments.models import Assessment
@@ -42,16 +37,6 @@ def test_an_import_invents_nothing_but_a_name(assessor):
     assert (stencil.request, stencil.machine, stencil.checklist) == ({"name": "stencil"}, {}, {})
     assert stencil.figures == {}
     assert not stencil.is_example
-
-
-def test_an_export_imports_with_its_decisions(assessor, colleague, tmp_path):
-    first = import_folder(CASES / "exagrype", assessor)
-    evidence.set_aside(first.evidence.get(name="hybrid.csv"), assessor, "Badly pinned")
-    with export_zip(first) as packed:
-        ZipFile(io.BytesIO(packed.read())).extractall(tmp_path)
-    second = import_folder(tmp_path, colleague)
-    assert result_of(second) == result_of(first)
-    assert [decision.author_name for decision in second.decisions.all()] == ["Assessor", "Assessor"]
 
 
 def test_a_colleague_can_follow_links_to_the_request_and_the_machine(client, assessor, colleague):

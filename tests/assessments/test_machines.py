@@ -93,7 +93,7 @@ def test_two_people_editing_do_not_overwrite_each_other_silently(client, small):
     old_tab = as_sent(client.get(page)) | {"source": "Mine"}
     change(client, page, scalar_peak="9 GFLOP/s", memory_per_node="32 GB")
     told = client.post(page, old_tab | {"scalar_peak": "7 GFLOP/s"})
-    assert "Someone else changed this to “9 GFLOP/s”" in words(told)
+    assert "Someone changed this to “9 GFLOP/s”" in words(told)
     small.refresh_from_db()
     assert small.figures["scalar_peak"] == "9 GFLOP/s"
     client.post(page, as_sent(told))
@@ -158,7 +158,7 @@ def test_the_others_are_targets_until_they_retire(client, assessment, assessor, 
 def test_an_export_scores_as_the_site_does(client, assessment, assessor, small, tmp_path):
     services.add_preset(services.register(assessor, {"name": "Big"})[0], assessor, "NVIDIA H100 SXM")
     pick(client, assessment, small.pk)
-    (path := tmp_path / "export.zip").write_bytes(client.get(url("evidence:export", assessment)).getvalue())
+    (path := tmp_path / "export.zip").write_bytes(client.get(url("transfer:export", assessment)).getvalue())
     assert machines_of(load_folder(path).decisions) == machines_of(Case(assessment).inputs.decisions)
     assert to_stored(assess_inputs(load_folder(path))) == to_stored(result_of(assessment))
 

@@ -145,7 +145,7 @@ def test_an_archive_gives_its_files_and_the_export_agrees(client, assessment, tm
     names = sorted(each.name for each in assessment.evidence.all())
     assert names == ["runs.zip", "runs.zip/in.zip/threads-2.txt", "runs.zip/threads-1.txt"]
     assert "2 files added from it" in words(client.get(url("evidence:list", assessment)))
-    ZipFile(io.BytesIO(client.get(url("evidence:export", assessment)).getvalue())).extractall(tmp_path)
+    ZipFile(io.BytesIO(client.get(url("transfer:export", assessment)).getvalue())).extractall(tmp_path)
     main(["assess", str(tmp_path), "--json"])
     printed = json.loads(capsys.readouterr().out)["rubrics"]["intra_node"]["score"]
     assert printed == result_of(assessment).rubrics["intra_node"].score == 2 / 128

@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 import perfclinic
 from perfclinic import InputError, archive_members
 from perfclinic.archives import is_archive, unpack
-from perfclinic.folder import folder_entries, load_folder
+from perfclinic.folder import load_folder
 from tests.folders import assess_files, cores, node
 from tests.perfclinic.tables import evidence
 
@@ -185,13 +185,12 @@ def test_a_single_file_is_assessed(tmp_path):
     assert contents(load_folder(tmp_path / "runs.csv").files) == {"runs.csv": RUNS}
 
 
-def test_unpacked_files_last_as_long_as_the_inputs_and_are_not_exported_twice(tmp_path):
+def test_unpacked_files_last_as_long_as_the_inputs(tmp_path):
     (tmp_path / "in.zip").write_bytes(zipped({"runs.csv": RUNS}))
     inputs = load_folder(tmp_path)
     gc.collect()
     with inputs.files[1].open() as stream:
         path = Path(stream.name)
-    assert [name for name, _ in folder_entries(inputs)] == ["assessment.toml", "in.zip"]
     del inputs
     gc.collect()
     assert not path.parent.exists()

@@ -7,7 +7,7 @@ from hashlib import sha256
 import pytest
 
 from perfclinic.bundles import bundle_of
-from perfclinic.folder import file_at, folder_entries, load_folder
+from perfclinic.folder import file_at, load_folder
 from perfclinic.readers import read_file
 from tests.cases import SAMPLES
 from tests.folders import read
@@ -54,12 +54,11 @@ def test_an_archive_is_unpacked_only_if_it_holds_more_than_one_trace(folder, tmp
 
 
 def test_it_survives_being_written_out(folder, tmp_path):
-    for name, opener in folder_entries(load_folder(folder)):
-        (path := tmp_path / "copy" / name).parent.mkdir(parents=True, exist_ok=True)
-        with opener() as stream:
+    for file in load_folder(folder).files:
+        (path := tmp_path / "copy" / file.name).parent.mkdir(parents=True, exist_ok=True)
+        with file.open() as stream:
             path.write_bytes(stream.read())
     assert checksums(tmp_path / "copy") == checksums(folder)
-    (tmp_path / "copy" / "assessment.toml").unlink()
     packed = shutil.make_archive(str(tmp_path / "packed"), "zip", tmp_path / "copy")
     assert list(checksums(packed).values()) == list(checksums(folder).values())
 

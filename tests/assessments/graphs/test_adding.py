@@ -164,7 +164,7 @@ def test_a_walk_keeps_its_version_in_page_and_export(client, assessment, assesso
     client.post(reverse("walks:question", args=[assessment.pk, "build", "B1"]), {"action": "no"})
     for text in (build(2).replace("b-one", "b-new"), launch(2)):
         services.add_version(text, administrator)
-    export = client.get(reverse("evidence:export", args=[assessment.pk]))
+    export = client.get(reverse("transfer:export", args=[assessment.pk]))
     ZipFile(io.BytesIO(b"".join(export.streaming_content))).extractall(tmp_path)
     page, folder = result_of(assessment), assess_inputs(load_folder(tmp_path))
     expected = {"build": 1, "launch": 2, "intra_node": SHIPPED + 1}
