@@ -2,12 +2,10 @@
 
 import errno
 import os
-import resource
 import socket
 from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext, suppress
 from ipaddress import ip_address
-from typing import Any
 
 from perfclinic.errors import InputError
 from perfclinic.method import site_methods
@@ -37,11 +35,11 @@ def run(options: Namespace) -> int:
         with starting.site(options.data):
             from assessments import schema
 
-            proxy = _proxy_options()
+            _check_proxy()
             starting.check_storage()
             schema.migrate()
             starting.warn_of_other_storage()
-        _serve(listener, proxy, with_worker=not options.no_worker)
+        _serve(listener, with_worker=not options.no_worker)
     return 0
 
 
@@ -64,42 +62,23 @@ def _address(listener: socket.socket) -> str:
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
 
 
-def _proxy_options() -> dict[str, Any]:
-    """Waitress takes the client's address and the scheme from this peer, and drops them from any other."""
+def _check_proxy() -> None:
     from django.conf import settings
 
-    if proxy := settings.TRUSTED_PROXY:
-        return {"trusted_proxy": proxy, "trusted_proxy_headers": "x-forwarded-for x-forwarded-proto"}
-    if settings.SECURE_SSL_REDIRECT:  # Every page would redirect to itself.
+    if settings.SECURE_SSL_REDIRECT and not settings.TRUSTED_PROXY:  # Every page would redirect to itself.
         raise InputError(
             "PERFCLINIC_URL starts with https, so a proxy must stand in front. "
             "Set PERFCLINIC_TRUSTED_PROXY to its IP address."
         )
-    return {}
 
 
-def _serve(listener: socket.socket, proxy: dict[str, Any], *, with_worker: bool) -> None:
-    from django.conf import settings
+def _serve(listener: socket.socket, *, with_worker: bool) -> None:
     from django.db import connection
-    from waitress.server import create_server
 
-    from perfclinic_site.buffering import Channel
+    from perfclinic_site.web_server import web_server
     from perfclinic_site.wsgi import application
 
-    # Each file of an upload is held open, and many systems allow 1024 unless asked. So does select().
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, min(10_000, hard)), hard))
-    server = create_server(
-        application,
-        sockets=[listener],
-        threads=8,
-        ident="Perfclinic",
-        asyncore_use_poll=True,
-        max_request_body_size=settings.LARGEST_UPLOAD + 10**7,  # With room for the files' names.
-        **proxy,
-    )
-    server.channel_class = Channel  # type: ignore[union-attr]
+    server = web_server(application, listener)
     greeting = _greeting(_address(listener), with_worker)
     connection.close()  # This thread answers no request.
     with worker_running() if with_worker else nullcontext():

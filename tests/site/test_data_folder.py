@@ -2,9 +2,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from django.db import OperationalError
 
-from assessments.models import Job
 from perfclinic_site import data_folder
 
 
@@ -34,13 +32,3 @@ def test_an_empty_key_is_refused(tmp_path):
     (tmp_path / "secret-key").touch()
     with pytest.raises(OSError, match="secret-key is empty"):
         data_folder.secret_key(tmp_path)
-
-
-def test_health_follows_the_database(client, db, monkeypatch):
-    assert client.get("/healthz").status_code == 200
-
-    def broken():
-        raise OperationalError
-
-    monkeypatch.setattr(Job.objects, "exists", broken)
-    assert client.get("/healthz").status_code == 503

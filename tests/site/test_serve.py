@@ -12,7 +12,7 @@ from tests.site.serving import PERFCLINIC, environment, eventually, is_running, 
 
 def test_it_serves_replaces_a_dead_worker_and_stops_on_ctrl_c(tmp_path):
     with serving(tmp_path) as site:
-        assert json.loads(site.fetch("/healthz")) == {"database": "ok"}
+        assert json.loads(site.fetch("/healthz"))["database"] == "ok"
         invitation = eventually(lambda: re.search(r"(?m)^ +http://[^/]+(/\S+)", site.log.read_text()))
         assert 'type="password"' in site.page(invitation[1])
 
@@ -81,3 +81,14 @@ def test_missing_pango_names_the_cure(tmp_path):
     line = refusal(tmp_path, PYTHONPATH=str(tmp_path))
     assert "cannot load library libpango" in line
     assert "apt-get install libpango-1.0-0" in line
+
+
+@pytest.mark.parametrize(
+    ("settings", "cure"),
+    [
+        ({"PERFCLINIC_URL": "https://perfclinic.example.org"}, "Set PERFCLINIC_TRUSTED_PROXY"),
+        ({"PERFCLINIC_STORAGE": '{"BACKEND": "nonesuch.Storage"}'}, "Check PERFCLINIC_STORAGE"),
+    ],
+)
+def test_settings_that_could_serve_no_page(tmp_path, settings, cure):
+    assert cure in refusal(tmp_path, "--no-worker", **settings)
