@@ -73,6 +73,8 @@ def _new_archive(path: Path) -> Iterator[ZipFile]:
     """It has its name only once it is whole and on the disk. Only its maker can read it."""
     if os.path.lexists(path):
         raise InputError("it exists already, and a backup replaces nothing")
+    if not path.parent.is_dir():
+        raise InputError(f"there is no folder {path.parent}")
     partial = NamedTemporaryFile(dir=path.parent, prefix=f"{path.name}.", suffix=".partial", delete=False)  # noqa: SIM115
     try:
         with partial:

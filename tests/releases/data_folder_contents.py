@@ -1,0 +1,171 @@
+"""Fills a site with one of everything, and proves that a site still holds it."""
+
+from hashlib import sha256
+from pathlib import Path
+
+import pytest
+from django.core.files.base import ContentFile
+from django.test import Client
+from django.urls import reverse
+
+from assessments.accounts import invitations
+from assessments.casework import services as casework
+from assessments.evidence import services as evidence
+from assessments.examples.importing import import_folder
+from assessments.examples.services import HERE as EXAMPLES
+from assessments.gallery.services import publish
+from assessments.graphs.services import add_version
+from assessments.intake import services as intake
+from assessments.jobs.worker import run_due_jobs
+from assessments.machines.services import register
+from assessments.models import Assessment, Job, Stage, Study, User, VideoLink
+from assessments.reporting import services as reporting
+from assessments.results import services as results
+from assessments.scoring import result_of
+from assessments.studies.services import create as create_study
+from assessments.tokens import services as tokens
+from decision_trees.loading import installed_graph, installed_texts
+from perfclinic.result import Verdict
+
+SAMPLES = Path(__file__).parent.parent / "samples"
+PASSWORD = "correct horse"
+REQUEST = {
+    "name": "Flöw",
+    "repository": "https://example.org/flow.git",
+    "revision": "v1.2",
+    "parallel_models": ["MPI"],
+    "benchmark": "A cavity",
+    "build_instructions": "make",
+    "run_instructions": "./flow",
+}
+
+
+def fill():
+    """Returns, as JSON, what `check` looks for."""
+    owner, assessor, administrator = (
+        User.objects.create_user(f"{role}@example.org", PASSWORD, name=role.title(), role=role)
+        for role in ("owner", "assessor", "administrator")
+    )
+    pages = _fill_library(administrator)
+    lammps = import_folder(EXAMPLES / "cases" / "lammps", assessor, is_example=True)
+    flow = _assess(owner, assessor)
+    confirmed = reporting.fingerprint(result_of(flow))
+    report = reporting.issue_report(flow, assessor, version=1, confirmed=confirmed)
+    run_jobs()
+    publish(report, owner)
+    intake.reassess(flow, owner)
+    run_jobs()
+    pages |= {
+        reverse("gallery:list"): "Flöw",
+        reverse("casework:queue") + "?q=lammps": "LAMMPS",
+        reverse("casework:comments", args=[flow.pk]): "Is the cavity large enough?",
+        reverse("casework:history", args=[flow.pk]): "issued version 1",
+        reverse("evidence:list", args=[flow.pk]): "The node was shared.",
+        reverse(
+            "evidence:trace", args=[flow.pk, flow.evidence.get(name="trace.tar.gz").sha256]
+        ): "Load balance",
+        reverse("walks:summary", args=[flow.pk, "intra_node"]): "Seen in the profile.",
+        reverse("results:page", args=[flow.pk]): "Threads wait at a barrier.",
+        reverse("results:page", args=[lammps.pk]): "27 cores",
+    }
+    downloads = {
+        reverse("evidence:download", args=[each.assessment_id, each.sha256]): each.sha256
+        for each in [*flow.evidence.all(), *lammps.evidence.all()]
+    } | {
+        reverse("reporting:download", args=[flow.pk, each.pk, extension]): file["sha256"]
+        for each in flow.reports.all()
+        for extension, file in each.files.items()
+    }
+    return {
+        "results": {str(each.pk): _outline(each) for each in (lammps, flow)},
+        "pages": pages,
+        "downloads": downloads,
+        "token": tokens.make(assessor, "CI"),
+    }
+
+
+def _fill_library(by):
+    version = installed_graph("io").version
+    text = installed_texts()["io"].replace(f"\nversion = {version}\n", "\nversion = 100\n")
+    add_version(text.replace('title = "I/O"', 'title = "I/O at this centre"'), by)
+    lscpu = ("lscpu.txt", (SAMPLES / "lscpu" / "two-sockets.txt").read_bytes())
+    machine, _ = register(by, {"name": "Cluster"}, [lscpu])
+    VideoLink.objects.create(concept="caches", title="Our course on caches", url="https://example.org/caches")
+    invitations.invite("guest@example.org", "assessor", by)
+    before = ContentFile(b"time\n10.1\n9.9\n10.0\n10.2\n9.8\n10.0\n", "before.csv")
+    after = ContentFile(b"time\n5.1\n4.9\n5.0\n5.2\n4.8\n5.0\n", "after.csv")
+    study = create_study(
+        Study(kind="comparison", owner=by, title="New solver"), {"before": [before], "after": [after]}
+    )
+    return {
+        reverse("graphs:list"): "I/O at this centre",
+        machine.get_absolute_url(): "lscpu.txt",
+        reverse("guide:concept", args=["caches"]): "Our course on caches",
+        reverse("accounts:invitations"): "guest@example.org",
+        study.get_absolute_url(): "50% less time",
+    }
+
+
+def _assess(owner, assessor):
+    flow = intake.start_request(owner, REQUEST)
+    intake.submit(flow, owner)
+    casework.take(flow, assessor)
+    casework.save_section(flow, assessor, "machine", {"name": "Cluster", "cores_per_node": "4"})
+    casework.add_comment(flow, owner, "Is the cavity large enough?")
+    casework.conclude(flow, assessor, Stage.ACCEPTED)
+    files = [
+        ContentFile(b"cores,time (s)\n1,100\n2,55\n4,50\n", "runs.csv"),
+        ContentFile(b"cores,time (s)\n1,300\n2,290\n", "noisy.csv"),
+        ContentFile((SAMPLES / "otf2" / "threads-contention.tar.gz").read_bytes(), "trace.tar.gz"),
+    ]
+    evidence.add_files(flow, assessor, files)
+    run_jobs()
+    evidence.set_aside(flow.evidence.get(name="noisy.csv"), assessor, "The node was shared.")
+    evidence.type_figures(flow, assessor, {"core.peak": "10 GFLOP/s", "core.observed": "7 GFLOP/s"})
+    core = result_of(flow).rubrics["core"]
+    results.override_verdict(flow, assessor, core, Verdict.GOOD, "The kernel is bound by memory.")
+    results.write_note(flow, assessor, "summary", "Threads wait at a barrier.")
+    question = reverse("walks:question", args=[flow.pk, "intra_node", "T1"])
+    assert client_of(assessor).post(question, {"action": "yes", "note": "Seen in the profile."}).url
+    flow.refresh_from_db()
+    return flow
+
+
+def run_jobs():
+    while Job.objects.due().exists():
+        run_due_jobs()
+    assert list(Job.objects.failing().values_list("kind", "error")) == []
+
+
+def client_of(user):
+    client = Client(headers={"Host": "localhost"})
+    client.force_login(user)
+    return client
+
+
+def _outline(assessment):
+    """What a later release must still find. It may add to a result, and reword it."""
+    result = result_of(assessment)
+    return {
+        "verdicts": {name: rubric.verdict.value for name, rubric in result.rubrics.items()},
+        "scores": {name: rubric.score for name, rubric in result.rubrics.items()},
+    }
+
+
+def check(expected):
+    client = Client(headers={"Host": "localhost"})
+    assert client.login(username="administrator@example.org", password=PASSWORD)
+    for path, words in expected["pages"].items():
+        page = client.get(path)
+        if Job.objects.due().exists():  # After an upgrade, the evidence is read again.
+            run_jobs()
+            page = client.get(path)
+        assert words in page.text, path
+    for path, checksum in expected["downloads"].items():
+        assert sha256(client.get(path).getvalue()).hexdigest() == checksum, path
+    for assessment_id, outline in expected["results"].items():
+        found = _outline(Assessment.objects.get(pk=assessment_id))
+        assert found["verdicts"] == outline["verdicts"]
+        assert found["scores"] == pytest.approx(outline["scores"])
+    if "token" in expected:
+        assert tokens.find(expected["token"]).user.email == "assessor@example.org"
