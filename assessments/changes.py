@@ -75,6 +75,7 @@ def decide(
     seen: str = "",
 ) -> Decision:
     """Append a decision; a value of None withdraws the one before."""
+    assessment.lock()
     decision = assessment.decisions.create(
         kind=kind, subject=subject, value=value, reason=reason, seen=seen, author=by, author_name=str(by)
     )

@@ -9,6 +9,7 @@ from django.core.exceptions import ValidationError
 from django.http import HttpRequest, QueryDict
 from django.template.loader import render_to_string
 
+from assessments.editing.forms import EditForm
 from assessments.runs_field import RunsField
 from perfclinic.description import PARSERS, as_text, parse_value
 from perfclinic.errors import InputError
@@ -105,7 +106,7 @@ def posted(request: HttpRequest) -> QueryDict | None:
     return request.POST if request.method == "POST" else None
 
 
-class SectionForm(forms.Form):
+class SectionForm(EditForm):
     """Asks for some fields of one section; `merged(stored, form.cleaned_data)` is the new section."""
 
     def __init__(
@@ -115,9 +116,13 @@ class SectionForm(forms.Form):
         data: Mapping[str, Any] | None = None,
         *,
         hints: Mapping[str, Hint] | None = None,
-        prefix: str | None = None,
+        offered: Mapping[str, Any] | None = None,
+        **options: Any,
     ) -> None:
-        super().__init__(data, prefix=prefix)
+        """What is `offered` fills its field in place of what is stored."""
+        super().__init__(data, **options)
+        shown = {**stored, **(offered or {})}
         for field in asked:
             self.fields[field.key] = form_field(field, *(hints or {}).get(field.key, Hint()))
-            self.initial[field.key] = initial_value(field, stored.get(field.key))
+            self.initial[field.key] = initial_value(field, shown.get(field.key))
+            self.saved[field.key] = initial_value(field, stored.get(field.key))

@@ -39,6 +39,9 @@ class RunsWidget(forms.Widget):
         rows = ({p.key: data.get(f"{name}-{n}-{p.key}", "").strip() for p in EXAMPLE_RUN} for n in numbers)
         return [{key: text for key, text in row.items() if text} for row in rows if any(row.values())]
 
+    def value_omitted_from_data(self, data: Mapping[str, Any], files: Any, name: str) -> bool:
+        return f"{name}-0-runtime" not in data
+
     def get_context(self, name: str, value: Any, attrs: dict[str, Any] | None) -> dict[str, Any]:
         context = super().get_context(name, value, attrs)
         refused = "aria-invalid" in context["widget"]["attrs"]
@@ -61,6 +64,9 @@ class RunsWidget(forms.Widget):
 
 class RunsField(forms.Field):
     widget = RunsWidget
+
+    def to_python(self, value: list[Run] | None) -> list[Run]:
+        return value or []
 
     def validate(self, value: list[Run]) -> None:
         super().validate(value)

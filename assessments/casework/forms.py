@@ -4,6 +4,7 @@ from django import forms
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
 
+from assessments.editing.forms import EditForm
 from assessments.forms import TextField, form_field
 from assessments.models import Stage, User
 from perfclinic.fields import FIELDS
@@ -13,7 +14,8 @@ def assessors() -> QuerySet[User]:
     return User.objects.filter(is_active=True).exclude(role=User.Role.OWNER).order_by(Lower("name"))
 
 
-class AssignForm(forms.Form):
+class AssignForm(EditForm):
+    stated = ["assessor"]
     assessor = forms.ModelChoiceField(
         assessors(),
         required=False,

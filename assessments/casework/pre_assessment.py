@@ -13,6 +13,9 @@ from assessments.casework import hints, services
 from assessments.casework.forms import OutcomeForm
 from assessments.casework.node_output import NodeOutputForm
 from assessments.early_checks import OF_PRE_ASSESSMENT, raised
+from assessments.editing import authors
+from assessments.editing.basis import has_changed
+from assessments.editing.turns import in_turn
 from assessments.forms import SectionForm, posted
 from assessments.machines.forms import PickForm
 from assessments.machines.snapshots import snapshot_of
@@ -22,6 +25,10 @@ from perfclinic.errors import InputError
 from perfclinic.fields import SECTIONS
 
 CHECKLIST = [field for field in SECTIONS["pre_assessment"] if field.key not in ("outcome", "reasons")]
+RESUBMITTED = (
+    "The request was returned and submitted again after you opened the page. "
+    "Read it, then send this again if it holds."
+)
 
 
 @require_safe
@@ -51,14 +58,21 @@ def _saved(
     return form.is_valid()
 
 
+@in_turn(Assessment)
 def machine(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.assessed(request, assessment_id)
     snapshot = snapshot_of(assessment)
     is_output = "output" in request.POST
     output = NodeOutputForm(request.POST, request.FILES) if is_output else NodeOutputForm()
     read = output.cleaned_data["machine"] if output.is_valid() else {}
-    shown, data = assessment.machine | read, None if is_output else posted(request)
-    form = SectionForm(SECTIONS["machine"], shown, data, hints=hints.MACHINE)
+    form = SectionForm(
+        SECTIONS["machine"],
+        assessment.machine,
+        None if is_output else posted(request),
+        hints=hints.MACHINE,
+        offered=read,
+        author_of=lambda key: authors.of_field(assessment, f"machine.{key}"),
+    )
     if _saved(request, assessment, "machine", form):
         return redirect(assessment)
     context = {
@@ -73,19 +87,29 @@ def machine(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     return render(request, "casework/machine.html", context)
 
 
+@in_turn(Assessment)
 def checklist(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.assessed(request, assessment_id)
-    form = SectionForm(CHECKLIST, assessment.checklist, posted(request), hints=hints.CHECKLIST)
+    form = SectionForm(
+        CHECKLIST,
+        assessment.checklist,
+        posted(request),
+        hints=hints.CHECKLIST,
+        author_of=lambda key: authors.of_field(assessment, f"pre_assessment.{key}"),
+    )
     if _saved(request, assessment, "pre_assessment", form):
         return redirect(assessment)
     return render(request, "casework/checklist.html", {"assessment": assessment, "form": form})
 
 
+@in_turn(Assessment)
 def outcome(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.assessed(request, assessment_id)
     form = OutcomeForm(posted(request))
     if assessment.stage != Stage.SUBMITTED and not form.is_bound:
         return redirect("casework:pre_assessment", assessment.pk)
+    if assessment.stage == Stage.SUBMITTED and has_changed(request, assessment.submitted_at):
+        form.add_error(None, RESUBMITTED)
     if form.is_valid():
         stage = Stage(form.cleaned_data["outcome"])
         try:

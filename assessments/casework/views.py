@@ -4,18 +4,21 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import prefetch_related_objects
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
+from assessments.accounts.services import hold_administrators
 from assessments.casework import services
 from assessments.casework.forms import AssignForm, CommentForm
 from assessments.casework.tasks import assessor_tasks, owner_tasks
 from assessments.codes.sides import link_to_previous
+from assessments.editing import authors
 from assessments.forms import posted
-from assessments.models import Stage
+from assessments.models import Assessment, Stage
 from assessments.refusal import RefusedError
 
 
@@ -41,9 +44,19 @@ def tasks(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     return render(request, "casework/tasks.html", context)
 
 
-@require_POST
-def take(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+def _for_assigning(request: HttpRequest, assessment_id: UUID) -> Assessment:
+    """Waits for any change of role, or a request could go to someone who is just leaving."""
     assessment = access.readable(request, assessment_id)
+    hold_administrators()
+    access.signed_in(request).refresh_from_db()
+    assessment.lock()
+    return assessment
+
+
+@require_POST
+@transaction.atomic
+def take(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    assessment = _for_assigning(request, assessment_id)
     try:
         services.take(assessment, access.signed_in(request))
         messages.success(request, "You are now the assessor of this request.")
@@ -53,14 +66,20 @@ def take(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@transaction.atomic
 def assign(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
-    assessment, form = access.readable(request, assessment_id), AssignForm(request.POST)
-    if form.is_valid():
-        assessor = form.cleaned_data["assessor"]
-        services.assign(assessment, assessor, access.signed_in(request))
-        messages.success(request, f"Assigned to {assessor}." if assessor else "It is back in the queue.")
-    else:
-        messages.error(request, str(form.errors["assessor"][0]))
+    assessment = _for_assigning(request, assessment_id)
+    form = AssignForm(
+        request.POST,
+        initial={"assessor": assessment.assessor},
+        author_of=lambda name: authors.of_field(assessment, name),
+    )
+    if not form.is_valid():
+        page = {"title": "Change the assessor", "button": "Assign", "back": assessment.get_absolute_url()}
+        return render(request, "casework/again.html", {"assessment": assessment, "form": form, **page})
+    assessor = form.cleaned_data["assessor"]
+    services.assign(assessment, assessor, access.signed_in(request))
+    messages.success(request, f"Assigned to {assessor}." if assessor else "It is back in the queue.")
     return redirect(assessment)
 
 

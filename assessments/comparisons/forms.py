@@ -8,6 +8,7 @@ from django.core.files.base import ContentFile, File
 from django.core.files.uploadedfile import UploadedFile
 
 from assessments.comparisons.analysis import SIDES
+from assessments.editing.forms import EditForm
 from assessments.evidence.forms import LARGEST_FILE, LONGEST_PASTE, SeveralFilesField
 from assessments.studies.forms import StudyForm
 from perfclinic.comparison import TOLERANCE
@@ -85,7 +86,7 @@ def _as_text(file: UploadedFile) -> str:
         return ""
 
 
-class JudgingForm(forms.Form):
+class JudgingForm(EditForm):
     changed = forms.MultipleChoiceField(
         label="Changed on purpose",
         required=False,

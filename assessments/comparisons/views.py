@@ -11,6 +11,8 @@ from assessments.access import signed_in
 from assessments.comparisons import presenting
 from assessments.comparisons.analysis import COMPARISON, SIDES, add_example
 from assessments.comparisons.forms import JudgingForm, RunsForm
+from assessments.editing.authors import Author
+from assessments.editing.turns import in_turn
 from assessments.forms import posted
 from assessments.models import Study
 from assessments.studies import services
@@ -54,13 +56,19 @@ def add(request: HttpRequest) -> HttpResponse:
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@in_turn(Study)
 def page(request: HttpRequest, study_id: UUID) -> HttpResponse:
     study = own(request, study_id, KIND)
     outcome = COMPARISON.outcome(study)
     changed, comparison = study.options.get("changed", []), outcome.result
     found = (*comparison.before.columns, *comparison.after.columns) if comparison else ()
     initial = {"changed": changed, "tolerance": number(100 * study.options.get("tolerance", TOLERANCE), 10)}
-    form = JudgingForm(posted(request), columns=list(dict.fromkeys([*found, *changed])), initial=initial)
+    form = JudgingForm(
+        posted(request),
+        columns=list(dict.fromkeys([*found, *changed])),
+        initial=initial,
+        author_of=lambda _: Author("You"),
+    )
     if form.is_valid():
         answers = form.cleaned_data
         services.set_options(study, changed=answers.get("changed", []), tolerance=answers["tolerance"] / 100)

@@ -8,6 +8,7 @@ import msgspec
 from django import forms
 from django.http import QueryDict
 
+from assessments.editing.forms import EditForm
 from perfclinic.readers.tables import ROLES, Correction, Preview
 
 AS_FOUND = ("", "As the file says")
@@ -22,7 +23,7 @@ TIME_UNITS = [
 ]
 
 
-class ColumnsForm(forms.Form):
+class ColumnsForm(EditForm):
     time_unit = forms.ChoiceField(
         label="Unit of time",
         required=False,
@@ -44,11 +45,15 @@ class ColumnsForm(forms.Form):
     leave_out = forms.CharField(label="Lines to leave out", required=False, help_text="Such as 7, 12.")
 
     def __init__(
-        self, preview: Preview | None, stored: Mapping[str, Any] | None, data: QueryDict | None
+        self,
+        preview: Preview | None,
+        stored: Mapping[str, Any] | None,
+        data: QueryDict | None,
+        **options: Any,
     ) -> None:
         self.preview, self.stored = preview, stored or {}
         left_out = ", ".join(map(str, self.stored.get("leave_out", ())))
-        super().__init__(data, initial={**self.stored, "leave_out": left_out})
+        super().__init__(data, initial={**self.stored, "leave_out": left_out}, **options)
         self.option_names = list(self.fields)
         if preview and len(preview.sheets) > 1:
             sheets = [(sheet, sheet) for sheet in preview.sheets]
@@ -60,6 +65,11 @@ class ColumnsForm(forms.Form):
         for name, column in self.columns.items():
             label = column.header or f"Column {column.number}"
             self.fields[name] = forms.ChoiceField(label=label, choices=ROLES.items(), initial=column.role)
+
+    @property
+    def layout(self) -> list[object]:
+        """What the roles and lines are about."""
+        return [self.preview and self.preview.sheet, [column.header for column in self.columns.values()]]
 
     def options(self) -> list[forms.BoundField]:
         return [self[name] for name in self.option_names]

@@ -8,14 +8,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
 from assessments import access
+from assessments.editing import authors
+from assessments.editing.turns import in_turn
 from assessments.evidence import services
 from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.listing import listing
+from assessments.models import Assessment
 from assessments.scoring import Case
 from perfclinic.decisions import standing
 from perfclinic.formatting import counted
 
 
+@in_turn(Assessment)
 def counts(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     posted = request.method == "POST"
     assessment = (access.editable if posted else access.readable)(request, assessment_id)
@@ -26,7 +30,11 @@ def counts(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         page = Paginator(runs, PAGE_RUNS).get_page(request.GET.get("page"))
         return render(request, "evidence/counts.html", context | {"page": page, "form": CountsForm(page)})
     # Only the runs that the form showed: an unticked box of any other would read as "no".
-    form = CountsForm([each for each in runs if f"{each.run.id}-cores" in request.POST], request.POST)
+    form = CountsForm(
+        [each for each in runs if f"{each.run.id}-cores" in request.POST],
+        request.POST,
+        author_of=lambda name: authors.of_decision(assessment, "run", name.rpartition("-")[0]),
+    )
     if not form.is_valid():
         return render(request, "evidence/counts.html", context | {"form": form})
     edits = list(form.edits(standing(case.inputs.decisions, "run")))

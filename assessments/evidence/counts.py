@@ -7,6 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from assessments.editing.forms import EditForm
 from assessments.evidence.listing import Listed
 from perfclinic.decisions import Decision
 from perfclinic.facts import Run
@@ -36,9 +37,9 @@ def timings(files: Iterable[Listed]) -> list[Timing]:
     return sorted(found, key=lambda timing: not timing.lacks_counts)
 
 
-class CountsForm(forms.Form):
-    def __init__(self, shown: Sequence[Timing], data: QueryDict | None = None) -> None:
-        super().__init__(data)
+class CountsForm(EditForm):
+    def __init__(self, shown: Sequence[Timing], data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(data, **options)
         self.shown = shown
         for run in (timing.run for timing in shown):
             for key in LABELS:

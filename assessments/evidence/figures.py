@@ -1,11 +1,14 @@
 """The form for typed figures, and what its page says about each of them."""
 
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import NamedTuple
 
 from django import forms
 from django.http import QueryDict
 
+from assessments.editing import authors
+from assessments.editing.forms import EditForm
 from assessments.evidence.guidance import HELP, RUBRIC_GUIDES, Guide
 from assessments.evidence.services import with_typed
 from assessments.forms import Hint, form_field, initial_value
@@ -20,18 +23,16 @@ FIGURES = {name: field for name, field in FIELDS.items() if name.split(".")[0] i
 HINTS = {name: Hint(HELP[name]) for name in FIGURES}
 
 
-class FiguresForm(forms.Form):
-    """Only the fields that were edited are saved, so an old tab undoes nothing."""
-
+class FiguresForm(EditForm):
     def __init__(
         self, assessment: Assessment, data: QueryDict | None, hints: Mapping[str, Hint] = HINTS
     ) -> None:
         """It asks for the fields that `hints` names."""
-        super().__init__(data)
+        super().__init__(data, author_of=partial(authors.of_field, assessment))
         self.assessment, self.stored = assessment, assessment.figures
         for name, hint in hints.items():
             field = FIELDS[name]
-            self.fields[name] = form_field(field, *hint, show_hidden_initial=True)
+            self.fields[name] = form_field(field, *hint)
             self.initial[name] = initial_value(field, self.stored.get(name.split(".")[0], {}).get(field.key))
 
     def edits(self) -> dict[str, str]:

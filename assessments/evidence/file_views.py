@@ -1,6 +1,7 @@
 """Pages about one file."""
 
 import re
+from functools import partial
 from pathlib import PurePosixPath
 from typing import Any
 from uuid import UUID
@@ -12,6 +13,9 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
+from assessments.editing import authors
+from assessments.editing.basis import has_changed
+from assessments.editing.turns import in_turn
 from assessments.evidence import services
 from assessments.evidence.columns import ColumnsForm
 from assessments.evidence.facts import PAGE_FACTS, by_run, in_order, on_line
@@ -83,13 +87,20 @@ def download(request: HttpRequest, assessment_id: UUID, checksum: str) -> FileRe
     )
 
 
+@in_turn(Assessment)
 def columns(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpResponse:
     posted = request.method == "POST"
     file = _listed((access.editable if posted else access.readable)(request, assessment_id), checksum)
     preview = None if file.unread else preview_table(as_file(file.evidence), file.correction)
-    form = ColumnsForm(preview, file.correction, request.POST if posted else None)
-    if "undo" in request.POST or form.is_valid():
-        correction = None if "undo" in request.POST else form.correction()
+    author = partial(authors.of_decision, file.evidence.assessment, "columns", checksum)
+    form = ColumnsForm(
+        preview, file.correction, request.POST if posted else None, author_of=lambda _: author()
+    )
+    undo = "undo" in request.POST
+    if has_changed(request, file.correction, "basis-undo") if undo else has_changed(request, form.layout):
+        form.add_error(None, f"{author().did('corrected this table')} Check it, then send yours again.")
+    elif undo or form.is_valid():
+        correction = None if undo else form.correction()
         if (correction or None) != file.correction:
             services.correct_columns(file.evidence, access.signed_in(request), correction)
         messages.success(request, "Saved. This is how the table is understood now.")
@@ -97,9 +108,14 @@ def columns(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpRes
     return _page(request, "evidence/columns.html", file, preview=preview, form=form)
 
 
+@in_turn(Assessment)
 def set_aside(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpResponse:
     file = _listed(access.editable(request, assessment_id), checksum)
-    form = SetAsideForm(request.POST if request.method == "POST" else None)
+    form = SetAsideForm(
+        request.POST if request.method == "POST" else None,
+        initial={"reason": file.exclusion and file.exclusion.reason},
+        author_of=lambda _: authors.of_decision(file.evidence.assessment, "exclusion", checksum),
+    )
     if form.is_valid():
         services.set_aside(file.evidence, access.signed_in(request), form.cleaned_data["reason"])
         messages.success(request, f"{file.evidence} is set aside and no longer counts.")
@@ -108,9 +124,13 @@ def set_aside(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpR
 
 
 @require_POST
+@in_turn(Assessment)
 def restore(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpResponse:
     file = _listed(access.editable(request, assessment_id), checksum)
-    if file.exclusion:
+    if file.exclusion and has_changed(request, file.exclusion.reason):
+        author = authors.of_decision(file.evidence.assessment, "exclusion", checksum)
+        messages.error(request, f"{author.did(f'set {file.evidence} aside anew')} Read why, then restore it.")
+    elif file.exclusion:
         services.restore(file.evidence, access.signed_in(request))
         messages.success(request, f"{file.evidence} is restored.")
     return redirect("evidence:list", assessment_id)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.files.base import ContentFile, File
 from django.core.files.uploadedfile import UploadedFile
 
+from assessments.editing.forms import EditForm
 from assessments.evidence.listing import Listed
 from perfclinic.formatting import quantity
 from perfclinic.readers import recognising
@@ -115,7 +116,8 @@ class FilterForm(forms.Form):
         return [file for file in found if not attention or file.needs_attention]
 
 
-class SetAsideForm(forms.Form):
+class SetAsideForm(EditForm):
+    stated = ["reason"]
     reason = forms.CharField(
         label="Why it should not count",
         max_length=2000,

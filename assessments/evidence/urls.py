@@ -12,7 +12,6 @@ urlpatterns = [
     path("figures/", views.figures, name="figures"),
     path("counts/", count_views.counts, name="counts"),
     path("progress/", views.progress, name="progress"),
-    path("export/", views.export, name="export"),
     path(FILE, file_views.source, name="source"),
     path(FILE + "figures/", file_views.facts, name="facts"),
     path(FILE + "trace/", file_views.trace, name="trace"),

@@ -4,16 +4,15 @@ from uuid import UUID
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
-from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
+from assessments.editing.turns import in_turn
 from assessments.evidence import own_files, services
 from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
-from assessments.evidence.export import export_zip
 from assessments.evidence.figures import FiguresForm, groups
 from assessments.evidence.forms import FilterForm, PasteForm, UploadForm
 from assessments.evidence.listing import listing
@@ -62,6 +61,7 @@ def paste(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     return _after_adding(request, assessment, arrivals)
 
 
+@in_turn(Assessment)
 def figures(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     posted = request.method == "POST"
     assessment = (access.editable if posted else access.readable)(request, assessment_id)
@@ -78,13 +78,6 @@ def figures(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "groups": list(groups(form)),
     }
     return render(request, "evidence/figures.html", context)
-
-
-@require_safe
-def export(request: HttpRequest, assessment_id: UUID) -> FileResponse:
-    assessment = access.readable(request, assessment_id)
-    name = slugify(str(assessment), allow_unicode=True)[:60] or "assessment"
-    return FileResponse(export_zip(assessment), as_attachment=True, filename=f"{name}.zip")
 
 
 @require_safe

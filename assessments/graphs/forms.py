@@ -6,7 +6,7 @@ from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
 
 from assessments.forms import TextField
-from assessments.graphs import services
+from assessments.graphs import library, services
 from assessments.refusal import RefusedError
 from decision_trees.graph import Graph
 
@@ -41,8 +41,9 @@ class GraphForm(forms.Form):
 
     @property
     def checksum(self) -> str:
-        """Of a valid text. The preview's button sends it, so that nothing is added unseen."""
-        return sha256(self.cleaned_data["text"].encode()).hexdigest()
+        """Of a valid text and the version that it follows. The preview's button sends it back."""
+        current = library.in_force().get(self.graph.id)
+        return sha256(f"{current and current.version} {self.cleaned_data['text']}".encode()).hexdigest()
 
     def clean_text(self) -> str:
         text = f"{self.cleaned_data['text']}\n"

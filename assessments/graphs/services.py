@@ -3,8 +3,9 @@
 import re
 from collections.abc import Mapping
 
-from django.db import IntegrityError, transaction
+from django.db import transaction
 
+from assessments.editing.turns import one_at_a_time
 from assessments.graphs import library
 from assessments.graphs.differences import parts_of
 from assessments.models import GraphVersion, User
@@ -33,7 +34,7 @@ def checked(text: str) -> Graph:
     graphs = library.graphs_in_force()
     try:
         graph = load_graph(text, "", facts=QUESTION_METRICS)
-        _check_sizes(graph)
+        check_sizes(graph)
         _check_place(graph, graphs)
         validate_together(graphs | {graph.id: graph})
     except ValueError as error:  # A GraphError, or a number of thousands of digits.
@@ -41,15 +42,11 @@ def checked(text: str) -> Graph:
     return graph
 
 
+@transaction.atomic
 def add_version(text: str, by: User) -> GraphVersion:
-    try:
-        with transaction.atomic():
-            graph = checked(text)
-            return GraphVersion.objects.create(
-                name=graph.id, version=graph.version, text=text, author_name=str(by)
-            )
-    except IntegrityError:
-        raise RefusedError("This graph already has a version of that number. Raise the version.") from None
+    one_at_a_time("graphs")  # They jump to one another, so each is checked with all the rest.
+    graph = checked(text)
+    return GraphVersion.objects.create(name=graph.id, version=graph.version, text=text, author_name=str(by))
 
 
 def _sentence(fault: str) -> str:
@@ -61,8 +58,10 @@ def _sentence(fault: str) -> str:
 
 def _check_place(graph: Graph, graphs: Mapping[str, Graph]) -> None:
     if (current := graphs.get(graph.id)) and graph.version <= current.version:
+        author = library.in_force()[graph.id].author_name
         raise RefusedError(
-            f"Version {current.version} of {graph.id} is in force, and a version never changes. "
+            f"Version {current.version} of {graph.id}{f', by {author},' if author else ''} is in force, "
+            "and a version never changes. "
             f"Write version = {current.version + 1}, or choose another id."
         )
     if not current and graph.id.lower() in {RESERVED, *map(str.lower, graphs)}:
@@ -71,7 +70,7 @@ def _check_place(graph: Graph, graphs: Mapping[str, Graph]) -> None:
         raise RefusedError(f"A site has at most {MOST_GRAPHS} graphs. Add these questions to one of them.")
 
 
-def _check_sizes(graph: Graph) -> None:
+def check_sizes(graph: Graph) -> None:
     if len(graph.questions) > MOST_QUESTIONS:
         raise RefusedError(
             f"There are over {MOST_QUESTIONS} questions. Split them into graphs joined by jumps."

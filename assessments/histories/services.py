@@ -5,10 +5,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from django.core.files import File
-from django.db import transaction
 from django.db.models import Case, Value, When
 
-from assessments.models import Study
+from assessments.models import Study, StudyInput
 from assessments.storage import Stored, discard
 from assessments.studies import services as studies
 from assessments.studies.results import Analysis, Sides
@@ -39,8 +38,9 @@ def set_direction(study: Study, name: str, *, higher_is_better: bool) -> None:
 def replace_files(study: Study, files: Sequence["File[bytes]"]) -> None:
     """Files that gave no result never push out the earlier ones."""
     usable = HISTORY.outcome(study).result is not None
-    with transaction.atomic():
-        studies.create(study, {ARRIVING: files})
+    with studies.adding(study, {ARRIVING: files}) as inputs:
+        study.lock()
+        StudyInput.objects.bulk_create(inputs)
         has_earlier = study.inputs.filter(side=EARLIER).exists()
         dropped = study.inputs.filter(side=CURRENT if has_earlier and not usable else EARLIER)
         stored = [Stored(each.storage_key, each.sha256, each.size) for each in dropped]
@@ -51,8 +51,12 @@ def replace_files(study: Study, files: Sequence["File[bytes]"]) -> None:
     studies.try_again(study)
 
 
+def earlier_files(study: Study) -> list[str]:
+    return list(study.inputs.filter(side=EARLIER).values_list("sha256", flat=True))
+
+
 def restore_files(study: Study) -> None:
     """The current and the earlier upload change places."""
-    if study.inputs.filter(side=EARLIER).exists():
+    if earlier_files(study):
         study.inputs.update(side=Case(When(side=EARLIER, then=Value(CURRENT)), default=Value(EARLIER)))
         studies.try_again(study)

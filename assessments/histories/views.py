@@ -8,6 +8,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from assessments.access import signed_in
+from assessments.editing.basis import has_changed
+from assessments.editing.turns import in_turn
 from assessments.forms import posted
 from assessments.histories import services
 from assessments.histories.detail import detail, find
@@ -41,13 +43,14 @@ def add(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, history_id: UUID) -> HttpResponse:
     study = own(request, history_id, KIND)
     outcome = services.HISTORY.outcome(study)
-    has_earlier = study.inputs.filter(side=services.EARLIER).exists()
-    context = {"study": study, "outcome": outcome, "history": outcome.result, "has_earlier": has_earlier}
+    earlier = services.earlier_files(study)
+    context = {"study": study, "outcome": outcome, "history": outcome.result, "earlier": earlier}
     shown = overview(study, outcome.result, request.GET) if outcome.result else {}
     return render(request, "histories/page.html", context | shown)
 
 
 @with_form
+@in_turn(Study)
 def benchmark(request: HttpRequest, history_id: UUID) -> HttpResponse:
     study = own(request, history_id, KIND)
     outcome = services.HISTORY.outcome(study)
@@ -74,9 +77,13 @@ def replace(request: HttpRequest, history_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Study)
 def restore(request: HttpRequest, history_id: UUID) -> HttpResponse:
     study = own(request, history_id, KIND)
-    services.restore_files(study)
+    if has_changed(request, services.earlier_files(study)):
+        messages.error(request, "Nothing was restored: the uploads changed after you opened the page.")
+    else:
+        services.restore_files(study)
     return redirect(study)
 
 

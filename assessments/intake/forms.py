@@ -20,8 +20,11 @@ class StepForm(SectionForm):
 
     needed = NEEDED
 
-    def __init__(self, step: Step, stored: Mapping[str, Any], data: Mapping[str, Any] | None) -> None:
-        super().__init__(step.fields, {"rubrics": suggestion(stored), **stored}, data, hints=HINTS)
+    def __init__(
+        self, step: Step, stored: Mapping[str, Any], data: Mapping[str, Any] | None, **options: Any
+    ) -> None:
+        offered = {} if "rubrics" in stored else {"rubrics": suggestion(stored)}
+        super().__init__(step.fields, stored, data, hints=HINTS, offered=offered, **options)
         self.action = (data or {}).get("action", "continue")
         if "name" in self.fields:  # As long as Code.name.
             self.fields["name"] = form_field(FIELDS["code.name"], *HINTS["name"], max_length=200)

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from assessments import changes
+from assessments.deleting.services import delete_assessment
 from assessments.forms import merged
 from assessments.intake.steps import missing
 from assessments.models import Assessment, Code, Membership, Stage, User
@@ -90,11 +91,8 @@ def _name_code(assessment: Assessment) -> None:
 
 
 @transaction.atomic
-def delete_draft(assessment: Assessment) -> None:
+def delete_draft(assessment: Assessment, by: User) -> None:
     assessment.lock()
     if assessment.stage != Stage.DRAFT:
         raise RefusedError("Only a draft can be deleted. This request has been submitted.")
-    code = assessment.code
-    assessment.delete()
-    if not code.assessments.exists():
-        code.delete()
+    delete_assessment(assessment, by)

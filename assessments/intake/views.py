@@ -10,6 +10,8 @@ from django.views.decorators.http import require_POST, require_safe
 from assessments import access
 from assessments.answers import answers
 from assessments.early_checks import OF_REQUEST, raised
+from assessments.editing import authors
+from assessments.editing.turns import in_turn
 from assessments.forms import posted
 from assessments.intake import services
 from assessments.intake.forms import StepForm, suggestion
@@ -48,16 +50,23 @@ def reassess(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     return redirect(reverse("intake:step", args=[assessment.pk, "code"], query={"from": "check"}))
 
 
+@in_turn(Assessment)
 def step(request: HttpRequest, assessment_id: UUID, slug: str) -> HttpResponse:
     assessment = access.owned(request, assessment_id)
     if slug not in STEPS:
         raise Http404
-    form = StepForm(STEPS[slug], assessment.request, posted(request))
+    form = StepForm(
+        STEPS[slug],
+        assessment.request,
+        posted(request),
+        author_of=lambda key: authors.of_field(assessment, f"code.{key}"),
+    )
     context: dict[str, Any] = {"assessment": assessment, "form": form, "step": STEPS[slug]}
     if form.is_bound:
         form.full_clean()
         try:  # One unreadable answer does not hold back the others.
             services.save_answers(assessment, access.signed_in(request), form.cleaned_data)
+            form.saved |= form.cleaned_data
         except RefusedError as refusal:
             form.add_error(None, str(refusal))
         if not form.errors:
@@ -109,6 +118,7 @@ def check(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Assessment)
 def submit(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.owned(request, assessment_id)
     if assessment.is_with_owner and (gaps := missing(assessment.request)):
@@ -128,7 +138,7 @@ def delete(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     if request.method != "POST":
         return redirect(assessment)
     try:
-        services.delete_draft(assessment)
+        services.delete_draft(assessment, access.signed_in(request))
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect(assessment)

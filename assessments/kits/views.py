@@ -7,14 +7,17 @@ from django.shortcuts import render
 from django.views.decorators.http import require_http_methods
 
 from assessments import access
+from assessments.editing.turns import in_turn
 from assessments.kits import services
 from assessments.kits.forms import KitForm
+from assessments.models import Assessment
 from assessments.scoring import Case
 from perfclinic.planning.kit import Kit, suggested_choices
 from perfclinic.planning.options import OptionError
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@in_turn(Assessment)
 def kit(request: HttpRequest, assessment_id: UUID) -> HttpResponseBase:
     case = Case(assessment := access.editable(request, assessment_id))
     form = KitForm(request.POST if request.method == "POST" else suggested_choices(case.inputs))

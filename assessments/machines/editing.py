@@ -10,25 +10,33 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from assessments.editing.authors import Author
+from assessments.editing.basis import has_changed
+from assessments.editing.turns import in_turn
 from assessments.forms import posted
 from assessments.machines import hints, services
 from assessments.machines.forms import FiguresForm
 from assessments.machines.views import assessor, registered
 from assessments.models import RegisteredMachine
 from assessments.refusal import RefusedError
+from perfclinic.machines.content import Content
 from perfclinic.machines.machine import ACCELERATOR, NODE
 from perfclinic.machines.presets import PRESETS
 
-Save = Callable[[Mapping[str, services.Edit], str], None]
+Save = Callable[[Mapping[str, str], str], None]
 
 
+@in_turn(RegisteredMachine)
 def node(request: HttpRequest, machine_id: UUID) -> HttpResponse:
     machine = registered(request, machine_id)
-    form = FiguresForm(NODE, hints.NODE, machine.content, posted(request))
+    form = FiguresForm(
+        NODE, hints.NODE, machine.content, posted(request), author_of=lambda _: _editor(machine)
+    )
     save = partial(services.edit_node, machine, assessor(request))
     return _form_page(request, machine, form, save, title="Change the node")
 
 
+@in_turn(RegisteredMachine)
 def accelerator(request: HttpRequest, machine_id: UUID) -> HttpResponse:
     """The one that ?name= names, or a new one."""
     machine, by, name = registered(request, machine_id), assessor(request), request.GET.get("name", "")
@@ -36,18 +44,40 @@ def accelerator(request: HttpRequest, machine_id: UUID) -> HttpResponse:
         services.add_preset(machine, by, preset)
         messages.success(request, f"Added {preset} from its data sheet. Say how many a node has.")
         return redirect(f"{request.path}?{urlencode({'name': preset})}")
+    stored, data = services.accelerators_of(machine).get(name, {}), posted(request)
     if "remove" in request.POST:
-        services.remove_accelerator(machine, by, name)
-        messages.success(request, f"Removed {name}.")
-        return redirect(machine)
-    stored = services.accelerators_of(machine).get(name, {})
-    if name and not stored and request.method != "POST":
+        return _remove(request, machine, name, stored)
+    is_gone = bool(name and not stored)
+    if is_gone and data is None:
         messages.error(request, f"{machine} no longer lists that accelerator.")
         return redirect(machine)
-    form = FiguresForm(ACCELERATOR, hints.ACCELERATOR, stored, posted(request))
+    # Merging with one that has gone would empty the form.
+    sent = (
+        {key: text for key, text in request.POST.items() if not key.startswith("initial-")}
+        if is_gone
+        else data
+    )
+    form = FiguresForm(ACCELERATOR, hints.ACCELERATOR, stored, sent, author_of=lambda _: _editor(machine))
+    if is_gone:
+        form.add_error(
+            None, f"{_editor(machine).did(f'removed or renamed {name}')} Save again to add it anew."
+        )
     save = partial(services.edit_accelerator, machine, by, name)
-    title = f"Change {name}" if name else "Add an accelerator"
-    return _form_page(request, machine, form, save, title=title, may_remove=bool(stored))
+    title = f"Change {name}" if stored else "Add an accelerator"
+    return _form_page(request, machine, form, save, title=title, stored=stored)
+
+
+def _remove(request: HttpRequest, machine: RegisteredMachine, name: str, stored: Content) -> HttpResponse:
+    if stored and has_changed(request, stored):
+        messages.error(request, f"{_editor(machine).did(f'changed {name}')} It was not removed.")
+    else:
+        services.remove_accelerator(machine, assessor(request), name)
+        messages.success(request, f"Removed {name}.")
+    return redirect(machine)
+
+
+def _editor(machine: RegisteredMachine) -> Author:
+    return Author(machine.editor_name, machine.edited_at, is_certain=False)
 
 
 def _form_page(
@@ -57,8 +87,6 @@ def _form_page(
         try:
             if edits := form.edits():
                 save(edits, form.cleaned_data["source"])
-        except services.OvertakenError as overtaken:
-            form.show_overtaken(overtaken.current)
         except RefusedError as refusal:
             machine.refresh_from_db()
             form.add_error(None, str(refusal))

@@ -5,10 +5,11 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from assessments.editing.forms import EditForm
 from assessments.evidence.forms import SeveralFilesField
 from assessments.evidence.own_files import read_uploaded_toml
 from assessments.forms import Hint, form_field
-from assessments.machines.services import Edit, Upload
+from assessments.machines.services import Upload
 from assessments.models import RegisteredMachine
 from perfclinic.errors import InputError
 from perfclinic.fields import Field
@@ -78,29 +79,26 @@ class NewMachineForm(OutputForm):
         return content
 
 
-class FiguresForm(forms.Form):
-    """A node or an accelerator. Only the fields that were edited are saved, so an old tab undoes nothing."""
+class FiguresForm(EditForm):
+    """A node or an accelerator."""
 
     def __init__(
         self,
         figures: Mapping[str, Figure],
         hints: Mapping[str, Hint],
         stored: Content,
-        data: QueryDict | None,
+        data: Mapping[str, Any] | None,
+        **options: Any,
     ) -> None:
-        super().__init__(data.copy() if data is not None else None, initial={**stored, "source": ""})
+        super().__init__(data, initial={**stored, "source": ""}, **options)
         name: dict[str, Any] = {
             "required": True,
             "max_length": LONGEST_NAME,
             "error_messages": {"required": NO_NAME},
         }
-        self.fields["name"] = form_field(
-            Field("name", "Name"), *hints["name"], show_hidden_initial=True, **name
-        )
+        self.fields["name"] = form_field(Field("name", "Name"), *hints["name"], **name)
         for key, figure in figures.items():
-            field = self.fields[key] = form_field(
-                Field(key, figure.label), *hints[key], show_hidden_initial=True
-            )
+            field = self.fields[key] = form_field(Field(key, figure.label), *hints[key])
             field.validators.append(partial(_check, figure))
             if figure.unit != "text":
                 field.widget.attrs |= {"class": "figure", "spellcheck": "false"}
@@ -111,24 +109,17 @@ class FiguresForm(forms.Form):
             max_length=300,
         )
 
-    def edits(self) -> dict[str, Edit]:
+    def edits(self) -> dict[str, str]:
         return {
-            key: Edit(self.data.get(self.add_initial_prefix(key), ""), self.cleaned_data[key])
-            for key in self.changed_data
-            if key != "source" and key in self.cleaned_data
+            key: text
+            for key, text in self.cleaned_data.items()
+            if key in self.changed_data and key != "source"
         }
 
     def clean(self) -> None:
-        typed = any(edit.typed for key, edit in self.edits().items() if key != "name")
+        typed = any(text for key, text in self.edits().items() if key != "name")
         if typed and self.cleaned_data.get("source") == "":
             self.add_error("source", "Say where the figures come from. Reports cite this.")
-
-    def show_overtaken(self, current: Mapping[str, str]) -> None:
-        """Having been told, the person may save again to replace them."""
-        for key, text in current.items():
-            self.data[self.add_initial_prefix(key)] = text  # type: ignore[index]
-            change = f"changed this to “{text}”" if text else "cleared this"
-            self.add_error(key, f"Someone else {change} while you were editing. Save again to replace it.")
 
 
 def _check(figure: Figure, typed: str) -> None:
@@ -138,13 +129,20 @@ def _check(figure: Figure, typed: str) -> None:
         raise forms.ValidationError(str(error), code="unreadable") from error
 
 
-class PickForm(forms.Form):
+class PickForm(EditForm):
+    stated = ["machine"]
     machine = forms.ModelChoiceField(
-        RegisteredMachine.objects.all(), label="Registered machine", required=False, empty_label="None"
+        RegisteredMachine.objects.all(),
+        label="Registered machine",
+        required=False,
+        empty_label="None",
+        error_messages={"invalid_choice": "That machine has been retired. Choose another."},
     )
 
-    def __init__(self, current: RegisteredMachine | None, data: QueryDict | None = None) -> None:
-        super().__init__(data, initial={"machine": current})
+    def __init__(
+        self, current: RegisteredMachine | None, data: QueryDict | None = None, **options: Any
+    ) -> None:
+        super().__init__(data, initial={"machine": current}, **options)
         rows = RegisteredMachine.objects.all()
         offered = rows.filter(is_retired=False) | rows.filter(pk__in=[current.pk] if current else [])
         self.fields["machine"].queryset = offered  # type: ignore[attr-defined]

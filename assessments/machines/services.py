@@ -22,21 +22,9 @@ from perfclinic.machines.tool_output import NO_FIGURES, read_output
 Upload = tuple[str, bytes]
 
 
-class Edit(NamedTuple):
-    seen: str  # What the form showed.
-    typed: str
-
-
 class Outcome(NamedTuple):
     changed: list[Difference]
     notes: list[str]
-
-
-class OvertakenError(Exception):
-    """Someone else changed the same figures first. `current` holds what they are now."""
-
-    def __init__(self, current: Mapping[str, str]) -> None:
-        self.current = current
 
 
 @transaction.atomic
@@ -73,14 +61,14 @@ def as_file(name: str, data: bytes) -> EvidenceFile:
 
 
 @transaction.atomic
-def edit_node(machine: RegisteredMachine, by: User, edits: Mapping[str, Edit], source: str) -> None:
+def edit_node(machine: RegisteredMachine, by: User, edits: Mapping[str, str], source: str) -> None:
     machine.lock()
     _save(machine, by, _edited(machine.content, edits, source))
 
 
 @transaction.atomic
 def edit_accelerator(
-    machine: RegisteredMachine, by: User, name: str, edits: Mapping[str, Edit], source: str
+    machine: RegisteredMachine, by: User, name: str, edits: Mapping[str, str], source: str
 ) -> None:
     """Without a name, it is a new one."""
     machine.lock()
@@ -118,12 +106,8 @@ def accelerators_of(machine: RegisteredMachine) -> dict[str, Content]:
     return {row["name"]: row for row in machine.figures.get("accelerator", [])}
 
 
-def _edited(part: Content, edits: Mapping[str, Edit], source: str) -> dict[str, Any]:
-    current = {key: str(part.get(key, "")) for key in edits}
-    if overtaken := {key: text for key, text in current.items() if text not in edits[key]}:
-        raise OvertakenError(overtaken)
-    typed = {key: edit.typed for key, edit in edits.items()}
-    return {**part, **typed, "sources": part.get("sources", {}) | dict.fromkeys(typed, source)}
+def _edited(part: Content, edits: Mapping[str, str], source: str) -> dict[str, Any]:
+    return {**part, **edits, "sources": part.get("sources", {}) | dict.fromkeys(edits, source)}
 
 
 def _save(machine: RegisteredMachine, by: User, content: Content) -> None:

@@ -5,15 +5,19 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
+from assessments.editing import authors
+from assessments.editing.basis import has_changed
+from assessments.editing.turns import in_turn
 from assessments.evidence.source import page_holding, source_page
 from assessments.machines import services, showing, snapshots
 from assessments.machines.forms import NewMachineForm, OutputForm, PickForm
-from assessments.models import RegisteredMachine, User
+from assessments.models import Assessment, RegisteredMachine, User
 from assessments.refusal import RefusedError
 from perfclinic.formatting import listed
 from perfclinic.machines.content import in_order
@@ -121,13 +125,22 @@ def export(request: HttpRequest, machine_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Assessment)
 def pick(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.assessed(request, assessment_id)
     snapshot = snapshots.snapshot_of(assessment)
-    form = PickForm(snapshot.machine if snapshot else None, request.POST)
+    form = PickForm(
+        snapshot.machine if snapshot else None,
+        request.POST,
+        author_of=lambda _: authors.of_decision(assessment, "machine"),
+    )
+    if not form.is_valid():
+        back = reverse("casework:machine", args=[assessment.pk])
+        page = {"title": "Pick the machine", "button": "Use its figures", "back": back}
+        return render(request, "casework/again.html", {"assessment": assessment, "form": form, **page})
     try:
-        if not form.is_valid():
-            raise RefusedError("That machine has been retired. Choose another.")
+        if has_changed(request, snapshot and snapshot.outdated):
+            raise RefusedError("Nothing was refreshed: the figures changed after you opened the page.")
         snapshots.pick(assessment, access.signed_in(request), chosen := form.cleaned_data["machine"])
     except RefusedError as refusal:
         messages.error(request, str(refusal))

@@ -35,6 +35,9 @@ class Study(models.Model):
         page = "comparisons:page" if self.kind == self.Kind.COMPARISON else "histories:page"
         return reverse(page, args=[self.pk])
 
+    def lock(self) -> None:
+        self.refresh_from_db(from_queryset=Study.objects.select_for_update())
+
 
 class StudyInput(models.Model):
     """An uploaded or pasted file. It never changes."""

@@ -7,9 +7,11 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from assessments import access
+from assessments.editing.turns import in_turn
 from assessments.evidence.figures import FiguresForm, entries
 from assessments.evidence.services import type_figures
 from assessments.forms import posted
+from assessments.models import Assessment
 from assessments.porting.calculator import BreakEvenForm
 from assessments.porting.figures import HINTS
 from assessments.results.citations import Citations
@@ -21,6 +23,7 @@ from reports.porting import Advice
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
+@in_turn(Assessment)
 def page(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = (access.editable if request.method == "POST" else access.readable)(request, assessment_id)
     form = FiguresForm(assessment, posted(request), HINTS)

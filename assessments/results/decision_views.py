@@ -1,6 +1,6 @@
 """The results page's forms are sent here. One with an error comes back on a page of its own."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 from uuid import UUID
 
@@ -12,10 +12,14 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from assessments import access
+from assessments.editing import authors
+from assessments.editing.basis import has_changed
+from assessments.editing.turns import in_turn
 from assessments.models import Assessment
 from assessments.results import services
 from assessments.results.forms import ChoiceForm, DismissalForm, MethodForm, NoteForm, OverrideForm
 from assessments.scoring import result_of
+from perfclinic.decisions import Kind
 from perfclinic.result import Check, Rubric
 from perfclinic.verdicts import RUBRICS
 
@@ -23,9 +27,10 @@ GONE = "The evidence changed after you opened the page, and that no longer appli
 
 
 @require_POST
+@in_turn(Assessment)
 def method(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
-    form = MethodForm(result_of(assessment).method, request.POST)
+    form = MethodForm(result_of(assessment).method, request.POST, author_of=_author(assessment, "method", ""))
     if not form.is_valid():
         return _again(request, assessment, form, "Switch the method")
     services.use_method(assessment, access.signed_in(request), form.cleaned_data["method"])
@@ -34,12 +39,13 @@ def method(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Assessment)
 def choice(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
     for rubric in result_of(assessment).ordered_rubrics:
         for offered in rubric.choices:
             if offered.key == request.POST.get("subject"):
-                form = ChoiceForm(offered, request.POST)
+                form = ChoiceForm(offered, request.POST, author_of=_author(assessment, "choice", offered.key))
                 if not form.is_valid():
                     return _again(request, assessment, form, "Change the choice")
                 services.choose(assessment, access.signed_in(request), offered, form.cleaned_data["option"])
@@ -48,21 +54,26 @@ def choice(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Assessment)
 def note(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
     subject = _subject(request, [*RUBRICS, "summary"])
-    form = NoteForm(subject, data=request.POST)
+    result = result_of(assessment)
+    saved = result.summary_note if subject == "summary" else result.rubrics[subject].note
+    form = NoteForm(subject, saved, request.POST, author_of=_author(assessment, "note", subject))
     if not form.is_valid():
         return _again(request, assessment, form, "Save the note")
-    services.write_note(assessment, access.signed_in(request), subject, form.cleaned_data["text"])
+    if form.cleaned_data["text"] != saved:
+        services.write_note(assessment, access.signed_in(request), subject, form.cleaned_data["text"])
     return _back(assessment, f"note-{subject}")
 
 
 @require_POST
+@in_turn(Assessment)
 def override(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
     rubric = _rubric(request, assessment)
-    form = OverrideForm(rubric, request.POST)
+    form = OverrideForm(rubric, request.POST, author_of=_author(assessment, "override", rubric.name))
     if not form.is_valid():
         return _again(request, assessment, form, "Override the verdict", rubric=rubric)
     verdict, reason = form.cleaned_data["verdict"], form.cleaned_data["reason"]
@@ -71,20 +82,26 @@ def override(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Assessment)
 def withdraw_override(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
     rubric = _rubric(request, assessment)
+    if rubric.override and has_changed(request, rubric.override):
+        return _overtaken(
+            request, assessment, "override", rubric.name, f"overrode the {rubric.title} verdict"
+        )
     if rubric.override:
         services.withdraw_override(assessment, access.signed_in(request), rubric)
     return _back(assessment, rubric.name)
 
 
 @require_POST
+@in_turn(Assessment)
 def dismiss(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
     if (check := _check(request, assessment)) is None:
         return _gone(request, assessment)
-    form = DismissalForm(check, request.POST)
+    form = DismissalForm(check, request.POST, author_of=_author(assessment, "dismissal", check.key))
     if not form.is_valid():
         return _again(request, assessment, form, "Dismiss the check", check=check)
     services.dismiss_check(assessment, access.signed_in(request), check, form.cleaned_data["reason"])
@@ -92,10 +109,13 @@ def dismiss(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 
 @require_POST
+@in_turn(Assessment)
 def restore_check(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
     if (check := _check(request, assessment)) is None:
         return _gone(request, assessment)
+    if check.dismissal and has_changed(request, check.dismissal):
+        return _overtaken(request, assessment, "dismissal", check.key, f"dismissed “{check.title}”")
     if check.dismissal:
         services.restore_check(assessment, access.signed_in(request), check)
     return _back(assessment, f"checks-{check.rubric or 'general'}")
@@ -113,6 +133,18 @@ def _rubric(request: HttpRequest, assessment: Assessment) -> Rubric:
 
 def _check(request: HttpRequest, assessment: Assessment) -> Check | None:
     return next((c for c in result_of(assessment).checks if c.key == request.POST.get("subject")), None)
+
+
+def _author(assessment: Assessment, kind: Kind, subject: str) -> Callable[[str], authors.Author]:
+    return lambda field: authors.of_decision(assessment, kind, subject)
+
+
+def _overtaken(
+    request: HttpRequest, assessment: Assessment, kind: Kind, subject: str, did: str
+) -> HttpResponse:
+    told = authors.of_decision(assessment, kind, subject).did(f"{did} anew")
+    messages.error(request, f"{told} That stands. Read why before you undo it.")
+    return _back(assessment)
 
 
 def _again(

@@ -5,12 +5,14 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from assessments.editing.forms import EditForm
+from perfclinic.facts import short_id
 from perfclinic.method import Method, site_methods
 from perfclinic.result import Check, Choice, Rubric
 from perfclinic.verdicts import Verdict
 
 
-class DecisionForm(forms.Form):
+class DecisionForm(EditForm):
     subject = forms.CharField(widget=forms.HiddenInput, strip=False)
 
 
@@ -25,13 +27,14 @@ class ReasonedForm(DecisionForm):
         error_messages={"required": "Give a reason. The report prints it."},
     )
 
-    def __init__(self, data: QueryDict | None, subject: str, fingerprint: str, auto_id: str) -> None:
+    stated = ["verdict", "reason"]
+
+    def __init__(self, data: QueryDict | None, subject: str, fingerprint: str, **options: Any) -> None:
+        super().__init__(data, initial={"subject": subject, "seen": fingerprint}, **options)
         self.is_stale = data is not None and data.get("seen", "") != fingerprint
         if data is not None:
             # The form comes back beside the figures as they are now, so sending it again is about those.
-            data = data.copy()
-            data["seen"] = fingerprint
-        super().__init__(data, initial={"subject": subject, "seen": fingerprint}, auto_id=auto_id)
+            self.data = data.dict() | {"seen": fingerprint}
 
     def clean(self) -> None:
         if self.is_stale:
@@ -41,8 +44,11 @@ class ReasonedForm(DecisionForm):
 
 
 class DismissalForm(ReasonedForm):
-    def __init__(self, check: Check, data: QueryDict | None = None, place: str = "check") -> None:
-        super().__init__(data, check.key, check.fingerprint, f"{place}-%s")
+    def __init__(self, check: Check, data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(
+            data, check.key, check.fingerprint, auto_id=f"check-{short_id(check.key)}-%s", **options
+        )
+        self.saved["reason"] = check.dismissal and check.dismissal.reason
         self.fields["reason"].label = "Why it does not matter here"
 
 
@@ -52,8 +58,12 @@ class OverrideForm(ReasonedForm):
     )
     field_order = ["verdict", "reason"]
 
-    def __init__(self, rubric: Rubric, data: QueryDict | None = None) -> None:
-        super().__init__(data, rubric.name, rubric.fingerprint, f"override-{rubric.name}-%s")
+    def __init__(self, rubric: Rubric, data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(
+            data, rubric.name, rubric.fingerprint, auto_id=f"override-{rubric.name}-%s", **options
+        )
+        if rubric.override:
+            self.saved = {"verdict": rubric.verdict.value, "reason": rubric.override.reason}
         others = [(v.value, v.label) for v in Verdict if v != (rubric.computed_verdict or rubric.verdict)]
         _offer(self.fields["verdict"], [("", "Choose a verdict"), *others])
 
@@ -66,8 +76,10 @@ class NoteForm(DecisionForm):
     )
     LONGEST = 50_000
 
-    def __init__(self, subject: str, text: str = "", data: QueryDict | None = None) -> None:
-        super().__init__(data, initial={"subject": subject, "text": text}, auto_id=f"note-{subject}-%s")
+    def __init__(self, subject: str, text: str = "", data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(
+            data, initial={"subject": subject, "text": text}, auto_id=f"note-{subject}-%s", **options
+        )
         self.fields["text"].label = "Summary" if subject == "summary" else "Note"
 
     def clean_text(self) -> str:
@@ -80,22 +92,24 @@ class NoteForm(DecisionForm):
 
 class ChoiceForm(DecisionForm):
     option = forms.ChoiceField(required=False)
+    stated = ["option"]
 
-    def __init__(self, choice: Choice, data: QueryDict | None = None, place: str = "choice") -> None:
+    def __init__(self, choice: Choice, data: QueryDict | None = None, **options: Any) -> None:
         initial = {"subject": choice.key, "option": choice.chosen if choice.by_assessor else ""}
-        super().__init__(data, initial=initial, auto_id=f"{place}-%s")
+        super().__init__(data, initial=initial, auto_id=f"choice-{short_id(choice.key)}-%s", **options)
         self.fields["option"].label = choice.label
-        options = [(option.id, option.label) for option in choice.options]
-        _offer(self.fields["option"], [("", "Let the method pick"), *options])
+        offered = [(option.id, option.label) for option in choice.options]
+        _offer(self.fields["option"], [("", "Let the method pick"), *offered])
 
 
-class MethodForm(forms.Form):
+class MethodForm(EditForm):
+    stated = ["method"]
     method = forms.TypedChoiceField(
         help_text="The assessment keeps a copy of the method, so later changes to the site's do not alter it."
     )
 
-    def __init__(self, current: Method, data: QueryDict | None = None) -> None:
-        super().__init__(data, initial={"method": current.name})
+    def __init__(self, current: Method, data: QueryDict | None = None, **options: Any) -> None:
+        super().__init__(data, initial={"method": current.name}, **options)
         self.methods = {method.name: method for method in reversed(site_methods())}
         _offer(self.fields["method"], [(name, m.title) for name, m in reversed(self.methods.items())])
 

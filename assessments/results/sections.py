@@ -8,7 +8,6 @@ from django.utils.safestring import SafeString
 
 from assessments.results.forms import ChoiceForm, DismissalForm, NoteForm, OverrideForm
 from assessments.results.series_table import SeriesTable, series_table
-from perfclinic.facts import short_id
 from perfclinic.result import Check, Choice, Result, Rubric
 from perfclinic.terms import Term
 from reports import charts
@@ -69,9 +68,7 @@ def section_for(result: Result, rubric: Rubric, findings: Findings) -> Section:
 
 def shown_checks(checks: Iterable[Check]) -> list[ShownCheck]:
     ordered = sorted(checks, key=lambda check: check.dismissal is not None)
-    return [
-        ShownCheck(check, DismissalForm(check, place=f"check-{short_id(check.key)}")) for check in ordered
-    ]
+    return [ShownCheck(check, DismissalForm(check)) for check in ordered]
 
 
 def shown_note(subject: str, text: str) -> ShownNote:
@@ -80,4 +77,4 @@ def shown_note(subject: str, text: str) -> ShownNote:
 
 def _shown_choice(choice: Choice) -> ShownChoice:
     chosen = next((option.label for option in choice.options if option.id == choice.chosen), choice.chosen)
-    return ShownChoice(choice, chosen, ChoiceForm(choice, place=f"choice-{short_id(choice.key)}"))
+    return ShownChoice(choice, chosen, ChoiceForm(choice))

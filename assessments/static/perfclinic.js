@@ -25,5 +25,12 @@ function addCopyButtons() {
   document.querySelectorAll(":not(.copyable) > pre[data-copy]").forEach(addCopyButton);
 }
 
+// The server would see through the second click, but a download or a secret shown once would be lost to it.
+function ignoreSecondClick(event) {
+  const button = event.target.closest("button");
+  if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();
+}
+
 addCopyButtons();
+document.addEventListener("click", ignoreSecondClick);
 document.addEventListener("htmx:afterSettle", addCopyButtons);

@@ -47,6 +47,7 @@ function upload(found) {
     isBusy = false;
     bar.hidden = true;
     if (request.response?.location) location.assign(request.response.location);
+    else if (request.response?.error) say(request.response.error, true);
     else say("The upload failed. Load this page again to see what arrived, and add the rest.", true);
   };
   isBusy = true;

@@ -1,6 +1,7 @@
 """Making, changing and deleting a study."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from django.core.files import File
@@ -9,23 +10,31 @@ from django.db import transaction
 from assessments.evidence.names import distinct_names, safe_name
 from assessments.jobs import queue
 from assessments.models import Job, Study, StudyInput, StudyResult
-from assessments.storage import Stored, discard, store
+from assessments.storage import Stored, discard, storing
 
 
 def create(study: Study, sides: Mapping[str, Sequence["File[bytes]"]]) -> Study:
     """Save a new study with its files. Where there are no sides, the one key is ""."""
-    inputs = []
-    for side, files in sides.items():
-        names = distinct_names((safe_name(file.name or "") for file in files), [])
-        for name, file in zip(names, files, strict=True):
-            key, checksum, size = store(study.pk, file)
-            inputs.append(
-                StudyInput(study=study, side=side, name=name, sha256=checksum, size=size, storage_key=key)
-            )
-    with transaction.atomic():
+    with adding(study, sides) as inputs:
         study.save()
         StudyInput.objects.bulk_create(inputs)
     return study
+
+
+@contextmanager
+def adding(study: Study, sides: Mapping[str, Sequence["File[bytes]"]]) -> Iterator[list[StudyInput]]:
+    """Stores the files, then gives a transaction in which to save their rows. All are kept, or none."""
+    inputs = []
+    with storing(study.pk) as store:
+        for side, files in sides.items():
+            names = distinct_names((safe_name(file.name or "") for file in files), [])
+            for name, file in zip(names, files, strict=True):
+                key, checksum, size = store(file)
+                inputs.append(
+                    StudyInput(study=study, side=side, name=name, sha256=checksum, size=size, storage_key=key)
+                )
+        with transaction.atomic():
+            yield inputs
 
 
 def set_options(study: Study, **options: Any) -> None:
@@ -40,8 +49,9 @@ def try_again(study: Study) -> None:
 
 
 def delete(study: Study) -> None:
-    files = [Stored(each.storage_key, each.sha256, each.size) for each in study.inputs.all()]
     with transaction.atomic():
+        study.lock()
+        files = [Stored(each.storage_key, each.sha256, each.size) for each in study.inputs.all()]
         Job.objects.filter(kind=study.kind, target=study.pk).delete()
         study.delete()
     discard(files)

@@ -1,15 +1,20 @@
 import json
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 from django import forms
 from django.http import QueryDict
+from django.utils.safestring import SafeString
 
+from assessments.editing import authors
+from assessments.editing.forms import EditForm
 from assessments.walks.pages import Stop
 from assessments.walks.services import figure_subject
 from decision_trees.answers import REPLIES, Answer, read_answer
 from decision_trees.graph import SIDES, GraphError, Side
 from perfclinic.decisions import standing
+from perfclinic.diagnosis.answers import subject_of
 from perfclinic.diagnosis.typed import parse_figure
 from perfclinic.errors import InputError
 from perfclinic.metrics import METRICS
@@ -39,7 +44,6 @@ class FigureField(forms.CharField):
             initial=typed,
             required=False,
             max_length=100,
-            show_hidden_initial=True,  # A page left open does not undo what was typed on another.
             widget=forms.Select(choices=flags) if unit == "flag" else forms.TextInput({"class": "figure"}),
         )
 
@@ -51,7 +55,24 @@ class FigureField(forms.CharField):
             raise forms.ValidationError(str(error)) from None
 
 
-class QuestionForm(forms.Form):
+class ReplyButtons(forms.Select):
+    """The reply that the pressed button leaves. The page draws the buttons itself."""
+
+    def __init__(self, suggested: Side | None) -> None:
+        super().__init__(choices=list(REPLIES.items()))
+        self.replies = {**{reply: reply for reply in REPLIES}, "withdraw": "", "accept": suggested}
+
+    def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> str | None:
+        return self.replies.get(data.get("action", ""))
+
+    def value_omitted_from_data(self, data: Mapping[str, Any], files: Any, name: str) -> bool:
+        return self.value_from_datadict(data, files, name) is None
+
+    def render(self, *args: Any, **options: Any) -> SafeString:
+        return SafeString("")
+
+
+class QuestionForm(EditForm):
     """The action is the button that was pressed."""
 
     action = forms.ChoiceField(
@@ -67,12 +88,18 @@ class QuestionForm(forms.Form):
         widget=forms.Textarea({"rows": 2}),
     )
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
-    remove = forms.CharField(required=False, widget=forms.HiddenInput)  # The button beside a typed figure.
+    stated = ["reply"]
 
     def __init__(self, stop: Stop, data: QueryDict | None, draft: str | None) -> None:
         self.stop, self.step = stop, stop.step
         note = self.step.answer.note if self.step.answer else ""
-        super().__init__(data, initial={"note": note if draft is None else draft})
+        reply = self.step.answer.reply if self.step.answer and self.step.confirmed else ""
+        initial = {"note": note if draft is None else draft, "reply": reply}
+        super().__init__(data, initial=initial, author_of=self._author)
+        buttons = ReplyButtons(self.step.suggestion.side)
+        self.fields["reply"] = forms.CharField(label="Answer", required=False, widget=buttons)
+        if data and (removed := data.get("remove", "")).startswith("figure-"):
+            self.data = data.dict() | {removed: ""}  # The button beside a typed figure.
         conditions = filter(None, [self.step.question.when, self.step.question.both_when])
         self.metrics = list(dict.fromkeys(leaf.fact for each in conditions for leaf in each.comparisons))
         typed = standing(stop.pages.case.inputs.decisions, "figure")
@@ -123,14 +150,16 @@ class QuestionForm(forms.Form):
 
     def changed_figures(self) -> dict[str, str]:
         """An empty text removes the figure."""
-        changed = {}
-        for metric in self.metrics:
-            name = f"figure-{metric}"
-            if self.cleaned_data["remove"] == name:
-                changed[metric] = ""
-            elif name in self.data and name in self.changed_data:
-                changed[metric] = self.cleaned_data[name]
-        return {metric: text for metric, text in changed.items() if text != self[f"figure-{metric}"].initial}
+        changed = (metric for metric in self.metrics if f"figure-{metric}" in self.changed_data)
+        return {metric: self.cleaned_data[f"figure-{metric}"] for metric in changed}
+
+    def _author(self, name: str) -> authors.Author:
+        assessment = self.stop.pages.case.assessment
+        if name.startswith("figure-"):
+            return authors.of_decision(
+                assessment, "figure", figure_subject(name.removeprefix("figure-"), self.stop)
+            )
+        return authors.of_decision(assessment, "answer", subject_of(self.stop.place))
 
     def answer(self) -> Answer:
         reply, note = self.cleaned_data["action"], self.cleaned_data["note"]

@@ -9,9 +9,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
 from assessments import access
+from assessments.editing.turns import in_turn
 from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import listing
 from assessments.evidence.services import add_files
+from assessments.models import Assessment
 from assessments.walks import services
 from assessments.walks.forms import EXPLORING, QuestionForm
 from assessments.walks.pages import Stop, WalkPages
@@ -26,11 +28,18 @@ DRAFTS = "walk_notes"  # In the session: notes that have no answer to go with ye
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_id: str) -> HttpResponse:
+    if request.method == "POST" and request.FILES:
+        # First, since a browser cannot refill this field after an error, and no turn should wait for a file.
+        pages = find(request, access.editable(request, assessment_id), graph_id)
+        _upload(request, _stop(pages, question_id).pages)
+    return _question(request, assessment_id=assessment_id, graph_id=graph_id, question_id=question_id)
+
+
+@in_turn(Assessment)
+def _question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_id: str) -> HttpResponse:
     posted = request.method == "POST"
     pages = find(request, (access.editable if posted else access.readable)(request, assessment_id), graph_id)
     stop = _stop(pages, question_id)
-    if posted and request.FILES:  # First, since a browser cannot refill this field after an error.
-        stop = _stop(_upload(request, pages), question_id)
     draft = request.session.get(DRAFTS, {}).get(stop.url)
     form = QuestionForm(stop, request.POST if posted else None, draft)
     if form.is_valid():
@@ -48,6 +57,7 @@ def question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_
 
 
 @require_POST
+@in_turn(Assessment)
 def branches(request: HttpRequest, assessment_id: UUID, graph_id: str, question_id: str) -> HttpResponse:
     """Opens a second branch from a page other than the question's own."""
     stop = _stop(find(request, access.editable(request, assessment_id), graph_id), question_id)
@@ -68,11 +78,11 @@ def _stop(pages: WalkPages, node: str) -> Stop:
     return Stop(pages, pages.walk.step_at(node) or unreached)
 
 
-def _upload(request: HttpRequest, pages: WalkPages) -> WalkPages:
+def _upload(request: HttpRequest, pages: WalkPages) -> None:
     form = UploadForm({}, request.FILES)
     if not form.is_valid():
         messages.error(request, "No file was added. Choose it again.")
-        return pages
+        return
     for refusal in form.refusals():
         messages.error(request, refusal)
     arrivals = add_files(pages.case.assessment, access.signed_in(request), form.accepted())
@@ -85,7 +95,6 @@ def _upload(request: HttpRequest, pages: WalkPages) -> WalkPages:
         file.evidence for file in listing(after.case, added) if file.needs_attention and not file.unread
     ]:
         messages.warning(request, f"Look at {listed(odd)} under Evidence: not everything could be used.")
-    return after
 
 
 def _save(request: HttpRequest, stop: Stop, form: QuestionForm) -> str:

@@ -6,6 +6,8 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
+from assessments.editing.turns import in_turn
+from assessments.models import Assessment
 from assessments.scoring import Case
 from assessments.walks import services
 from assessments.walks.showing import case_context, endings, find, fingerprint, show
@@ -29,6 +31,7 @@ def summary(request: HttpRequest, assessment_id: UUID, graph_id: str) -> HttpRes
 
 
 @require_POST
+@in_turn(Assessment)
 def accept(request: HttpRequest, assessment_id: UUID, graph_id: str) -> HttpResponse:
     pages = find(request, access.editable(request, assessment_id), graph_id)
     stops = pages.suggested()

@@ -38,7 +38,7 @@ def test_a_draft_starts_with_its_first_saved_step(client, owner):
     assert "Owner, owner@example.org" in client.get(reverse("intake:start")).text
     assert "Enter the name of the code" in client.post(reverse("intake:start"), {}).text
     assert not Assessment.objects.exists()
-    response = client.post(reverse("intake:start"), CODE | {"description": ""})
+    response = client.post(reverse("intake:start"), CODE | {"description": "", "contact": ""})
     draft = Assessment.objects.get()
     assert (draft.request, draft.stage, draft.owners, draft.code.name) == (CODE, "draft", [owner], "Flow")
     assert response.url == url(draft, "step", "benchmark")
