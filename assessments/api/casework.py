@@ -1,6 +1,6 @@
 """Operations on an assessment as a whole, from the request to its acceptance."""
 
-from typing import Annotated, Any, Literal
+from typing import Any, Literal
 from uuid import UUID
 
 from django.db import transaction
@@ -96,7 +96,7 @@ def read_assessment(request: HttpRequest, assessment_id: UUID) -> dict[str, Any]
 
 @router.patch(ONE, response=answers(Detail))
 def change_assessment(request: HttpRequest, assessment_id: UUID, body: Change) -> dict[str, Any]:
-    """Set the values given, and clear those that are null. The request is its owner's, the rest the assessor's."""
+    """Set the values given, and clear those that are null. Only an owner changes the request."""
     assessment, by = access.visible(request, assessment_id), access.signed_in(request)
     values = descriptions.checked(body.description)
     with transaction.atomic():

@@ -90,7 +90,7 @@ class PushedFiles:
         corrected = {subject for kind, subject in about if kind in ABOUT_FILES}
         for checksum in corrected.intersection(self._gone):
             if (name := self._held[checksum].name) in self.missing.values():
-                yield f"What was decided on the site about {name} does not apply to its new content. Check it."
+                yield f"The site's decision on {name} does not apply to its new content. Check it."
 
     def rename(self, by: User) -> list[str]:
         """Gives what was renamed, leaving out the files that only make way."""
