@@ -8,7 +8,7 @@ from typing import Any
 from django import db
 from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
-from django.http import HttpRequest, JsonResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from waitress.task import ThreadedTaskDispatcher
@@ -16,7 +16,13 @@ from waitress.task import ThreadedTaskDispatcher
 from assessments.jobs.announcing import broker_state
 from assessments.models import Worker
 
+PATH = "/healthz"
 PATIENCE_SECONDS = 2
+
+
+def middleware(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
+    """Goes first: a monitor asks by IP address and without HTTPS, and a session needs the database."""
+    return lambda request: (healthz if request.path == PATH else get_response)(request)
 
 
 @login_not_required
@@ -58,7 +64,7 @@ def reserve_threads(server: Any) -> None:
     reserved.set_thread_count(4)
 
     def add_task(channel: Any) -> None:
-        is_check = getattr(channel.requests[0], "path", "") == "/healthz"  # A malformed request has none.
+        is_check = getattr(channel.requests[0], "path", "") == PATH  # A malformed request has none.
         (reserved.add_task if is_check else usual)(channel)
 
     server.add_task = add_task

@@ -6,6 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
+from django.urls import reverse
 
 from assessments.jobs.process import poll
 
@@ -20,10 +21,10 @@ class Command(BaseCommand):
     def handle(self, *args: Any, end_with_parent: bool, **options: Any) -> None:
         if end_with_parent:
             Thread(target=_stop_when_input_closes, daemon=True).start()
+        reverse("home")  # Loads the views now, and not while a job holds the database to write a notice.
         if settings.REDIS_URL:
             from assessments.jobs.broker import app
 
-            os.environ["CELERY_SKIP_CHECKS"] = "1"  # Django's, which would load every view.
             app.worker_main(["--quiet", "worker"])
         else:
             poll()
