@@ -11,6 +11,7 @@ import requests
 
 from perfclinic.errors import InputError
 from perfclinic.inputs import EvidenceFile
+from perfclinic.trace_files import is_trace_part
 from perfclinic_site.cli.terminal import CONTROLS
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")
@@ -105,7 +106,7 @@ class _Multipart:
     def _head(self, file: EvidenceFile) -> bytes:
         opening = f"--{self.boundary}\r\nContent-Disposition: form-data; name="
         # The site tells an archive, which may be larger than other files, by this name's ending.
-        name = re.sub(r"[^A-Za-z0-9.]", "_", file.name)[-50:]
+        name = re.sub(r"[^A-Za-z0-9.]", "_", file.name)[-50:] + ".tar" * is_trace_part(file.name)
         return f'{opening}"paths"\r\n\r\n{file.name}\r\n{opening}"files"; filename="_{name}"\r\n\r\n'.encode()
 
     def __len__(self) -> int:
