@@ -59,7 +59,7 @@ class MergedField(forms.BoundField):
             return labels.get(_plain(value), _plain(value))
         if all(isinstance(each, dict) for each in value):
             return "\n".join(", ".join(f"{key} {cell}" for key, cell in row.items()) for row in value)
-        return ", ".join(labels.get(each, each) for each in value)
+        return ", ".join(labels.get(each, each) for each in map(str, value))
 
     @property
     def is_long(self) -> bool:
@@ -83,7 +83,8 @@ class MergedField(forms.BoundField):
 
     @property
     def _is_omitted(self) -> bool:
-        return self.field.widget.value_omitted_from_data(self.form.data, self.form.files, self.html_name)
+        widget: forms.Widget = self.field.widget
+        return widget.value_omitted_from_data(self.form.data, self.form.files, self.html_name)
 
     @property
     def _is_overtaken(self) -> bool:

@@ -27,7 +27,9 @@ class UnsavedMiddleware(MiddlewareMixin):
         if not is_from_a_page(request):
             return None if isinstance(error, Http404) else render(request, "404.html", status=404)
         named = request.resolver_match.kwargs.get("assessment_id") if request.resolver_match else None
-        assessment = Assessment.objects.visible_to(access.signed_in(request)).filter(pk=named).first()
+        assessment = (
+            named and Assessment.objects.visible_to(access.signed_in(request)).filter(pk=named).first()
+        )
         return render(
             request, "unsaved.html", {"assessment": assessment, "typed": [*_typed(request)]}, status=404
         )

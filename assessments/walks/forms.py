@@ -60,7 +60,8 @@ class ReplyButtons(forms.Select):
 
     def __init__(self, suggested: Side | None) -> None:
         super().__init__(choices=list(REPLIES.items()))
-        self.replies = {**{reply: reply for reply in REPLIES}, "withdraw": "", "accept": suggested}
+        self.replies: dict[str, str | None] = {reply: reply for reply in REPLIES}
+        self.replies |= {"withdraw": "", "accept": suggested}
 
     def value_from_datadict(self, data: Mapping[str, Any], files: Any, name: str) -> str | None:
         return self.replies.get(data.get("action", ""))

@@ -12,6 +12,7 @@ from assessments.evidence.services import add_files, restore, set_aside
 from assessments.intake.services import start_request, submit
 from assessments.intake.steps import NEEDED
 from assessments.machines import services as register
+from assessments.machines.snapshots import pick
 from assessments.models import Assessment, Stage
 from assessments.results.services import override_verdict
 from assessments.scoring import result_of
@@ -247,6 +248,37 @@ def test_a_machine_picked_meanwhile_is_shown(both, assessment, assessor):
     assert "Colleague changed this to “Big”" in words(refused)
     tab.after(refused).send()
     assert fresh(assessment).machine["name"] == "Small"
+
+
+def test_a_refresh_takes_only_the_figures_that_were_shown(assessment, assessor):
+    machine, _ = register.register(assessor, {"name": "Big", "cores_per_node": "4"})
+    pick(assessment, assessor, machine)
+    tabs = []
+    for cores in ("8", "16"):
+        register.edit_node(machine, assessor, {"cores_per_node": cores}, "Manual")
+        tabs.append(opened(assessor, url("casework:machine", assessment), "basis"))
+    for tab, cores in zip(tabs, ("4", "16"), strict=True):
+        tab.send(machine=machine.pk)
+        assert fresh(assessment).machine["cores_per_node"] == cores
+
+
+def test_a_check_is_dismissed_and_restored_from_its_page(assessment, assessor):
+    add(assessment)
+    first, second = (opened(assessor, url("results:page", assessment), "dismiss/") for _ in range(2))
+    first.send(reason="Four licences")
+    assert "changed this to “Four licences”" in words(second.send(reason="No time"))
+    opened(assessor, url("results:page", assessment), "check/restore/").send(subject=first["subject"])
+    assert not any(check.dismissal for check in result_of(assessment).checks)
+
+
+def test_two_tabs_go_back_by_one_upload_not_there_and_back(owner):
+    table = "commit,date,benchmark,value\na,2025-03-01,solve,{}\n"
+    page = opened(owner, reverse("histories:add"), "text").send(text=table.format(1)).url
+    first = (study := owner.studies.get()).inputs.get()
+    opened(owner, url("histories:replace", study), "text").send(text=table.format(2))
+    for tab in [opened(owner, page, "restore/") for _ in range(2)]:
+        tab.send()
+        assert study.inputs.get(side="") == first
 
 
 def test_a_graph_is_previewed_again_if_another_version_came_first(administrator):

@@ -64,7 +64,7 @@ def test_no_receipt_holds_a_secret(administrator):
     assert not Receipt.objects.exists()
 
     tab = opened(administrator, reverse("accounts:invitations"), "email")
-    link = tab.client.get(tab.send(email="new@example.org").url).context["rows"][0][1]
+    link = tab.client.get(tab.send(email="new@example.org").url).context["fresh"]["link"]
     secret = link.rstrip("/").rpartition("/")[2]
     leaving = tab.client.post(
         reverse("accounts:sign_out"), tab.values | {"next": reverse("accounts:accept", args=[secret])}
