@@ -74,7 +74,8 @@ def _decisions(case: Case) -> list[Decision]:
     """All that were ever made, and then the graphs and machines that the site lends."""
     made = [as_decision(row) for row in case.assessment.decisions.all()]
     lent = (each for each in case.inputs.decisions if each.kind in ("graph", "machine") and each not in made)
-    return [*made, *lent]
+    # PostgreSQL keeps keys in an order of its own, which would show as a difference between exports.
+    return [replace(each, value=msgspec.to_builtins(each.value, order="sorted")) for each in (*made, *lent)]
 
 
 def _evidence_entry(case: Case, row: Evidence) -> record.EvidenceEntry:

@@ -48,7 +48,7 @@ def decisions_to_keep(folder: Folder, files: Mapping[str, EvidenceFile]) -> list
         if fault := unstorable(asdict(made)):
             raise InputError(f"{DECISIONS}: decision {number} holds {fault}. Remove it.")
     decisions = [*_by_checksum(folder.inputs.decisions, files), *_other_graphs(folder)]
-    _check_graphs(decisions)
+    check_graphs(decisions)
     return decisions
 
 
@@ -75,7 +75,7 @@ def _other_graphs(folder: Folder) -> list[Decision]:
     ]
 
 
-def _check_graphs(decisions: list[Decision]) -> None:
+def check_graphs(decisions: list[Decision]) -> None:
     """They are walked and drawn like the site's own, so the same limits hold."""
     for name, made in standing(decisions, "graph").items():
         try:

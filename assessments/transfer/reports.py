@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 from assessments.transfer.record import RECORD, START_AGAIN, Record, ReportEntry, read_json
 from perfclinic.errors import InputError
 from perfclinic.inputs import EvidenceFile
+from perfclinic.reassessment import side_by_side
+from perfclinic.result import Result
 from perfclinic.serialising import SCHEMA, from_stored
 from reports.document import Edition
 from reports.html import render_html
+from reports.side_by_side import Heading, render_body
 
 
 class IssuedReport(NamedTuple):
@@ -45,8 +48,13 @@ def _frozen_result(file: EvidenceFile) -> dict[str, Any]:
             "Ask an administrator to upgrade Perfclinic."
         )
     try:
-        # Pages go on to show it. The right types are not enough for that: its parts must fit together.
-        render_html(from_stored(stored), Edition())
+        _show(from_stored(stored))
     except Exception as error:
         raise InputError(f"{file.name} is not a result that Perfclinic can show. {START_AGAIN}") from error
     return stored
+
+
+def _show(result: Result) -> None:
+    """As pages will. The right types are not enough for them: its parts must fit together."""
+    render_html(result, Edition())
+    render_body(side_by_side(result, result), Heading("", ""))

@@ -34,7 +34,7 @@ def import_page(request: HttpRequest) -> HttpResponse:
         try:
             imported = import_zip(form.cleaned_data["file"], user)
         except RefusedError as refusal:
-            form.add_error("file", f"Nothing was imported. {refusal}")
+            form.add_error("file", f"{refusal} Nothing was imported.")
         else:
             if imported.is_new:
                 messages.success(request, f"Imported {imported.assessment}. You are its assessor.")

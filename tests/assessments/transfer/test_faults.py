@@ -102,6 +102,10 @@ def test_a_faulty_export(assessment, assessor, refused):
         (files | {PDF: files[PDF] + b" "}, "assessment-v1.pdf has changed"),
         ({name: files[name] for name in files if name != PDF}, "assessment-v1.pdf is missing"),
         (with_result(schema=2), "has schema 2"),
+        (
+            with_result(result=frozen["result"] | {"description": {"machine": {"cores_per_node": "x"}}}),
+            "can show",
+        ),
         (with_result(result=frozen["result"] | {"rubrics": {}}), "not a result that Perfclinic can show"),
     ]:
         assert fault in refused(data)
@@ -113,7 +117,7 @@ def test_the_page_shows_the_fault(client, assessor):
     client.force_login(assessor)
     assert "Choose a zip file" in words(client.post(reverse("transfer:import")))
     page = words(client.post(reverse("transfer:import"), {"file": BytesIO(TIMES)}))
-    assert "Nothing was imported. file: This is not a zip" in page
+    assert "file: This is not a zip" in page
 
 
 def test_a_full_disk_keeps_nothing(assessor, stored, monkeypatch):
