@@ -130,7 +130,7 @@ def take_request(request: HttpRequest, assessment_id: UUID) -> dict[str, Any]:
 def conclude_request(request: HttpRequest, assessment_id: UUID, body: Conclusion) -> dict[str, Any]:
     """Accept, return or reject it. This releases the pre-assessment report to the owner."""
     assessment, by = access.assessed(request, assessment_id), access.signed_in(request)
-    if body.outcome != Stage.ACCEPTED and not body.reasons.strip():
+    if body.outcome != "accepted" and not body.reasons.strip():
         raise ApiError(422, f"reasons: Tell the owner why the request is {body.outcome}.", "reasons")
     with transaction.atomic():
         access.lock_unchanged(assessment, body.edits)

@@ -15,6 +15,7 @@ from assessments.api.pushed_files import PushedFiles
 from assessments.models import Assessment, User
 from assessments.models.token import PushedFolder
 from assessments.scoring import as_decision, description_of
+from assessments.transfer.inputs import check_graphs
 from perfclinic.decisions import Decision
 from perfclinic.decisions_file import read_decisions
 from perfclinic.errors import InputError
@@ -48,6 +49,7 @@ def read(text: str) -> tuple[Decision, ...]:
     check_storable([vars(each) for each in decisions], "decisions")
     if any(len(each.seen) > LONGEST_SEEN for each in decisions):
         raise ApiError(422, f"{DECISIONS}: a decision's `seen` is too long. Leave it out.", "decisions")
+    check_graphs(list(decisions))
     return decisions
 
 

@@ -66,7 +66,7 @@ _operations = [each for each in api.urls[0] if isinstance(each, URLPattern) and 
 
 app_name = "api"
 urlpatterns = [
-    *(path(str(each.pattern), _for_programs(each.callback), name=each.name) for each in _operations),
+    *(path(str(each.pattern), _for_programs(each.callback), name=str(each.name)) for each in _operations),
     path("openapi.json", _for_programs(openapi), name="openapi"),
     re_path("", _for_programs(unknown), name="unknown"),
 ]

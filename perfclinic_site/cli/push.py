@@ -69,6 +69,8 @@ def _push(site: Site, folder: Folder, named: str | None, overwrite: bool) -> dic
     missing = [replace(by_checksum[each["sha256"]], name=each["name"]) for each in answer["missing"]]
     for batch in _batches(missing):
         site.upload(assessment["id"], batch)
+    if missing:
+        notes += _unusable(site.call("GET", f"{path}/evidence")["items"], {file.sha256 for file in missing})
     # An unchanged push, such as a nightly one, must not undo an assessor's return.
     if assessment["stage"] == "draft" or (assessment["stage"] == "returned" and answer["changed"]):
         notes += _submit(site, path)
@@ -108,6 +110,12 @@ def _batches(files: Iterable[EvidenceFile]) -> Iterator[list[EvidenceFile]]:
         batch.append(file)
     if batch:
         yield batch
+
+
+def _unusable(evidence: list[dict[str, Any]], sent: set[str]) -> list[str]:
+    counting = [each for each in evidence if each["sha256"] in sent and not each["excluded"]]
+    unusable = [each["name"] for each in counting if each["state"] == "read" and each["error"]]
+    return [f"The site cannot use {listed(unusable)}. Its evidence page says why."] if unusable else []
 
 
 def _submit(site: Site, path: str) -> list[str]:

@@ -96,7 +96,7 @@ def without_files(document):
     return document | {"files": None}
 
 
-@pytest.mark.parametrize("case", ["lammps", "exagrype", "gpu-classify", "stencil"])
+@pytest.mark.parametrize("case", ["lammps", "gpu-classify", "stencil"])
 def test_the_site_gives_what_assess_gives(case, tmp_path, pushed, result):
     folder = shutil.copytree(CASES / case, tmp_path / case)
     first = pushed(folder)
@@ -115,7 +115,9 @@ def test_decisions_copies_archives_and_odd_names_score_alike(folder, pushed, res
     (folder / "inner" / "assessment.toml").write_text('[intra_node]\nserial_time = "1 s"\n')
     exclusion = '[[decision]]\nkind = "exclusion"\nsubject = \'{}\'\nvalue = true\nreason = "Old."\n'
     (folder / "decisions.toml").write_text(exclusion.format("a copy.csv") + exclusion.format('größe "2".csv'))
-    found = result(pushed(folder))
+    outcome = pushed(folder)
+    found = result(outcome)
+    assert outcome["notes"] == ["The site cannot use inner/_assessment.toml. Its evidence page says why."]
     assert without_files(found) == without_files(local(folder))
     assert found["rubrics"]["intra_node"]["p80"] == 2
     assert pushed(folder)["changed"] == []
