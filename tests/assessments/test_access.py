@@ -1,4 +1,4 @@
-"""Every route has an access rule here, and is tried against it by every kind of visitor."""
+"""Every route has an access rule, here or in api/rules.py, and is tried by every kind of visitor."""
 
 from copy import deepcopy
 from http.cookies import SimpleCookie
@@ -10,6 +10,7 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.models import Stage
+from tests.assessments.api.rules import API_RULES
 from tests.assessments.routes import arguments, routes  # noqa: F401
 
 OWNER, ASSIGNED, ADMINISTRATOR, NOBODY = {"owner"}, {"assessor"}, {"administrator"}, set()
@@ -102,7 +103,7 @@ RULES = {
 
 
 def test_every_route_has_a_rule():
-    assert {name for name, _ in routes()} == set(RULES)
+    assert {name for name, _ in routes()} == RULES.keys() | API_RULES.keys()
 
 
 def subject_of(name):
