@@ -5,6 +5,7 @@ from http.cookies import SimpleCookie
 from itertools import product
 
 import pytest
+from django.core.files.storage import FileSystemStorage
 from django.db import transaction
 from django.test import Client
 from django.urls import reverse
@@ -112,7 +113,8 @@ def subject_of(name):
 
 # By subject, because making the arguments takes longer than trying a route.
 @pytest.mark.parametrize("subject", sorted({subject_of(name) for name in RULES}))
-def test_a_route_lets_in_only_those_it_should(subject, arguments, assessment, request):  # noqa: F811
+def test_a_route_lets_in_only_those_it_should(subject, arguments, assessment, request, monkeypatch):  # noqa: F811
+    monkeypatch.setattr(FileSystemStorage, "delete", lambda storage, key: None)  # No rollback undoes it.
     sessions = {"anonymous": SimpleCookie()}
     for who in SIGNED_IN:
         client = Client()
