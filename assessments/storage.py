@@ -2,6 +2,7 @@
 
 import errno
 import os
+import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -14,7 +15,7 @@ from uuid import UUID
 from django.core.files import File
 from django.core.files.base import ContentFile
 from django.core.files.storage import FileSystemStorage, default_storage
-from django.db import InterfaceError, OperationalError
+from django.db import InterfaceError, OperationalError, connection
 
 # Holds an empty file FOLDER.PREFIX while files with keys FOLDER/PREFIX… await their rows.
 UNFINISHED = "unfinished"
@@ -36,6 +37,11 @@ def is_full(error: BaseException | None) -> bool:
         or getattr(error, "sqlstate", None) == "53100"  # PostgreSQL's disk_full.
         or is_full(error.__cause__)
     )
+
+
+def database_lacks_room() -> bool:
+    """Then no worker can even write down why its job waits. Only SQLite's disk is in sight."""
+    return connection.vendor == "sqlite" and shutil.disk_usage(connection.settings_dict["NAME"]).free < 10**6
 
 
 def is_database_away(error: BaseException | None) -> bool:

@@ -23,15 +23,9 @@ def server_error(request: HttpRequest) -> HttpResponse:
         with suppress(OSError):
             handler.upload_interrupted()  # Frees the room of a half-written temporary file.
     headers = {"Cache-Control": "no-store"} | ({"Retry-After": "30"} if status == 503 else {})
-    if _is_from_program(request):
+    if request.path.startswith("/api/"):
         return JsonResponse({"detail": DETAILS[status]}, status=status, headers=headers)
+    if not request.accepts("text/html"):  # Our script for uploads.
+        return JsonResponse({"error": DETAILS[status]}, status=status, headers=headers)
     # Without the request, whose user would need the database.
     return HttpResponse(render_to_string(f"{status}.html"), status=status, headers=headers)
-
-
-def _is_from_program(request: HttpRequest) -> bool:
-    return (
-        request.path.startswith("/api/")
-        or "HX-Request" in request.headers
-        or not request.accepts("text/html")
-    )

@@ -12,6 +12,7 @@ from django import db
 
 # -P: a reports.py in the current folder must not stand in for our package.
 COMMAND = [sys.executable, "-P", "-m", "django", "worker", "--end-with-parent"]
+KILLED = "was killed by signal"
 LONGEST_PAUSE_SECONDS = 30
 STOPPING_SECONDS = 7  # The worker gives its job five.
 
@@ -35,10 +36,11 @@ def _supervise(stopping: Event) -> None:
     while True:
         started = time.monotonic()
         outcome = _run_worker(stopping)
+        has_worked = time.monotonic() - started > 10 or outcome.startswith(KILLED)
         if stopping.is_set():
             return
         # A worker that cannot even start is tried less and less often.
-        pause = 1 if time.monotonic() - started > 10 else min(2 * pause, LONGEST_PAUSE_SECONDS)
+        pause = 1 if has_worked else min(2 * pause, LONGEST_PAUSE_SECONDS)
         logger.error("The job worker %s; starting another in %.0f s", outcome, pause)
         if stopping.wait(pause):
             return
@@ -60,7 +62,7 @@ def _run_worker(stopping: Event) -> str:
     if not stopping.is_set():
         _free_jobs_of(worker.pid)
     if worker.returncode < 0:
-        return f"was killed by signal {-worker.returncode}"
+        return f"{KILLED} {-worker.returncode}"
     return f"ended with status {worker.returncode}"
 
 

@@ -17,6 +17,7 @@ from assessments.jobs.announcing import broker_state
 from assessments.jobs.kinds import NAMES
 from assessments.models import Assessment
 from assessments.models.job import OVERDUE, Job, JobQuerySet, Worker
+from assessments.storage import database_lacks_room
 from perfclinic.formatting import counted
 
 
@@ -43,6 +44,7 @@ def overview(request: HttpRequest) -> HttpResponse:
             (worker, worker in alive, running[worker.name]) for worker in Worker.objects.order_by("name")
         ],
         "has_worker": bool(alive),
+        "no_room": database_lacks_room(),
         "broker": broker_state(),
         "page": page,
         "rows": [(job, _name(job)) for job in page],

@@ -13,6 +13,7 @@ from assessments.refusal import RefusedError
 from assessments.reporting import services
 from assessments.reporting.forms import IssueForm
 from assessments.scoring import Case, result_of
+from assessments.storage import database_lacks_room
 from perfclinic.verdicts import Verdict
 
 
@@ -25,6 +26,7 @@ def report_list(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "assessment": assessment,
         "reports": reports,
         "pending": any(not report.files and (job is None or job.is_pending) for report, job in reports),
+        "no_room": database_lacks_room(),
         "may_retry": assessment.memberships.filter(user=user, role=Membership.Role.ASSESSOR).exists(),
     }
     if request.headers.get("HX-Target") == "reports":

@@ -3,6 +3,7 @@
 import errno
 import logging
 from datetime import timedelta
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -17,6 +18,7 @@ from assessments.jobs.worker import run_due_jobs
 from assessments.models import Evidence, Job, Worker
 from assessments.reporting import services
 from tests.assessments.evidence_pages import TIMES, upload, words
+from tests.servers import ON_POSTGRESQL
 
 
 def failed(assessment, reason):
@@ -101,6 +103,7 @@ def test_a_fault_is_told_plainly_and_logged(
         assert (response.status_code, response["Content-Type"].split(";")[0]) == (status, accepted)
         assert text in response.text
         assert "secret" not in response.text
+    assert text in response.json()["error"]  # Which the script for uploads shows.
     assert f"[assessment={assessment.pk}]: " in log.text
 
 
@@ -110,6 +113,16 @@ def test_the_log_keeps_no_secret_of_a_link(client, db, monkeypatch, log):
     assert client.get("/accounts/invited/sesame/").status_code == 503
     monkeypatch.undo()
     assert log.messages == ["Service Unavailable: /accounts/invited/…/"]
+
+
+@pytest.mark.skipif(ON_POSTGRESQL, reason="Its disk is out of sight")
+def test_pages_say_that_jobs_wait_for_room_in_sqlite(client, administrator, assessment, monkeypatch):
+    services.request_draft(assessment, administrator)
+    client.force_login(administrator)
+    paths = ("/jobs/", f"/assessments/{assessment.pk}/reports/")
+    assert not any("is full" in client.get(path).text for path in paths)
+    monkeypatch.setattr("shutil.disk_usage", lambda path: SimpleNamespace(free=4096))
+    assert all("is full" in client.get(path).text for path in paths)
 
 
 def test_an_upload_that_fills_the_disk_leaves_nothing(client, assessor, assessment, files, monkeypatch):
