@@ -75,7 +75,7 @@ def _unpacked(packed: EvidenceFile, scratch: Path) -> tuple[dict[str, EvidenceFi
 
 def _top(names: list[str]) -> str:
     """The folders that packing put around the assessment's own."""
-    marked = sorted({own[1] for name in names if (own := OWN_FILE.fullmatch(name))}, key=lambda top: len(top))
+    marked = sorted((own[1] for name in names if (own := OWN_FILE.fullmatch(name))), key=len)
     if not marked:
         first = {"".join(name.partition("/")[:2]) for name in names}
         return only if len(first) == 1 and (only := first.pop()).endswith("/") else ""
