@@ -168,6 +168,16 @@ class Migration(migrations.Migration):
             field=models.CharField(blank=True, max_length=64, null=True, unique=True),
         ),
         migrations.AddField(
+            model_name="assessment",
+            name="is_assigned",
+            field=models.BooleanField(default=False, editable=False),
+        ),
+        migrations.AddField(
+            model_name="assessment",
+            name="keywords",
+            field=models.TextField(blank=True, editable=False),
+        ),
+        migrations.AddField(
             model_name="evidence",
             name="added_by_name",
             field=models.CharField(blank=True, max_length=200),
@@ -203,7 +213,16 @@ class Migration(migrations.Migration):
         ),
         migrations.AddIndex(
             model_name="assessment",
-            index=models.Index(fields=["-updated_at", "id", "stage"], name="assessments_updated_da0ba1_idx"),
+            index=models.Index(
+                fields=["is_assigned", "-updated_at", "id"], name="assessments_is_assi_89a321_idx"
+            ),
+        ),
+        migrations.AddIndex(
+            model_name="assessment",
+            index=models.Index(
+                fields=["-updated_at", "id", "stage", "verdicts", "keywords"],
+                name="assessments_updated_2e7ee7_idx",
+            ),
         ),
         migrations.AddField(
             model_name="apitoken",

@@ -2,7 +2,7 @@ from typing import Self
 from uuid import uuid4
 
 from django.db import models
-from django.db.models import Exists, OuterRef, Prefetch, Q
+from django.db.models import Prefetch, Q
 from django.urls import reverse
 from django.utils import timezone
 
@@ -59,16 +59,18 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
         """For filtering lists: it grants nothing. None finds those that have no assessor."""
         if user:
             return self.filter(_member(user, Membership.Role.ASSESSOR))
-        assessors = Membership.objects.filter(assessment=OuterRef("pk"), role=Membership.Role.ASSESSOR)
-        return self.filter(~Exists(assessors))
+        return self.filter(is_assigned__in=[False])  # SQLite finds no index for NOT.
 
     def unfinished(self) -> Self:
         return self.filter(stage__in=[Stage.SUBMITTED, Stage.RETURNED, Stage.ACCEPTED])
 
+    def latest_first(self) -> Self:
+        return self.order_by("-updated_at", "pk")
+
     def for_listing(self) -> Self:
         """The latest first, with all that a row shows in two queries."""
         people = Prefetch("memberships", Membership.objects.select_related("user"))
-        return self.select_related("code").prefetch_related(people).order_by("-updated_at", "pk")
+        return self.select_related("code").prefetch_related(people).latest_first()
 
 
 class Assessment(models.Model):
@@ -95,6 +97,10 @@ class Assessment(models.Model):
     # A copy from the latest result, for lists: {rubric: verdict}.
     verdicts = models.JSONField(default=dict, blank=True)
 
+    # Copies for the queue's filters, kept by casework/indexing.py.
+    keywords = models.TextField(blank=True, editable=False)
+    is_assigned = models.BooleanField(default=False, editable=False)
+
     edits = models.PositiveIntegerField(default=0)
     created_at = models.DateTimeField(default=timezone.now)
     submitted_at = models.DateTimeField(null=True, blank=True)
@@ -105,7 +111,9 @@ class Assessment(models.Model):
     class Meta:
         indexes = [
             models.Index(fields=["stage", "-updated_at", "id"]),
-            models.Index(fields=["-updated_at", "id", "stage"]),
+            models.Index(fields=["is_assigned", "-updated_at", "id"]),
+            # Holds all that the queue filters by, so that counting and paging read no row.
+            models.Index(fields=["-updated_at", "id", "stage", "verdicts", "keywords"]),
         ]
 
     def __str__(self) -> str:
@@ -133,7 +141,8 @@ class Assessment(models.Model):
 
     def lock(self) -> None:
         """Read the row again and hold it until the transaction ends, so that a guard sees the truth."""
-        self.refresh_from_db(from_queryset=Assessment.objects.select_for_update())
+        # no_key: others may still add rows that point here, which would otherwise wait and could deadlock.
+        self.refresh_from_db(from_queryset=Assessment.objects.select_for_update(no_key=True))
 
 
 class Membership(models.Model):
