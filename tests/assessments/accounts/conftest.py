@@ -41,15 +41,16 @@ def provider_server():
         from oidc_provider_mock import run_server_in_thread
 
     with pytest.MonkeyPatch.context() as patch, run_server_in_thread(require_nonce=True) as server:
-        if "get_client_claims" not in vars(mock.OpenIDCode):
-            bring_up_to_date(mock, patch)
+        bring_up_to_date(mock, patch)
         yield server
 
 
 def bring_up_to_date(mock, patch):
-    """The mock's last release for Python 3.11 uses hooks that Authlib's server side has since replaced."""
+    """The mock uses attributes and hooks that Authlib's server side has since replaced."""
     for name in ("data", "redirect_uri"):
         patch.setattr(mock.FlaskOAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
+    if "get_client_claims" in vars(mock.OpenIDCode):  # Its releases for Python 3.12 and later.
+        return
     key = cache(lambda: RSAKey.import_key(mock.storage.jwk.as_dict(is_private=True)))
     patch.setattr(mock.OpenIDCode, "resolve_client_private_key", lambda *_: key())
     patch.setattr(mock.OpenIDCode, "get_client_claims", lambda *_: {"iss": mock.flask.request.host_url[:-1]})
