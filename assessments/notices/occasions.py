@@ -25,9 +25,16 @@ def commented(comment: Comment, by: User) -> None:
     assessment = comment.assessment
     owners = assessment.owners
     # An owner's question must reach somebody, but assessors need not all hear each other.
-    assessors = _assessors(assessment) if by in owners else [assessment.assessor]
+    assessors = _assessors(assessment) if by in owners else []
     earlier = User.objects.filter(pk__in=assessment.comments.values("author"))
-    _tell([*owners, *assessors, *earlier], assessment, "new comment", "commented", by, comment=comment)
+    _tell(
+        [*_parties(assessment), *assessors, *earlier],
+        assessment,
+        "new comment",
+        "commented",
+        by,
+        comment=comment,
+    )
 
 
 def report_made(report: Report) -> None:

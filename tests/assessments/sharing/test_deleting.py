@@ -190,6 +190,9 @@ def test_an_assessor_may_delete_only_worked_examples(client, assessment, assesso
     assert page(assessment) not in client.get(assessment.get_absolute_url()).text
     assert client.post(page(assessment), {"name": "Flow"}).status_code == 404
     Assessment.objects.update(is_example=True)
+    asking = client.get(page(assessment)).text
+    assert reverse("transfer:export", args=[assessment.pk]) in asking
+    assert "will be told" not in asking
     client.post(page(assessment), {"name": "Flow"})
     assert not Assessment.objects.exists()
 
