@@ -51,7 +51,9 @@ class Case:
         """To the assessment's row, for the queue."""
         if self.assessment.is_accepted:
             self.assessment.verdicts = {r.name: r.verdict.value for r in self.result.ordered_rubrics}
-            Assessment.objects.filter(pk=self.assessment.pk).update(verdicts=self.assessment.verdicts)
+            # A page holds no lock, and must not overwrite the verdicts of a later edit.
+            unchanged = Assessment.objects.filter(pk=self.assessment.pk, edits=self.assessment.edits)
+            unchanged.update(verdicts=self.assessment.verdicts)
 
 
 def result_of(assessment: Assessment) -> Result:

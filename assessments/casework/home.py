@@ -1,10 +1,12 @@
 from django.contrib.auth.decorators import login_not_required
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from assessments import access
 from assessments.accounts.services import needs_administrator
+from assessments.casework.queue import PAGE_SIZE
 from assessments.models import Assessment
 
 SHOWN = 10  # The queue has the rest.
@@ -17,9 +19,10 @@ def home(request: HttpRequest) -> HttpResponse:
         return render(request, "casework/welcome.html", {"is_new": needs_administrator()})
     user = access.signed_in(request)
     unfinished = Assessment.objects.open_to(user).unfinished().for_listing()
+    requests = Assessment.objects.owned_by(user).filter(is_example=False).for_listing()
     context = {
-        "requests": Assessment.objects.owned_by(user).filter(is_example=False).for_listing(),
-        "assigned": unfinished.assigned_to(user),
+        "requests": Paginator(requests, PAGE_SIZE).get_page(request.GET.get("page")),
+        "assigned": Paginator(unfinished.assigned_to(user), PAGE_SIZE).page(1),
         "waiting": unfinished.assigned_to(None).order_by("submitted_at", "pk")[:SHOWN],
     }
     return render(request, "casework/home.html", context)

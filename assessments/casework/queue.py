@@ -1,13 +1,12 @@
 """Every submitted request, for assessors."""
 
-from functools import reduce
-from operator import or_
 from typing import Any, cast
 
 from django import forms
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Exists, OuterRef, Q
+from django.core.paginator import Page, Paginator
+from django.db.models import TextField
+from django.db.models.functions import Cast
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
@@ -15,13 +14,12 @@ from django.views.decorators.http import require_POST, require_safe
 from assessments import access
 from assessments.casework.forms import assessors
 from assessments.examples.services import add_examples
-from assessments.models import Assessment, Membership, Stage, User
+from assessments.models import Assessment, Stage, User
 from assessments.models.assessment import AssessmentQuerySet
 from perfclinic.formatting import counted
 from perfclinic.verdicts import RUBRICS, Verdict
 
 PAGE_SIZE = 25
-SEARCHED = ("code__name", "request__repository", "request__revision", "machine__name")
 
 
 class FilterForm(forms.Form):
@@ -50,22 +48,25 @@ class FilterForm(forms.Form):
         """A filter that is not valid shows its error and narrows nothing."""
         self.full_clean()
         wanted = self.cleaned_data
-        for word in wanted.get("q", "").split():
-            found = found.filter(_mentions(word))
+        for word in wanted.get("q", "").casefold().split():
+            found = found.filter(keywords__contains=word)
         if stage := wanted.get("stage"):
             found = found.filter(stage=stage)
         if assessor := wanted.get("assessor"):
             found = found.assigned_to(self.people[assessor])
         if verdict := wanted.get("verdict"):
-            rubrics = [wanted["rubric"]] if wanted.get("rubric") else list(RUBRICS)
-            found = found.filter(reduce(or_, (Q((f"verdicts__{name}", verdict)) for name in rubrics)))
+            # As text, which both databases write alike. Parsing the JSON of every row is far slower.
+            entry = f'"{rubric}": "{verdict}"' if (rubric := wanted.get("rubric")) else f'"{verdict}"'
+            found = found.alias(text=Cast("verdicts", TextField())).filter(text__contains=entry)
         return found
 
 
-def _mentions(word: str) -> Q:
-    owners = Membership.objects.filter(assessment=OuterRef("pk"), role=Membership.Role.OWNER)
-    by_owner = Exists(owners.filter(Q(user__name__icontains=word) | Q(user__email__icontains=word)))
-    return reduce(or_, (Q((f"{place}__icontains", word)) for place in SEARCHED), Q(by_owner))
+def _page(found: AssessmentQuerySet, number: str | None) -> "Page[Assessment]":
+    """Pages through the index alone, and then fetches the rows that are shown."""
+    ids = found.latest_first().values_list("pk", flat=True)
+    page: Page[Any] = Paginator(ids, PAGE_SIZE).get_page(number)
+    page.object_list = list(Assessment.objects.filter(pk__in=list(page)).for_listing())
+    return page
 
 
 def _assessor(request: HttpRequest) -> User:
@@ -79,7 +80,7 @@ def _assessor(request: HttpRequest) -> User:
 def queue(request: HttpRequest) -> HttpResponse:
     submitted = Assessment.objects.open_to(_assessor(request))
     form = FilterForm(request.GET)
-    page = Paginator(form.narrow(submitted).for_listing(), PAGE_SIZE).get_page(request.GET.get("page"))
+    page = _page(form.narrow(submitted), request.GET.get("page"))
     return render(request, "casework/queue.html", {"form": form, "page": page})
 
 

@@ -34,9 +34,9 @@ class Side:
     def label(self) -> str:
         if self.report is None:
             return "Work in progress"
-        return (
-            f"Report version {self.report.version}, {format_date(localtime(self.report.created_at), 'j M Y')}"
-        )
+        day = format_date(localtime(self.report.created_at), "j M Y")
+        origin = ", issued on another site" if self.report.is_imported else ""
+        return f"Report version {self.report.version}, {day}{origin}"
 
     @cached_property
     def result(self) -> Result:

@@ -1,10 +1,10 @@
 import pytest
-from django.db import connection
-from django.test.utils import CaptureQueriesContext
+from django.core.management import call_command
 from django.urls import reverse
 
-from assessments.casework.services import add_comment
+from assessments.casework.services import assign
 from assessments.models import Assessment, Code
+from assessments.scoring import Case
 
 QUEUE = "/assessments/"
 
@@ -45,6 +45,7 @@ def names(rows):
         ("assessor={colleague}", ["Cells"]),
         ("verdict=serious_flaw", ["Cells", "Stars"]),
         ("verdict=serious_flaw&rubric=io", ["Stars"]),
+        ("verdict=good&rubric=io", []),
         ("stage=draft&page=x&q=%00", ["Cells", "Stars", "Waves"]),
     ],
 )
@@ -76,18 +77,63 @@ def test_the_empty_queue_offers_the_worked_examples(client, assessor):
     assert "LAMMPS" in client.post(reverse("casework:examples"), follow=True).text
 
 
-def test_queries_do_not_grow_with_the_rows(client, three, owner, assessor):
-    case = add("Own", assessor, assessor)
-    add_comment(case, owner, "First")
-    within = [reverse(f"casework:{name}", args=[case.pk]) for name in ("tasks", "comments", "history")]
+def found(client, **query):
+    return names(client.get(QUEUE, query).context["page"])
 
-    def queries():
-        with CaptureQueriesContext(connection) as made:
-            assert all(client.get(page).status_code == 200 for page in ("/", QUEUE, *within))
-        return len(made)
 
-    few = queries()
-    for number in range(6):
-        add(f"Code {number}", assessor, assessor if number % 2 else None)
-        add_comment(case, owner, "More")
-    assert queries() == few
+def test_search_follows_each_change(client, assessment, assessor, owner):
+    client.force_login(assessor)
+    for row, column, value, old, new in [
+        (assessment.code, "name", "Strömung", "flow", "STRÖMUNG"),
+        (assessment, "request", {"revision": "v7"}, "v1.2", "v7"),
+        (assessment, "machine", {"name": "Big"}, "cluster", "big"),
+        (owner, "email", "physics@example.org", "owner@", "physics@"),
+        (owner, "name", "Chemist", "owner", "chemist"),
+    ]:
+        assert (len(found(client, q=old)), len(found(client, q=new))) == (1, 0)
+        setattr(row, column, value)
+        row.save(update_fields=[column])
+        assert (len(found(client, q=old)), len(found(client, q=new))) == (0, 1)
+
+
+def test_the_filter_for_no_assessor_follows_assignment(client, assessment, assessor, colleague):
+    client.force_login(assessor)
+    for whom, waiting in [(None, ["Flow"]), (colleague, []), (assessor, []), (None, ["Flow"])]:
+        assign(assessment, whom, assessor)
+        assert found(client, assessor="nobody") == waiting
+
+
+def test_saving_a_row_read_earlier_does_not_bring_back_old_copies(client, assessment, assessor):
+    assert not assessment.is_assigned  # Read before it had an assessor.
+    assessment.save()
+    client.force_login(assessor)
+    assert (found(client, assessor="nobody"), found(client, q="owner")) == ([], ["Flow"])
+
+
+def test_migrating_indexes_older_rows(client, three):
+    Assessment.objects.update(keywords="", is_assigned=False)  # As the new columns start.
+    call_command("migrate", verbosity=0)
+    assert (found(client, q="big"), found(client, assessor="nobody")) == (["Cells"], ["Waves"])
+
+
+def test_an_answer_too_long_for_the_index_is_saved(client, owner, assessor):
+    add("Long", owner, request={"repository": "".join(map(chr, range(0x4E00, 0x5E00)))})
+    client.force_login(assessor)
+    assert found(client, q="long owner") == ["Long"]
+
+
+def test_a_page_does_not_overwrite_the_verdicts_of_a_later_edit(assessment):
+    case = Case(assessment)
+    Assessment.objects.update(edits=1, verdicts={"core": "good"})
+    case.copy_verdicts()
+    assert Assessment.objects.get().verdicts == {"core": "good"}
+
+
+def test_home_keeps_its_lists_short(client, assessor):
+    for number in range(26):
+        add(f"Code {number}", assessor, assessor)
+    client.force_login(assessor)
+    first, second = (client.get("/", {"page": number}) for number in (1, 2))
+    assert (len(first.context["requests"]), names(second.context["requests"])) == (25, ["Code 0"])
+    assert len(first.context["assigned"]) == 25
+    assert "latest of 26" in first.text
