@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from functools import cache
 from typing import Any
 
 from django.contrib.auth.decorators import login_not_required
@@ -36,9 +37,14 @@ for kind in (Exception, Http404, ninja_errors.HttpError, ninja_errors.Validation
     api.add_exception_handler(kind, errors.answer)
 
 
+@cache  # It takes half a second to make, and anyone may ask.
+def _document() -> dict[str, Any]:
+    return api.get_openapi_schema(path_prefix="/api/v1/")
+
+
 @require_safe
 def openapi(request: HttpRequest) -> HttpResponse:
-    return JsonResponse(api.get_openapi_schema(path_prefix="/api/v1/"), json_dumps_params={"indent": 1})
+    return JsonResponse(_document(), json_dumps_params={"indent": 1})
 
 
 def unknown(request: HttpRequest) -> HttpResponse:
