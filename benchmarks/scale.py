@@ -1,7 +1,7 @@
 """Pages of a site with 10,000 assessments, against the same pages of a site with 100.
 
 Run it with: python -m benchmarks.scale [--rounds N] [--database sqlite|postgresql].
-It exits with 1 if the queue or the results page misses its target.
+It exits with 1 if the queue, the results page or home misses its target.
 """
 
 import argparse
@@ -17,7 +17,7 @@ from benchmarks.servers import new_database
 from benchmarks.sites import DATABASES, Site, serving
 
 SIZES = 100, 10_000
-MOST_RATIO, HELD_TO_IT = 1.5, ("Queue", "Results")
+MOST_RATIO, HELD_TO_IT = 1.5, ("Queue", "Results", "Home")
 
 
 class Page(NamedTuple):
@@ -65,7 +65,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=41)
     parser.add_argument("--database", choices=DATABASES)
     options = parser.parse_args()
-    print(f"Medians of {options.rounds} interleaved rounds. Target for the queue and results: {MOST_RATIO} ×")
+    print(f"Medians of {options.rounds} rounds. Queue, results and home may take: {MOST_RATIO} ×")
     met = [compare(name, options.rounds) for name in DATABASES if options.database in (name, None)]
     return int(not all(met))
 
