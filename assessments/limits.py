@@ -29,7 +29,7 @@ GUESSES_FROM_NETWORK = Limit("failed sign-ins from your network", 200, 15)
 GUESSES_AT_ACCOUNT = Limit("failed sign-ins to this account", 100, 15)
 PASSWORD_CHECKS = Limit("wrong passwords", 10, 15)
 # A class shares one network, and makes mistakes.
-SIGN_UPS = Limit("sign-ups from your network", 120, 60)
+SIGN_UPS = Limit("sign-ups from your network", 200, 60)
 PROVIDER_VISITS = Limit("sign-ins from your network", 300, 15)
 RESETS = Limit("password resets from your network", 60, 60)
 RESET_MAILS = Limit("password resets for this address", 3, 60)
