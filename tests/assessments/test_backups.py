@@ -91,7 +91,7 @@ def test_a_site_goes_to_another_database_and_storage_and_back(path, tmp_path, se
     settings.STORAGES, settings.MEDIA_ROOT = local, tmp_path / "restored"
     restore(path.with_name("again.zip"))
     assert everything() == before
-    check(expected)
+    check(expected | {"pages": {}})  # tests/releases opens those of a restored site.
     flow = Assessment.objects.get(stage="issued")
     add_evidence(flow, flow.assessor, "New rows must get numbers that are not taken.")
 
