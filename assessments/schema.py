@@ -29,13 +29,13 @@ def applied(database: str = "default") -> list[tuple[str, str]]:
 
 
 def is_current() -> bool:
-    return set(applied()) >= MigrationLoader(None).graph.nodes.keys()
+    return set(applied()).issuperset(MigrationLoader(None).graph.nodes)
 
 
 def tables(database: str = "default") -> list[type[Model]]:
     """The models as this database has them, which may be as an earlier release left them."""
     state = MigrationLoader(None).graph.make_state(applied(database))
-    return state.apps.get_models(include_auto_created=True)
+    return list(state.apps.get_models(include_auto_created=True))
 
 
 def create_like_site(database: str) -> None:

@@ -24,7 +24,6 @@ from assessments.models import Assessment, Evidence, Notice, Study, User
 from assessments.reporting import making
 from assessments.scoring import result_of
 from assessments.studies import services as studies
-from perfclinic.errors import InputError
 from perfclinic_site.cli import main, starting
 from tests.releases.data_folder_contents import check, fill
 from tests.releases.make_data_folder import KEPT
