@@ -59,7 +59,14 @@ class ResetForm(LimitedForm, auth_forms.PasswordResetForm):
         """Also those without a password, whom Django would leave waiting for an answer."""
         return User.objects.filter(email__iexact=email, is_active=True)
 
-    def send_mail(self, subject: str, text: str, context: dict[str, Any], *_: Any, **__: Any) -> None:
+    def send_mail(
+        self,
+        subject_template_name: str,
+        email_template_name: str,
+        context: dict[str, Any],
+        *_: Any,
+        **__: Any,
+    ) -> None:
         user = context["user"]
         # A password would let them stay after their institution has closed their account.
         needs_none = user.is_confirmed and not user.has_usable_password() and identities.of(user).exists()
