@@ -1,4 +1,4 @@
-"""schemathesis calls every operation of the OpenAPI document. API_EXAMPLES=500 makes a long pass of it."""
+"""schemathesis calls every operation of the OpenAPI document. API_EXAMPLES=60 makes a long pass of it."""
 
 import json
 import os
