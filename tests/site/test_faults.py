@@ -107,7 +107,8 @@ def check_exactly_once(site, mail):
     def log():
         return "".join(path.read_text() for path in site.log.parent.glob("*.log"))
 
-    eventually(lambda: log().count("Finished the report job") >= 60, PATIENCE)
+    eventually(lambda: log().count("Finished the report job") >= 60 or "Traceback" in log(), PATIENCE)
+    assert "Traceback" not in log()
     # The dead left six files, the last of the first three in part, and each of the three a marker.
     assert len(files_of(site)) == 60 * 3 + 6 + 3
     found = json.loads(site.run_python((PARTS / "audit.py").read_text()))
@@ -120,7 +121,6 @@ def check_exactly_once(site, mail):
     assert files_of(site) == {key for each in found for key in each["keys"]}
     assert sum(each["losses"]["report"] for each in found) == log().count("Took over the report job") == 3
     assert len(set(finished := re.findall(r"job=(\S+)\]: Finished the report", log()))) == len(finished) == 60
-    assert "Traceback" not in log()
 
     # A worker that dies while the mail server takes a message sends it again, with the same id.
     letters = {message["Message-ID"]: message["To"] for message in mail.received}
