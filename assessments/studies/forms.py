@@ -1,10 +1,13 @@
 """What every study is asked."""
 
+from contextlib import suppress
 from typing import Any
 
 from django import forms
 
 from assessments.models import Assessment, Study, User
+
+MOST_OFFERED = 100  # A list of thousands takes seconds to draw.
 
 
 class AssessmentField(forms.ModelChoiceField):  # type: ignore[type-arg]
@@ -30,6 +33,14 @@ class StudyForm(forms.Form):
         field = self.fields["assessment"]
         assert isinstance(field, AssessmentField)
         field.queryset = Assessment.objects.visible_to(user).select_related("code").order_by("-updated_at")
+        offered = list(field.queryset[:MOST_OFFERED])
+        with suppress(forms.ValidationError):  # An older one may be named in the page's address.
+            if (chosen := field.to_python(self["assessment"].value())) and chosen not in offered:
+                offered.append(chosen)
+        field.widget.choices = [
+            ("", "None"),
+            *((each.pk, field.label_from_instance(each)) for each in offered),
+        ]
 
     def study(self, kind: str, default_title: str, **options: Any) -> Study:
         """Not yet saved."""

@@ -153,3 +153,11 @@ def test_the_page_names_its_columns_and_does_not_call_a_typical_input_the_total(
     page = client.post(reverse("comparisons:add"), answers, follow=True).text
     assert "A typical input took" in page
     assert "Time: “Elapsed (s)”. Input: “input”." in page
+
+
+def test_an_assessment_too_old_for_the_list_is_offered_by_its_link(client, assessment, owner, monkeypatch):
+    monkeypatch.setattr("assessments.studies.forms.MOST_OFFERED", 0)
+    client.force_login(owner)
+    page, option = reverse("comparisons:add"), f'<option value="{assessment.pk}"'
+    assert option not in client.get(page, {"assessment": "none such"}).text
+    assert f"{option} selected" in client.get(page, {"assessment": assessment.pk}).text
