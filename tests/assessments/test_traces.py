@@ -57,7 +57,7 @@ def test_a_real_trace_is_one_file_that_its_job_reads_once(client, assessment, mo
     assert "Being read" in words(upload(client, assessment, (SAMPLE.name, SAMPLE.read_bytes())))
     run_due_jobs()
     assert steps == sorted(steps)
-    assert steps[-1][1] == "Reading the trace"
+    assert [step for _, step in steps[-2:]] == ["Reading the trace", "Storing the reading"]
 
     monkeypatch.setattr(opening, "summary_of", None)
     address = url("evidence:trace", assessment, assessment.evidence.get().sha256)
