@@ -22,6 +22,10 @@ from perfclinic.verdicts import RUBRICS, Verdict
 PAGE_SIZE = 25
 
 
+class LongSelect(forms.Select):
+    template_name = "casework/long_select.html"
+
+
 class FilterForm(forms.Form):
     q = forms.CharField(
         label="Search",
@@ -32,7 +36,7 @@ class FilterForm(forms.Form):
     stage = forms.ChoiceField(
         required=False, choices=[("", "Any"), *(c for c in Stage.choices if c[0] != Stage.DRAFT)]
     )
-    assessor = forms.ChoiceField(required=False)
+    assessor = forms.ChoiceField(required=False, widget=LongSelect)
     verdict = forms.ChoiceField(required=False, choices=[("", "Any"), *((v.value, v.label) for v in Verdict)])
     rubric = forms.ChoiceField(
         label="Verdict on", required=False, choices=[("", "Any rubric"), *RUBRICS.items()]
@@ -40,9 +44,8 @@ class FilterForm(forms.Form):
 
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self.people: dict[str, User | None] = {"nobody": None} | {str(user.pk): user for user in assessors()}
-        names = [(key, str(user or "Nobody")) for key, user in self.people.items()]
-        cast(forms.ChoiceField, self.fields["assessor"]).choices = [("", "Any"), *names]
+        names = [(pk, name or email) for pk, name, email in assessors().values_list("pk", "name", "email")]
+        cast(forms.ChoiceField, self.fields["assessor"]).choices = [("", "Any"), ("nobody", "Nobody"), *names]
 
     def narrow(self, found: AssessmentQuerySet) -> AssessmentQuerySet:
         """A filter that is not valid shows its error and narrows nothing."""
@@ -53,7 +56,7 @@ class FilterForm(forms.Form):
         if stage := wanted.get("stage"):
             found = found.filter(stage=stage)
         if assessor := wanted.get("assessor"):
-            found = found.assigned_to(self.people[assessor])
+            found = found.assigned_to(None if assessor == "nobody" else User.objects.get(pk=assessor))
         if verdict := wanted.get("verdict"):
             # As text, which both databases write alike. Parsing the JSON of every row is far slower.
             entry = f'"{rubric}": "{verdict}"' if (rubric := wanted.get("rubric")) else f'"{verdict}"'
@@ -64,6 +67,8 @@ class FilterForm(forms.Form):
 def _page(found: AssessmentQuerySet, number: str | None) -> "Page[Assessment]":
     """Pages through the index alone, and then fetches the rows that are shown."""
     ids = found.latest_first().values_list("pk", flat=True)
+    if len(first := list(ids[: PAGE_SIZE + 1])) <= PAGE_SIZE:  # That passed over all, so do not do it again.
+        ids = Assessment.objects.filter(pk__in=first).latest_first().values_list("pk", flat=True)
     page: Page[Any] = Paginator(ids, PAGE_SIZE).get_page(number)
     page.object_list = list(Assessment.objects.filter(pk__in=list(page)).for_listing())
     return page

@@ -137,3 +137,11 @@ def test_home_keeps_its_lists_short(client, assessor):
     assert (len(first.context["requests"]), names(second.context["requests"])) == (25, ["Code 0"])
     assert len(first.context["assigned"]) == 25
     assert "latest of 26" in first.text
+
+
+def test_the_chosen_assessor_stays_chosen(client, three, colleague):
+    colleague.name = "R&D"
+    colleague.save()
+    page = client.get(QUEUE, {"assessor": colleague.pk}).text
+    assert f'<option value="{colleague.pk}" selected>R&amp;D</option>' in page
+    assert '<option value="nobody">Nobody</option>' in page
