@@ -41,12 +41,21 @@ def people(role: str, count: int, password_hash: str = "!") -> list[User]:
 def populate(count: int, owners: list[User], assessors: list[User]) -> None:
     random, tables = Random(1), defaultdict[type[Model], list[Model]](list)
     for number in reversed(range(count)):
-        owner, assessor = owners[number % len(owners)], assessors[number % len(assessors)]
-        for row in _rows(_assessment(number, random), owner, assessor if number >= UNASSIGNED else None):
+        assessment = _assessment(number, random)
+        for row in _rows(assessment, owners[number % len(owners)], _assessor(number, assessment, assessors)):
             tables[type(row)].append(row)
     for model, rows in tables.items():
         model._default_manager.bulk_create(rows, batch_size=1000)
     refresh(Assessment.objects.filter(keywords=""))
+
+
+def _assessor(number: int, assessment: Assessment, assessors: list[User]) -> User | None:
+    """The first has the same unfinished work on a site of any size, so their home shows the same rows."""
+    if number < len(STAGES):
+        assessors = assessors[:3]
+    elif assessment.stage not in (Stage.ISSUED, Stage.REJECTED):
+        assessors = assessors[1:] or assessors
+    return assessors[number % len(assessors)] if number >= UNASSIGNED else None
 
 
 def _assessment(number: int, random: Random) -> Assessment:

@@ -7,8 +7,11 @@ from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import TextField
 from django.db.models.functions import Cast
+from django.forms.utils import flatatt
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
@@ -23,7 +26,12 @@ PAGE_SIZE = 25
 
 
 class LongSelect(forms.Select):
-    template_name = "casework/long_select.html"
+    """Django renders two templates for each option, which is slow for a hundred people."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        rows = ((key, " selected" if str(key) == value else "", label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
 
 
 class FilterForm(forms.Form):
