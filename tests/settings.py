@@ -16,4 +16,5 @@ if ON_POSTGRESQL:  # conftest.py starts the server, once a test needs it.
     DATABASES["default"] = {"ENGINE": "django.db.backends.postgresql", "NAME": "postgres", "USER": "postgres"}
 else:  # A file, not memory, so that threads each have a connection.
     DATABASES["default"]["TEST"] = {"NAME": f"{_data.name}/tests.sqlite3"}
+WHITENOISE_AUTOREFRESH = True  # Or each new client lists all the static files.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]

@@ -34,7 +34,7 @@ def why_never_public(assessment: Assessment) -> str:
     if assessment.is_example:
         return "A worked example cannot be published: its figures may be other people's work."
     if assessment.import_checksum:
-        return "An imported assessment can be published only by its owner, on the site that it came from."
+        return "An imported assessment cannot be published: whoever imported it cannot consent for its owner."
     return ""
 
 

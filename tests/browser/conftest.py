@@ -1,10 +1,11 @@
 import os
 import re
+import shutil
 from itertools import count
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import sync_playwright
 
 from tests.servers import eventually, program
@@ -12,11 +13,15 @@ from tests.site.serving import serving
 
 OFFLINE = ["background-networking", "component-update", "sync", "quic"]
 WIDE, NARROW = {"width": 1280, "height": 900}, {"width": 390, "height": 800}
+# Filtered in the page, because sending axe's whole answer takes as long as finding it.
+SERIOUS_VIOLATIONS = """axe.run({resultTypes: ["violations"]}).then(found => found.violations
+    .filter(each => ["serious", "critical"].includes(each.impact))
+    .map(each => [each.id, each.nodes[0].html]))"""
 
 
 @pytest.fixture
 def browser():
-    chromium = program("chromium")
+    chromium = shutil.which("chromium-headless-shell") or program("chromium")  # The first is quicker.
     with sync_playwright() as playwright:
         arguments = ["--no-first-run", *(f"--disable-{name}" for name in OFFLINE)]
         yield playwright.chromium.launch(executable_path=chromium, args=arguments)
@@ -66,8 +71,8 @@ def audit(request):
 
     def check(page):
         page.wait_for_load_state()
-        found = Axe().run(page).response["violations"]
-        assert not [(v["id"], v["nodes"][0]["html"]) for v in found if v["impact"] in ("serious", "critical")]
+        page.evaluate(AXE_SCRIPT)
+        assert not page.evaluate(SERIOUS_VIOLATIONS)
         name = f"{request.node.name[5:25]}-{next(numbers):02}"
         for size in (NARROW, WIDE):
             page.set_viewport_size(size)
