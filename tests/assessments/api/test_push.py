@@ -125,7 +125,7 @@ def test_decisions_copies_archives_and_odd_names_score_alike(folder, pushed, res
 
 def test_a_trace_goes_as_one_file(folder, pushed, result):
     with tarfile.open(SAMPLES / "otf2" / "mpi-imbalance.tar.gz") as archive:
-        archive.extractall(folder / "trace", filter="data")
+        archive.extractall(folder / "trace")
     outcome = pushed(folder)
     assert len(outcome["sent"]) == 2
     assert result(outcome) == local(folder)
