@@ -18,6 +18,13 @@ class NewPasswordForm(auth_forms.SetPasswordForm):  # type: ignore[type-arg]
         self.fields["new_password2"].label = "New password again"
         self.fields["new_password2"].help_text = ""
 
+    def save(self, commit: bool = True) -> User:
+        """Django saves the whole row, which would undo a deactivation made while the password was hashed."""
+        user: User = super().save(commit=False)
+        if commit:
+            user.save(update_fields=["password"])
+        return user
+
 
 class PresentPasswordForm(LimitedForm):
     """So that a browser left signed in does not give the account away."""

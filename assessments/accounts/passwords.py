@@ -68,6 +68,7 @@ class SetPasswordView(PasswordResetConfirmView):
         """Somebody else may have had the account, so every other way into it closes."""
         user: User = form.user
         user.is_confirmed = True
+        user.save(update_fields=["is_confirmed"])
         user.tokens.all().delete()
         user.identities.all().delete()
         log.info("%r reset their password", user.email)

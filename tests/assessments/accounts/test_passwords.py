@@ -121,3 +121,24 @@ def test_confirmation_links_cannot_flood_a_mailbox(client, owner):
     pages = [client.post(reverse("accounts:ask_to_confirm"), follow=True) for _ in range(4)]
     assert "Too many confirmation links" in pages[-1].text
     assert Notice.objects.count() == 3
+
+
+@pytest.mark.parametrize("is_reset", [False, True])
+def test_a_new_password_does_not_undo_what_an_administrator_did_meanwhile(
+    client, assessor, monkeypatch, is_reset
+):
+    set_password = User.set_password
+
+    def while_hashing(user, password):
+        User.objects.update(role="owner", is_active=False)
+        set_password(user, password)
+
+    monkeypatch.setattr(User, "set_password", while_hashing)
+    if is_reset:
+        reset_password(client, assessor.email)
+    else:
+        client.force_login(assessor)
+        client.post(reverse("accounts:password"), NEW_PASSWORD | {"old_password": "correct horse"})
+    assessor.refresh_from_db()
+    assert assessor.check_password("another phrase")
+    assert (assessor.role, assessor.is_active) == ("owner", False)
