@@ -1,8 +1,9 @@
-"""A form whose subject has gone, or has passed to another assessor, gives back what was typed."""
+"""A form that was not saved. If its subject has gone or passed to another assessor, its text comes back."""
 
 import re
 from collections.abc import Iterator
 
+from django.contrib import messages
 from django.forms.utils import pretty_name
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -23,6 +24,7 @@ DELETED = (Assessment.DoesNotExist, Study.DoesNotExist)  # Between finding a row
 class UnsavedMiddleware(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, (Http404, *DELETED)):
+            list(messages.get_messages(request))  # Drops them: a view says "saved" before its turn commits.
             return None
         if not is_from_a_page(request):
             return None if isinstance(error, Http404) else render(request, "404.html", status=404)

@@ -17,7 +17,7 @@ from assessments.jobs import queue
 from assessments.jobs.worker import run_due_jobs
 from assessments.models import Evidence, Job, Worker
 from assessments.reporting import services
-from tests.assessments.evidence_pages import TIMES, upload, words
+from tests.assessments.evidence_pages import TIMES, upload, url, words
 from tests.servers import ON_POSTGRESQL
 
 
@@ -105,6 +105,20 @@ def test_a_fault_is_told_plainly_and_logged(
         assert "secret" not in response.text
     assert text in response.json()["error"]  # Which the script for uploads shows.
     assert f"[assessment={assessment.pk}]: " in log.text
+
+
+def test_a_save_that_fails_at_its_commit_is_not_called_saved(
+    transactional_db, client, assessor, assessment, monkeypatch
+):
+    """SQLite often learns only then that the disk is full."""
+    client.force_login(assessor)
+    client.raise_request_exception = False
+    with monkeypatch.context() as failing:
+        failing.setattr(connection, "commit", raising(OperationalError("gone")))
+        assert client.post(url("evidence:figures", assessment), {"core.peak": "9 GFLOP/s"}).status_code == 503
+    assessment.refresh_from_db()
+    assert assessment.figures == {}
+    assert "Saved the figures" not in client.get(assessment.get_absolute_url()).text
 
 
 def test_the_log_keeps_no_secret_of_a_link(client, db, monkeypatch, log):
