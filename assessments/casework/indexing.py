@@ -25,8 +25,9 @@ def refresh(assessments: QuerySet[Any]) -> None:
     model, database = assessments.model, assessments.db
     people = Prefetch("memberships", model.memberships.field.model.objects.select_related("user"))
     with transaction.atomic(database):
-        held = assessments.select_for_update(no_key=True, of=["self"]).order_by("pk")
-        for each in held.select_related("code").prefetch_related(people).iterator(500):
+        held = assessments.select_for_update(no_key=True).order_by("pk")
+        # No join, which would give the code as it was before the wait for the lock.
+        for each in held.prefetch_related("code", people).iterator(500):
             is_assigned = any(member.role == Membership.Role.ASSESSOR for member in each.memberships.all())
             row = model.objects.using(database).filter(pk=each.pk)
             row.update(keywords=_keywords(each), is_assigned=is_assigned)

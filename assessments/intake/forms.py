@@ -6,6 +6,7 @@ from django.core.exceptions import ValidationError
 from assessments.forms import SectionForm, form_field, initial_value
 from assessments.intake.hints import HINTS
 from assessments.intake.steps import NEEDED, Step
+from assessments.models import Code
 from perfclinic.description import suggested_rubrics
 from perfclinic.fields import FIELDS
 
@@ -26,8 +27,10 @@ class StepForm(SectionForm):
         offered = {} if "rubrics" in stored else {"rubrics": suggestion(stored)}
         super().__init__(step.fields, stored, data, hints=HINTS, offered=offered, **options)
         self.action = (data or {}).get("action", "continue")
-        if "name" in self.fields:  # As long as Code.name.
-            self.fields["name"] = form_field(FIELDS["code.name"], *HINTS["name"], max_length=200)
+        if "name" in self.fields:
+            self.fields["name"] = form_field(
+                FIELDS["code.name"], *HINTS["name"], max_length=Code.LONGEST_NAME
+            )
         for key in self.fields.keys() & NEEDED.keys():
             self.fields[key].required = self.action == "continue"
             self.fields[key].error_messages["required"] = NEEDED[key]

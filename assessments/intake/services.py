@@ -13,6 +13,8 @@ from assessments.intake.steps import missing
 from assessments.models import Assessment, Code, Membership, Stage, User
 from assessments.notices import occasions
 from assessments.refusal import RefusedError
+from perfclinic.description import as_text
+from perfclinic.fields import FIELDS
 
 # Answers that a reassessment cannot inherit.
 OF_THE_REVISION = ("revision", "example_runs")
@@ -61,8 +63,8 @@ def save_answers(assessment: Assessment, by: User, answers: Mapping[str, Any]) -
         return
     assessment.request = after
     assessment.save(update_fields=["request"])
-    if assessment.previous_id is None:  # Earlier assessments share the name, so a draft must not change it.
-        _name_code(assessment)
+    if not assessment.code.assessments.exclude(pk=assessment.pk).exists():
+        name_code(assessment)  # A name that others share changes only with a submission.
     if assessment.stage == Stage.DRAFT:
         # Assessors will read the history, and what a draft once said is its owner's alone.
         changes.record(assessment, by, "saved the draft", owner_sees=True)
@@ -80,14 +82,17 @@ def submit(assessment: Assessment, by: User) -> None:
     assessment.checklist = merged(assessment.checklist, {"outcome": None, "reasons": None})
     assessment.stage, assessment.submitted_at = Stage.SUBMITTED, timezone.now()
     assessment.save(update_fields=["checklist", "stage", "submitted_at"])
-    _name_code(assessment)
+    name_code(assessment)
     changes.record(assessment, by, f"{verb} the request", owner_sees=True)
     occasions.submitted(assessment, by)
 
 
-def _name_code(assessment: Assessment) -> None:
-    assessment.code.name = assessment.request.get("name", "")
-    assessment.code.save(update_fields=["name"])
+def name_code(assessment: Assessment) -> None:
+    """After the request's answer, which an import may have left longer than the form allows."""
+    name = as_text(FIELDS["code.name"], assessment.request.get("name"))[: Code.LONGEST_NAME]
+    if name != assessment.code.name:  # Saving it locks all the code's assessments.
+        assessment.code.name = name
+        assessment.code.save(update_fields=["name"])
 
 
 @transaction.atomic

@@ -21,8 +21,10 @@ class Stage(models.TextChoices):
 class Code(models.Model):
     """A program, which may be assessed again after each round of tuning."""
 
+    LONGEST_NAME = 200
+
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
-    name = models.CharField(max_length=200, blank=True)
+    name = models.CharField(max_length=LONGEST_NAME, blank=True)
 
     def __str__(self) -> str:
         return self.name or "Unnamed code"

@@ -3,7 +3,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from assessments.intake.services import reassess, save_answers
+from assessments.deleting.services import delete_assessment
+from assessments.intake.services import reassess, save_answers, submit
+from assessments.intake.steps import NEEDED
 from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Job, SideBySideReport, Stage
 from assessments.reporting.services import fingerprint, issue_report
@@ -133,3 +135,22 @@ def test_an_assessment_lists_only_ones_own_studies(client, assessment, owner, as
     for user, listed in ((owner, True), (assessor, False)):
         client.force_login(user)
         assert ("Nightly runs" in client.get(assessment.get_absolute_url()).text) is listed
+
+
+def test_a_draft_does_not_rename_the_others_once_its_forerunner_is_deleted(assessment, assessor, owner):
+    second = follow(assessment, assessor, 5)
+    issue(second, assessor)
+    draft = reassess(assessment, owner)
+    delete_assessment(assessment, owner)
+    save_answers(draft, owner, {"name": "Secret"})
+    assert str(Assessment.objects.get(pk=second.pk)) == "Flow"
+
+
+@pytest.mark.parametrize(("name", "kept"), [("x" * 300, "x" * 200), (["Flow"], "Flow")], ids=["long", "list"])
+def test_a_name_that_only_an_import_allows_can_be_submitted_again(assessment, owner, name, kept):
+    assessment.request |= dict.fromkeys(NEEDED, "Given") | {"name": name, "parallel_models": ["MPI"]}
+    assessment.save()
+    draft = reassess(assessment, owner)
+    save_answers(draft, owner, {"revision": "v2"})
+    submit(draft, owner)
+    assert str(Assessment.objects.get(pk=draft.pk)) == kept
