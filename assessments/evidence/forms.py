@@ -47,7 +47,7 @@ class UploadForm(forms.Form):
         paths, files = self.cleaned_data["paths"] or [], self.cleaned_data.get("uploads", [])
         if not isinstance(paths, list) or (paths and len(paths) != len(files)):
             raise forms.ValidationError("The files did not all arrive. Choose them again.")
-        return [str(path) for path in paths]
+        return ["".join(filter(str.isprintable, str(path))) for path in paths]  # As Django does with a name.
 
     @property
     def limits(self) -> dict[str, int]:

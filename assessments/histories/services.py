@@ -11,6 +11,7 @@ from assessments.models import Study, StudyInput
 from assessments.storage import Stored, discard
 from assessments.studies import services as studies
 from assessments.studies.results import Analysis, Sides
+from perfclinic.errors import InputError
 from perfclinic.history import History, analyse
 
 # The upload before the current one is kept, because an archive's faults only show after it is stored.
@@ -19,7 +20,10 @@ CURRENT, EARLIER, ARRIVING = "", "earlier", "arriving"
 
 def _work_out(sides: Sides, options: Mapping[str, Any]) -> History:
     globs = [glob.escape(name) for name in options.get("higher_is_better", [])]
-    return analyse(sides.get(CURRENT, []), higher_is_better=globs)
+    history = analyse(sides.get(CURRENT, []), higher_is_better=globs)
+    if name := next((each.name for each in history.benchmarks if "\0" in each.name), None):
+        raise InputError(f"The name of the benchmark {name!r} holds a NUL character. Remove it.")
+    return history
 
 
 HISTORY = Analysis(History, _work_out)

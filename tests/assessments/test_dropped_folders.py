@@ -63,3 +63,11 @@ def test_figures_that_contradict_the_typed_ones_are_not_taken(drop, assessment):
 def test_a_faulty_file_gets_its_error_and_the_evidence_still_counts(drop, assessment, text, fault):
     assert f"run/assessment.toml: {fault}" in drop(text)
     assert assessment.figures == {}
+
+
+@pytest.mark.parametrize("folder", ["run\0", "run\ud800"], ids=["nul", "surrogate"])
+def test_a_path_loses_what_no_database_or_page_can_hold(client, drop, assessment, folder):
+    file = SimpleUploadedFile("assessment.toml", b'[machine]\nprocessor = "EPYC"')
+    sent = {"uploads": file, "paths": json.dumps([f"{folder}/assessment.toml"])}
+    client.post(url("evidence:upload", assessment), sent)
+    assert assessment.events.first().summary == "took figures from run/assessment.toml"

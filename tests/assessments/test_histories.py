@@ -178,3 +178,9 @@ def test_others_do_not_see_a_history_in_their_list(client, administrator):
     assert "Nightly" in client.get(reverse("histories:list")).text
     client.force_login(administrator)
     assert "Nightly" not in client.get(reverse("histories:list")).text
+
+
+def test_a_name_that_postgresql_cannot_keep_is_refused(client):
+    files = [(name, text.replace("time_", r"time\u0000")) for name, text in asv_files()]
+    url = added(client, folder=[SimpleUploadedFile(name, text.encode()) for name, text in files])
+    assert "holds a NUL character" in client.get(url).text
