@@ -1,9 +1,9 @@
-"""How views find an assessment: through the permission that they need."""
+"""How views find their user and their assessment: through the permission that they need."""
 
 from typing import cast
 from uuid import UUID
 
-from django.http import HttpRequest
+from django.http import Http404, HttpRequest
 from django.shortcuts import get_object_or_404
 
 from assessments.models import Assessment, User
@@ -12,6 +12,18 @@ from assessments.models import Assessment, User
 def signed_in(request: HttpRequest) -> User:
     # LoginRequiredMiddleware has turned everyone else away.
     return cast(User, request.user)
+
+
+def assessor(request: HttpRequest) -> User:
+    if not (user := signed_in(request)).is_assessor:
+        raise Http404
+    return user
+
+
+def administrator(request: HttpRequest) -> User:
+    if not (user := signed_in(request)).is_administrator:
+        raise Http404
+    return user
 
 
 def visible(request: HttpRequest, assessment_id: UUID) -> Assessment:
@@ -32,6 +44,11 @@ def assessed(request: HttpRequest, assessment_id: UUID) -> Assessment:
 
 def editable(request: HttpRequest, assessment_id: UUID) -> Assessment:
     return get_object_or_404(Assessment.objects.editable_by(signed_in(request)), pk=assessment_id)
+
+
+def for_form(request: HttpRequest, assessment_id: UUID) -> Assessment:
+    """Every assessor may read the page, and only the assessment's own may send it."""
+    return (editable if request.method == "POST" else readable)(request, assessment_id)
 
 
 def may_edit(request: HttpRequest, assessment: Assessment) -> bool:

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from functools import partial
+from hashlib import sha256
+from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self
 
 from perfclinic.decisions import Decision
 
@@ -20,6 +23,10 @@ class EvidenceFile:
     error: str | None = None  # Why an archive could not be unpacked.
     warnings: tuple[str, ...] = ()  # What was passed over in unpacking it.
     anchor: Path | None = None  # Of a trace that lies on disk, and so is read in place.
+
+    @classmethod
+    def in_memory(cls, name: str, content: bytes) -> Self:
+        return cls(name, sha256(content).hexdigest(), len(content), partial(BytesIO, content))
 
 
 @dataclass(frozen=True)

@@ -16,19 +16,21 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
+from assessments import access
 from assessments.accounts import invitations, letters
 from assessments.accounts.forms import InvitationForm, NewAccountForm
-from assessments.accounts.people import administrator
 from assessments.forms import posted
 from assessments.models import Invitation, User
 from assessments.refusal import RefusedError
 
-FRESH = "fresh_invitation"  # In the session, from the form to the page that follows it.
+# The link waits in the session until the next page shows it. Were it in the answer to the form, a double
+# click or a reload would send a second invitation, which ends the first. No backup holds sessions.
+FRESH = "fresh_invitation"
 
 
 @never_cache
 def listing(request: HttpRequest) -> HttpResponse:
-    by, form = administrator(request), InvitationForm(posted(request))
+    by, form = access.administrator(request), InvitationForm(posted(request))
     if form.is_valid():
         if not (account := User.objects.filter(email__iexact=form.cleaned_data["email"]).first()):
             return _invite(request, by, **form.cleaned_data)
@@ -41,7 +43,7 @@ def listing(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def resend(request: HttpRequest, invitation_id: UUID) -> HttpResponse:
-    by = administrator(request)
+    by = access.administrator(request)
     if invitation := Invitation.objects.filter(pk=invitation_id).first():
         return _invite(request, by, invitation.email, invitation.role)
     return _gone(request)
@@ -49,7 +51,7 @@ def resend(request: HttpRequest, invitation_id: UUID) -> HttpResponse:
 
 @require_POST
 def revoke(request: HttpRequest, invitation_id: UUID) -> HttpResponse:
-    by = administrator(request)
+    by = access.administrator(request)
     if invitation := Invitation.objects.filter(pk=invitation_id).first():
         invitations.revoke(invitation, by)
         messages.success(request, f"The invitation to {invitation.email} is revoked.")

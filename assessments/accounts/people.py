@@ -7,7 +7,7 @@ from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Lower
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
@@ -20,14 +20,8 @@ from assessments.refusal import RefusedError
 from perfclinic.formatting import counted
 
 
-def administrator(request: HttpRequest) -> User:
-    if not (user := access.signed_in(request)).is_administrator:
-        raise Http404
-    return user
-
-
 def _managed(request: HttpRequest) -> QuerySet[User]:
-    administrator(request)
+    access.administrator(request)
     return User.objects.order_by("-is_active", Lower("name"), "pk")
 
 

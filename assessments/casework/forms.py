@@ -3,11 +3,25 @@ from typing import Any
 from django import forms
 from django.db.models import QuerySet
 from django.db.models.functions import Lower
+from django.forms.utils import flatatt
+from django.utils.html import format_html, format_html_join
+from django.utils.safestring import SafeString
 
 from assessments.editing.forms import EditForm
 from assessments.forms import TextField, form_field
 from assessments.models import Stage, User
 from perfclinic.fields import FIELDS
+
+
+class LongSelect(forms.Select):
+    """Django renders two templates for each option, which is slow for a hundred people."""
+
+    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
+        chosen = self.format_value(value) or [""]
+        rows = ((key, " selected" if str(key) in chosen else "", label) for key, label in self.choices)
+        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
+        attributes = flatatt(self.build_attrs(self.attrs, attrs))
+        return format_html('<select name="{}"{}>{}</select>', name, attributes, options)
 
 
 def assessors() -> QuerySet[User]:
@@ -20,6 +34,7 @@ class AssignForm(EditForm):
         assessors(),
         required=False,
         empty_label="Nobody",
+        widget=LongSelect,
         error_messages={"invalid_choice": "That person is not an active assessor. Choose someone else."},
     )
 

@@ -1,8 +1,5 @@
 """The machine form, filled from what lscpu, likwid-topology or /proc/meminfo printed."""
 
-from functools import partial
-from hashlib import sha256
-from io import BytesIO
 from typing import Any
 
 from django import forms
@@ -55,7 +52,4 @@ class NodeOutputForm(forms.Form):
         for name, content in contents:
             if len(content) > LARGEST:
                 raise forms.ValidationError(f"{name} is over 1 MB. Give only the description of the node.")
-        return [
-            EvidenceFile(name, sha256(content).hexdigest(), len(content), partial(BytesIO, content))
-            for name, content in contents
-        ]
+        return [EvidenceFile.in_memory(name, content) for name, content in contents]

@@ -7,31 +7,18 @@ from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import TextField
 from django.db.models.functions import Cast
-from django.forms.utils import flatatt
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.html import format_html, format_html_join
-from django.utils.safestring import SafeString
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments import access
-from assessments.casework.forms import assessors
+from assessments.casework.forms import LongSelect, assessors
 from assessments.examples.services import add_examples
-from assessments.models import Assessment, Stage, User
-from assessments.models.assessment import AssessmentQuerySet
+from assessments.models import Assessment, AssessmentQuerySet, Stage, User
 from perfclinic.formatting import counted
 from perfclinic.verdicts import RUBRICS, Verdict
 
 PAGE_SIZE = 25
-
-
-class LongSelect(forms.Select):
-    """Django renders two templates for each option, which is slow for a hundred people."""
-
-    def render(self, name: str, value: Any, attrs: Any = None, renderer: Any = None) -> SafeString:
-        rows = ((key, " selected" if str(key) == value else "", label) for key, label in self.choices)
-        options = format_html_join("", '<option value="{}"{}>{}</option>', rows)
-        return format_html('<select name="{}"{}>{}</select>', name, flatatt(attrs or {}), options)
 
 
 class FilterForm(forms.Form):
@@ -82,16 +69,9 @@ def _page(found: AssessmentQuerySet, number: str | None) -> "Page[Assessment]":
     return page
 
 
-def _assessor(request: HttpRequest) -> User:
-    user = access.signed_in(request)
-    if not user.is_assessor:
-        raise Http404
-    return user
-
-
 @require_safe
 def queue(request: HttpRequest) -> HttpResponse:
-    submitted = Assessment.objects.open_to(_assessor(request))
+    submitted = Assessment.objects.open_to(access.assessor(request))
     form = FilterForm(request.GET)
     page = _page(form.narrow(submitted), request.GET.get("page"))
     return render(request, "casework/queue.html", {"form": form, "page": page})
@@ -99,7 +79,7 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 @require_POST
 def examples(request: HttpRequest) -> HttpResponse:
-    added = add_examples(_assessor(request))
+    added = add_examples(access.assessor(request))
     if added:
         messages.success(request, f"Added {counted(len(added), 'worked example')}.")
     else:

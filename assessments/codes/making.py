@@ -1,11 +1,11 @@
 """The job that makes the PDF of two assessments side by side."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.db import transaction
 
+from assessments.jobs import Advance
 from assessments.models import SideBySideReport
 from assessments.storage import discard, storing
 from perfclinic.reassessment import side_by_side
@@ -13,7 +13,7 @@ from perfclinic.serialising import from_stored
 from reports.side_by_side import Heading, render_pdf
 
 
-def make_side_by_side(report_id: UUID, advance: Callable[[int, str], None]) -> None:
+def make_side_by_side(report_id: UUID, advance: Advance) -> None:
     unmade = SideBySideReport.objects.filter(pk=report_id, file={})
     if (report := unmade.first()) is None:
         return

@@ -1,16 +1,16 @@
 """The job that removes a deleted assessment's files. It is safe to repeat after any failure."""
 
-from collections.abc import Callable
 from uuid import UUID
 
 from django.core.files.storage import default_storage
 
+from assessments.jobs import Advance
 from assessments.models import Removal
 
 JOB_KIND = "removal"
 
 
-def remove_files(assessment_id: UUID, advance: Callable[[int, str], None]) -> None:
+def remove_files(assessment_id: UUID, advance: Advance) -> None:
     """No two rows share a key, even where their content is the same, so nothing else loses a file.
 
     A job that is still running finds its row gone, and discards what it stores: see `storage.storing`.

@@ -21,12 +21,11 @@ from perfclinic.formatting import counted
 
 @in_turn(Assessment)
 def counts(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
-    posted = request.method == "POST"
-    assessment = (access.editable if posted else access.readable)(request, assessment_id)
+    assessment = access.for_form(request, assessment_id)
     case, only = Case(assessment), request.GET.get("file")
     runs = timings(file for file in listing(case) if only in (None, file.evidence.sha256))
     context = {"assessment": assessment, "may_edit": access.may_edit(request, assessment)}
-    if not posted:
+    if request.method != "POST":
         page = Paginator(runs, PAGE_RUNS).get_page(request.GET.get("page"))
         return render(request, "evidence/counts.html", context | {"page": page, "form": CountsForm(page)})
     # Only the runs that the form showed: an unticked box of any other would read as "no".

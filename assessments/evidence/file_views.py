@@ -23,6 +23,7 @@ from assessments.evidence.forms import SetAsideForm
 from assessments.evidence.listing import Listed, listing
 from assessments.evidence.source import numbered_lines, page_holding, source_page
 from assessments.evidence.trace_page import TracePage
+from assessments.forms import posted
 from assessments.models import Assessment, Evidence
 from assessments.readings.keeping import as_file
 from assessments.scoring import Case
@@ -89,13 +90,10 @@ def download(request: HttpRequest, assessment_id: UUID, checksum: str) -> FileRe
 
 @in_turn(Assessment)
 def columns(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpResponse:
-    posted = request.method == "POST"
-    file = _listed((access.editable if posted else access.readable)(request, assessment_id), checksum)
+    file = _listed(access.for_form(request, assessment_id), checksum)
     preview = None if file.unread else preview_table(as_file(file.evidence), file.correction)
     author = partial(authors.of_decision, file.evidence.assessment, "columns", checksum)
-    form = ColumnsForm(
-        preview, file.correction, request.POST if posted else None, author_of=lambda _: author()
-    )
+    form = ColumnsForm(preview, file.correction, posted(request), author_of=lambda _: author())
     undo = "undo" in request.POST
     if has_changed(request, file.correction, "basis-undo") if undo else has_changed(request, form.layout):
         form.add_error(None, f"{author().did('corrected this table')} Check it, then send yours again.")
@@ -112,7 +110,7 @@ def columns(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpRes
 def set_aside(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpResponse:
     file = _listed(access.editable(request, assessment_id), checksum)
     form = SetAsideForm(
-        request.POST if request.method == "POST" else None,
+        posted(request),
         initial={"reason": file.exclusion and file.exclusion.reason},
         author_of=lambda _: authors.of_decision(file.evidence.assessment, "exclusion", checksum),
     )

@@ -16,6 +16,7 @@ from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.figures import FiguresForm, groups
 from assessments.evidence.forms import FilterForm, PasteForm, UploadForm
 from assessments.evidence.listing import listing
+from assessments.forms import posted
 from assessments.models import Assessment
 from assessments.readings.current import SMALL
 from assessments.readings.keeping import as_file
@@ -63,9 +64,8 @@ def paste(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 @in_turn(Assessment)
 def figures(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
-    posted = request.method == "POST"
-    assessment = (access.editable if posted else access.readable)(request, assessment_id)
-    form = FiguresForm(assessment, request.POST if posted else None)
+    assessment = access.for_form(request, assessment_id)
+    form = FiguresForm(assessment, posted(request))
     if form.is_valid():
         changed = services.type_figures(assessment, access.signed_in(request), form.edits())
         saved = "Saved the figures. Check below how each was understood."

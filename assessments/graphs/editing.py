@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
@@ -25,9 +25,7 @@ from decision_trees.walking import Walk
 
 @require_http_methods(["GET", "HEAD", "POST"])
 def add(request: HttpRequest) -> HttpResponse:
-    user = access.signed_in(request)
-    if not user.is_administrator:
-        raise Http404
+    user = access.administrator(request)
     form = GraphForm(posted(request), request.FILES or None, initial={"text": _draft(request)})
     if form.is_valid() and request.POST.get("add") == form.checksum:
         try:

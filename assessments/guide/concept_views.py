@@ -25,11 +25,6 @@ def _concept(concept_id: str) -> Concept:
     return concepts()[concept_id]
 
 
-def _require_administrator(request: HttpRequest) -> None:
-    if not access.signed_in(request).is_administrator:
-        raise Http404
-
-
 @login_not_required
 @require_safe
 def home(request: HttpRequest) -> HttpResponse:
@@ -67,7 +62,7 @@ def concept(request: HttpRequest, concept_id: str) -> HttpResponse:
 
 
 def add_video(request: HttpRequest, concept_id: str) -> HttpResponse:
-    _require_administrator(request)
+    access.administrator(request)
     shown, form = _concept(concept_id), VideoForm(posted(request))
     if form.is_valid():
         attach_video(concept_id, **form.cleaned_data)
@@ -78,7 +73,7 @@ def add_video(request: HttpRequest, concept_id: str) -> HttpResponse:
 
 @require_POST
 def remove_video(request: HttpRequest, video_id: UUID) -> HttpResponse:
-    _require_administrator(request)
+    access.administrator(request)
     video = get_object_or_404(VideoLink, pk=video_id)
     video.delete()
     messages.success(request, f"The link to {video.url} is removed.")

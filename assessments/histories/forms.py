@@ -1,9 +1,6 @@
 """Giving results, and searching them."""
 
 from collections.abc import Sequence
-from functools import partial
-from hashlib import sha256
-from io import BytesIO
 from typing import Any
 
 from django import forms
@@ -78,18 +75,13 @@ def _fault(files: Sequence["File[bytes]"]) -> str:
         return f"{large.name} is over the limit of {quantity(LARGEST_FILE, 'B')}. Leave out older results."
     if sum(file.size for file in files) > SMALL:
         return ""
-    evidence = [_in_memory(file) for file in files]
+    evidence = [EvidenceFile.in_memory(str(file.name), b"".join(file.chunks())) for file in files]
     try:
         if not any(map(is_archive, evidence)):
             analyse(evidence)
     except InputError as error:
         return str(error)
     return ""
-
-
-def _in_memory(file: "File[bytes]") -> EvidenceFile:
-    content = b"".join(file.chunks())
-    return EvidenceFile(str(file.name), sha256(content).hexdigest(), len(content), partial(BytesIO, content))
 
 
 class SearchForm(forms.Form):

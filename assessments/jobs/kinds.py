@@ -8,14 +8,14 @@ from assessments.codes.making import make_side_by_side
 from assessments.comparisons.analysis import COMPARISON
 from assessments.deleting.files import remove_files
 from assessments.histories.services import HISTORY
+from assessments.jobs import Advance
 from assessments.notices.mail import deliver
 from assessments.readings.job import read_evidence
 from assessments.reporting.making import make_files
 
-# A task gets its target's id and a function to call with per cent done and the step.
-# It must be safe to run twice, even at the same time, and after its target was deleted.
-# One that raises RefusedError is not tried again. The function raises if the job is no longer this worker's.
-Task = Callable[[UUID, Callable[[int, str], None]], None]
+# A task gets its target's id. It must be safe to run twice, even at the same time, and after its target was
+# deleted. One that raises RefusedError is not tried again.
+Task = Callable[[UUID, Advance], None]
 
 TASKS: dict[str, Task] = {
     "comparison": COMPARISON.run_job,

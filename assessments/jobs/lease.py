@@ -18,7 +18,8 @@ from django import db
 from django.db.models import F, QuerySet
 
 from assessments.jobs.kinds import pause_after
-from assessments.models.job import Job, Worker, now
+from assessments.models import Job, Worker
+from assessments.models.job import now
 
 LEASE = timedelta(seconds=20)
 HEARTBEAT = timedelta(seconds=4)

@@ -17,7 +17,8 @@ from assessments.jobs.kinds import ERRANDS, TASKS
 from assessments.jobs.lease import hand_back, worker_name
 from assessments.jobs.tidying import tidy
 from assessments.jobs.worker import run_job
-from assessments.models.job import Job, Worker, now
+from assessments.models import Job, Worker
+from assessments.models.job import now
 
 POLL_SECONDS = 0.3
 ERRAND_SECONDS = 1

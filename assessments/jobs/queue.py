@@ -9,8 +9,8 @@ from django.db import transaction
 
 from assessments import logs
 from assessments.jobs import announcing
-from assessments.models import Assessment, Job
-from assessments.models.job import JobQuerySet, now
+from assessments.models import Assessment, Job, JobQuerySet
+from assessments.models.job import now
 
 logger = logging.getLogger(__name__)
 

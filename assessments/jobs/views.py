@@ -6,7 +6,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db.models import Exists, OuterRef
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
@@ -15,15 +15,14 @@ from assessments import access
 from assessments.jobs import queue
 from assessments.jobs.announcing import broker_state
 from assessments.jobs.kinds import NAMES
-from assessments.models import Assessment
-from assessments.models.job import OVERDUE, Job, JobQuerySet, Worker
+from assessments.models import Assessment, Job, JobQuerySet, Worker
+from assessments.models.job import OVERDUE
 from assessments.storage import database_lacks_room
 from perfclinic.formatting import counted
 
 
 def _managed(request: HttpRequest) -> JobQuerySet:
-    if not access.signed_in(request).is_administrator:
-        raise Http404
+    access.administrator(request)
     return Job.objects.all()
 
 

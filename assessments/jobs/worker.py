@@ -7,10 +7,10 @@ from contextlib import contextmanager, nullcontext
 from uuid import UUID
 
 from assessments import logs, storage
+from assessments.jobs import Advance
 from assessments.jobs.kinds import ERRANDS, TASKS
 from assessments.jobs.lease import Lease, LeaseLost
 from assessments.models import Job
-from assessments.readings.job import Advance
 from assessments.refusal import RefusedError
 
 LONGEST_JOB_SECONDS = 600

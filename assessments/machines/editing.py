@@ -10,13 +10,14 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
+from assessments import access
 from assessments.editing.authors import Author
 from assessments.editing.basis import has_changed
 from assessments.editing.turns import in_turn
 from assessments.forms import posted
 from assessments.machines import hints, services
 from assessments.machines.forms import FiguresForm
-from assessments.machines.views import assessor, registered
+from assessments.machines.views import registered
 from assessments.models import RegisteredMachine
 from assessments.refusal import RefusedError
 from perfclinic.machines.content import Content
@@ -32,14 +33,15 @@ def node(request: HttpRequest, machine_id: UUID) -> HttpResponse:
     form = FiguresForm(
         NODE, hints.NODE, machine.content, posted(request), author_of=lambda _: _editor(machine)
     )
-    save = partial(services.edit_node, machine, assessor(request))
+    save = partial(services.edit_node, machine, access.assessor(request))
     return _form_page(request, machine, form, save, title="Change the node")
 
 
 @in_turn(RegisteredMachine)
 def accelerator(request: HttpRequest, machine_id: UUID) -> HttpResponse:
     """The one that ?name= names, or a new one."""
-    machine, by, name = registered(request, machine_id), assessor(request), request.GET.get("name", "")
+    machine, by = registered(request, machine_id), access.assessor(request)
+    name = request.GET.get("name", "")
     if (preset := request.POST.get("preset")) in PRESETS:
         services.add_preset(machine, by, preset)
         messages.success(request, f"Added {preset} from its data sheet. Say how many a node has.")
@@ -71,7 +73,7 @@ def _remove(request: HttpRequest, machine: RegisteredMachine, name: str, stored:
     if stored and has_changed(request, stored):
         messages.error(request, f"{_editor(machine).did(f'changed {name}')} It was not removed.")
     else:
-        services.remove_accelerator(machine, assessor(request), name)
+        services.remove_accelerator(machine, access.assessor(request), name)
         messages.success(request, f"Removed {name}.")
     return redirect(machine)
 
@@ -99,6 +101,6 @@ def _form_page(
 @require_POST
 def retire(request: HttpRequest, machine_id: UUID) -> HttpResponse:
     machine = registered(request, machine_id)
-    services.set_retired(machine, assessor(request), "restore" not in request.POST)
+    services.set_retired(machine, access.assessor(request), "restore" not in request.POST)
     messages.success(request, f"{machine} is {'retired' if machine.is_retired else 'in use again'}.")
     return redirect(machine)

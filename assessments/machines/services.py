@@ -1,9 +1,7 @@
 """Changes to the register. Each locks its machine, so that two people's changes follow one another."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from hashlib import sha256
-from io import BytesIO
 from typing import Any, NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -44,7 +42,7 @@ def add_output(machine: RegisteredMachine, by: User, uploads: Sequence[Upload]) 
     new = [checksum for checksum in given if checksum not in kept]
     names = distinct_names((safe_name(given[checksum][0]) for checksum in new), kept.values())
     named = kept | dict(zip(new, names, strict=True))
-    files = [as_file(named[checksum], data) for checksum, (_, data) in given.items()]
+    files = [EvidenceFile.in_memory(named[checksum], data) for checksum, (_, data) in given.items()]
     found = read_output(files, known.cores_per_node, known.last_level_cache)
     if not found.files:
         raise RefusedError(" ".join(["No figure was taken:", *(found.notes or [NO_FIGURES])]))
@@ -54,10 +52,6 @@ def add_output(machine: RegisteredMachine, by: User, uploads: Sequence[Upload]) 
     _save(machine, by, found.added_to(before))
     unused = [f"No figure was taken from {file.name}." for file in files if file.name not in found.files]
     return Outcome(differences(before, machine.content), [*found.notes, *unused])
-
-
-def as_file(name: str, data: bytes) -> EvidenceFile:
-    return EvidenceFile(name, sha256(data).hexdigest(), len(data), partial(BytesIO, data))
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@
 from uuid import UUID
 
 from django.contrib import messages
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.http import content_disposition_header
@@ -17,9 +17,10 @@ from assessments.editing.turns import in_turn
 from assessments.evidence.source import page_holding, source_page
 from assessments.machines import services, showing, snapshots
 from assessments.machines.forms import NewMachineForm, OutputForm, PickForm
-from assessments.models import Assessment, RegisteredMachine, User
+from assessments.models import Assessment, RegisteredMachine
 from assessments.refusal import RefusedError
 from perfclinic.formatting import listed
+from perfclinic.inputs import EvidenceFile
 from perfclinic.machines.content import in_order
 from perfclinic.machines.machine import ACCELERATOR, NODE
 from perfclinic.machines.presets import PRESETS
@@ -29,27 +30,21 @@ from perfclinic.toml_files import write_toml
 MOST_NOTES = 8
 
 
-def assessor(request: HttpRequest) -> User:
-    if not (user := access.signed_in(request)).is_assessor:
-        raise Http404
-    return user
-
-
 def registered(request: HttpRequest, machine_id: UUID) -> RegisteredMachine:
-    assessor(request)
+    access.assessor(request)
     return get_object_or_404(RegisteredMachine, pk=machine_id)
 
 
 @require_safe
 def machines(request: HttpRequest) -> HttpResponse:
-    assessor(request)
+    access.assessor(request)
     rows = RegisteredMachine.objects.all()
     listing = [(row, snapshots.accelerators_in_words(row.figures.get("accelerator", []))) for row in rows]
     return render(request, "machines/list.html", {"machines": listing})
 
 
 def add(request: HttpRequest) -> HttpResponse:
-    by = assessor(request)
+    by = access.assessor(request)
     form = NewMachineForm(request.POST, request.FILES) if request.method == "POST" else NewMachineForm()
     if form.is_valid():
         try:
@@ -69,7 +64,7 @@ def machine(request: HttpRequest, machine_id: UUID) -> HttpResponse:
     form = OutputForm(request.POST, request.FILES) if request.method == "POST" else OutputForm()
     if form.is_valid():
         try:
-            outcome = services.add_output(row, assessor(request), form.cleaned_data["files"])
+            outcome = services.add_output(row, access.assessor(request), form.cleaned_data["files"])
         except RefusedError as refusal:
             row.refresh_from_db()
             form.add_error(None, str(refusal))
@@ -108,7 +103,7 @@ def output(request: HttpRequest, machine_id: UUID, output_id: UUID) -> HttpRespo
     file = get_object_or_404(row.outputs, pk=output_id)
     asked = request.GET.get("line", "")
     line = int(asked) if asked.isdecimal() and len(asked) < 10 else 0
-    lines = Document(services.as_file(file.name, bytes(file.data))).lines()
+    lines = Document(EvidenceFile.in_memory(file.name, bytes(file.data))).lines()
     page = source_page(lines, page_holding(line or 1))
     return render(request, "machines/output.html", {"machine": row, "file": file, "page": page, "line": line})
 

@@ -1,10 +1,12 @@
+"""Import models and querysets from here, and only a helper from the module of its model."""
+
 from assessments.models.account import Allowance, Identity, Invitation
-from assessments.models.assessment import Assessment, Code, Membership, Stage
+from assessments.models.assessment import Assessment, AssessmentQuerySet, Code, Membership, Stage
 from assessments.models.decision import Decision
 from assessments.models.evidence import Evidence
 from assessments.models.graph import GraphVersion
 from assessments.models.history import Comment, Event, Receipt
-from assessments.models.job import Job, Worker
+from assessments.models.job import Job, JobQuerySet, Worker
 from assessments.models.machine import MachineOutput, RegisteredMachine
 from assessments.models.notice import Notice
 from assessments.models.publication import Publication
@@ -12,7 +14,7 @@ from assessments.models.reading import StoredReading
 from assessments.models.removal import Removal
 from assessments.models.report import Report, SideBySideReport
 from assessments.models.study import Study, StudyInput, StudyResult
-from assessments.models.token import ApiToken
+from assessments.models.token import ApiToken, IdempotencyKey, PushedFolder
 from assessments.models.user import User
 from assessments.models.video import VideoLink
 
@@ -20,19 +22,23 @@ __all__ = [
     "Allowance",
     "ApiToken",
     "Assessment",
+    "AssessmentQuerySet",
     "Code",
     "Comment",
     "Decision",
     "Event",
     "Evidence",
     "GraphVersion",
+    "IdempotencyKey",
     "Identity",
     "Invitation",
     "Job",
+    "JobQuerySet",
     "MachineOutput",
     "Membership",
     "Notice",
     "Publication",
+    "PushedFolder",
     "Receipt",
     "RegisteredMachine",
     "Removal",

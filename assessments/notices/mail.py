@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections.abc import Callable
 from datetime import timedelta
 from email.utils import format_datetime
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
@@ -14,7 +13,7 @@ from django.core.mail import EmailMessage
 from django.db import transaction
 from django.utils import timezone
 
-from assessments.jobs import queue
+from assessments.jobs import Advance, queue
 from assessments.models import Assessment, Job, Notice
 from assessments.refusal import RefusedError
 
@@ -37,7 +36,7 @@ def send(address: str, subject: str, text: str, about: Assessment | None = None)
     queue.ensure(about, JOB_KIND, [notice.pk])
 
 
-def deliver(notice_id: UUID, advance: Callable[[int, str], None]) -> None:
+def deliver(notice_id: UUID, advance: Advance) -> None:
     if (notice := Notice.objects.filter(pk=notice_id).first()) is None:
         return
     try:

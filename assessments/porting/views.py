@@ -25,7 +25,7 @@ from reports.porting import Advice
 @require_http_methods(["GET", "HEAD", "POST"])
 @in_turn(Assessment)
 def page(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
-    assessment = (access.editable if request.method == "POST" else access.readable)(request, assessment_id)
+    assessment = access.for_form(request, assessment_id)
     form = FiguresForm(assessment, posted(request), HINTS)
     if form.is_valid():
         changed = type_figures(assessment, access.signed_in(request), form.edits())

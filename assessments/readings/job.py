@@ -1,6 +1,6 @@
 """The job that reads one file, or unpacks one archive."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from uuid import UUID
 
 from django.core.files import File
@@ -8,6 +8,7 @@ from django.core.files import File
 from assessments import changes
 from assessments.evidence.own_files import take_from_archive
 from assessments.evidence.services import add_members
+from assessments.jobs import Advance
 from assessments.models import Evidence, Job, StoredReading
 from assessments.readings.current import JOB_KIND, SMALL, read_if_quick
 from assessments.readings.keeping import as_file, as_row, confirm, keep, key_of
@@ -18,8 +19,6 @@ from perfclinic.folder import DECISIONS, DESCRIPTION, expanded
 from perfclinic.inputs import EvidenceFile
 from perfclinic.readers import read_file
 from perfclinic.readers.reading import Reading
-
-Advance = Callable[[int, str], None]
 
 
 def read_evidence(evidence_id: UUID, advance: Advance) -> None:

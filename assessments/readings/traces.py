@@ -1,8 +1,8 @@
 """Reading a trace, which reports its own progress since most of the work comes after unpacking."""
 
-from collections.abc import Callable
 from functools import cache
 
+from assessments.jobs import Advance
 from assessments.readings.progress import watched
 from perfclinic.bundles import bundle_of
 from perfclinic.errors import InputError
@@ -13,7 +13,7 @@ FORMATS = ("otf2", "pallas")
 LOOKING = 15  # Per cent of the job that goes on finding out what an archive holds.
 
 
-def read_if_trace(file: EvidenceFile, advance: Callable[[int, str], None]) -> Reading | None:
+def read_if_trace(file: EvidenceFile, advance: Advance) -> Reading | None:
     bundle = bundle_of(watched(file, lambda done: advance(done * LOOKING // 100, "Opening")))
     if bundle is None or bundle.format not in FORMATS:
         return None

@@ -1,12 +1,12 @@
 """The job that turns a report's frozen result into its files."""
 
-from collections.abc import Callable
 from typing import Literal, cast
 from uuid import UUID
 
 from django.core.files.base import ContentFile
 from django.db import transaction
 
+from assessments.jobs import Advance
 from assessments.models import Assessment, Report
 from assessments.notices import occasions
 from assessments.storage import discard, storing
@@ -17,7 +17,7 @@ from reports.markdown import render_markdown_report
 from reports.pdf import render_pdf
 
 
-def make_files(report_id: UUID, advance: Callable[[int, str], None]) -> None:
+def make_files(report_id: UUID, advance: Advance) -> None:
     report = Report.objects.filter(pk=report_id).first()
     if report is None or report.files:
         return
@@ -38,13 +38,13 @@ def _edition(report: Report) -> Edition:
     return Edition(kind=kind, version=report.version, author=report.author_name, date=report.created_at)
 
 
-def _keep(report: Report, contents: dict[str, bytes], advance: Callable[[int, str], None]) -> None:
+def _keep(report: Report, contents: dict[str, bytes], advance: Advance) -> None:
     """All the files and the notice of them, or nothing."""
     with storing(report.assessment_id) as store:
         files = {extension: store(ContentFile(content)) for extension, content in contents.items()}
         with transaction.atomic():
             # Assessment, report, job: deleting locks them in this order too.
-            Assessment.objects.select_for_update().filter(pk=report.assessment_id).exists()
+            Assessment.objects.select_for_update(no_key=True).filter(pk=report.assessment_id).exists()
             if report.attach({extension: stored._asdict() for extension, stored in files.items()}):
                 occasions.report_made(report)
                 advance(99, "Storing the files")  # Undoes it all if this worker has lost the job.

@@ -14,7 +14,7 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from assessments.jobs import queue
+from assessments.jobs import Advance, queue
 from assessments.models import Job, Study, StudyInput, StudyResult
 from assessments.readings import keeping
 from assessments.readings.progress import watched
@@ -26,7 +26,6 @@ SMALL = 300_000  # Bytes of input that a page may work through.
 
 T = TypeVar("T")
 Sides = Mapping[str, Sequence[EvidenceFile]]
-Advance = Callable[[int, str], None]
 
 logger = logging.getLogger(__name__)
 

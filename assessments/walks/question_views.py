@@ -13,6 +13,7 @@ from assessments.editing.turns import in_turn
 from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import listing
 from assessments.evidence.services import add_files
+from assessments.forms import posted
 from assessments.models import Assessment
 from assessments.walks import services
 from assessments.walks.forms import EXPLORING, QuestionForm
@@ -37,11 +38,10 @@ def question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_
 
 @in_turn(Assessment)
 def _question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_id: str) -> HttpResponse:
-    posted = request.method == "POST"
-    pages = find(request, (access.editable if posted else access.readable)(request, assessment_id), graph_id)
+    pages = find(request, access.for_form(request, assessment_id), graph_id)
     stop = _stop(pages, question_id)
     draft = request.session.get(DRAFTS, {}).get(stop.url)
-    form = QuestionForm(stop, request.POST if posted else None, draft)
+    form = QuestionForm(stop, posted(request), draft)
     if form.is_valid():
         return redirect(_save(request, stop, form))
     context = {

@@ -152,3 +152,14 @@ def test_comments_are_markdown_and_nothing_more(client, assessment, owner, colle
     client.force_login(outsider)
     assert post(client, assessment, "comments", text="Hello").status_code == 404
     assert assessment.comments.count() == 1
+
+
+def test_the_overview_offers_every_assessor_with_the_present_one_chosen(
+    client, assessment, assessor, colleague
+):
+    colleague.name = "<Colleague>"
+    colleague.save()
+    client.force_login(colleague)
+    page = client.get(assessment.get_absolute_url()).text
+    assert f'<option value="{assessor.pk}" selected>Assessor</option>' in page
+    assert f'<option value="{colleague.pk}">&lt;Colleague&gt;</option>' in page

@@ -8,8 +8,7 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.accounts import invitations, services
-from assessments.models import Invitation, Notice, User
-from assessments.models.history import Receipt
+from assessments.models import Invitation, Notice, Receipt, User
 from assessments.refusal import RefusedError
 from tests.assessments.accounts.steps import NEW, link_sent_to, reset_password, signed_in_as
 
