@@ -10,7 +10,7 @@ from zipfile import BadZipFile, ZipFile
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.db import transaction
+from django.db import connection, transaction
 
 from assessments import schema, storage
 from assessments.backups import archive, rows, snapshot
@@ -50,7 +50,9 @@ def _check_empty() -> None:
         if model._meta.label == "assessments.GraphVersion":
             found = found.filter(is_shipped=False)
         if model._meta.app_label == "assessments" and model.__name__ != "Job" and found.exists():
-            raise InputError("the site is not empty. Restore into a new data folder or a new database")
+            is_local = connection.vendor == "sqlite"
+            cure = "a new folder with --data" if is_local else "an empty database in PERFCLINIC_DATABASE_URL"
+            raise InputError(f"the site is not empty. Name {cure}")
 
 
 def _extract(zipped: ZipFile, name: str, checksum: str, target: IO[bytes]) -> None:

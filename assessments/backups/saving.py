@@ -71,6 +71,8 @@ def _add_files(zipped: ZipFile, keys: list[str]) -> dict[str, str]:
 @contextmanager
 def _new_archive(path: Path) -> Iterator[ZipFile]:
     """It has its name only once it is whole and on the disk. Only its maker can read it."""
+    if path.is_dir():
+        raise InputError(f"it is a folder. Name a new file in it, such as {path / 'site.zip'}")
     if os.path.lexists(path):
         raise InputError("it exists already, and a backup replaces nothing")
     if not path.parent.is_dir():

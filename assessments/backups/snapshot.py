@@ -64,6 +64,14 @@ def _files_of(model: type[Model]) -> Iterator[tuple[str, str]]:
             yield from found.exclude(storage_key="").values_list("storage_key", "sha256").iterator()
         elif isinstance(field, JSONField) and field.name in ("file", "files"):
             for value in found.values_list(field.name, flat=True).iterator():
-                for file in value.values() if field.name == "files" else [value]:
-                    if isinstance(file, dict) and "key" in file:
-                        yield file["key"], file["sha256"]
+                yield from _files_in(value)
+
+
+def _files_in(value: object) -> Iterator[tuple[str, str]]:
+    """One file, or several by extension. Anything else, such as a push's list of checksums, names none."""
+    match value:
+        case {"key": str(key), "sha256": str(checksum)}:
+            yield key, checksum
+        case dict():
+            for each in value.values():
+                yield from _files_in(each)

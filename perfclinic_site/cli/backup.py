@@ -1,6 +1,7 @@
 """`perfclinic backup`: the database and files in one archive."""
 
 import sys
+import traceback
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -12,6 +13,7 @@ from django.db import Error as DatabaseError
 from perfclinic.errors import InputError
 from perfclinic_site import data_folder, environment
 from perfclinic_site.cli import starting
+from perfclinic_site.cli.terminal import print_lines
 
 if TYPE_CHECKING:
     from assessments.backups.archive import Manifest
@@ -26,7 +28,8 @@ def run(options: Namespace) -> int:
     starting.stop_on_signals()
     folder = starting.folder_of(options.data)
     if not environment.text("DATABASE_URL") and not (folder / data_folder.DATABASE).exists():
-        raise InputError(f"There is no site in {folder}. Name its data folder with --data.")
+        cure = "Name its data folder with --data, or set PERFCLINIC_DATABASE_URL if it is on PostgreSQL."
+        raise InputError(f"There is no site in {folder}. {cure}")
     with starting.site(options.data):
         from assessments import schema
         from assessments.backups.saving import back_up
@@ -36,7 +39,12 @@ def run(options: Namespace) -> int:
         starting.check_storage()
         with explained(f"Cannot write the backup {options.file}"):
             manifest = back_up(options.file)
-    print(f"Backed up the database and {files_in(manifest)} to {options.file}.")
+    print_lines(
+        [f"Backed up the database and {files_in(manifest)} to {options.file}.", *starting.whereabouts()]
+    )
+    if manifest.faults and not manifest.files:
+        print(f"perfclinic: {starting.OTHER_STORAGE}", file=sys.stderr)
+        return 1
     return report_faults(manifest)
 
 
@@ -49,7 +57,10 @@ def explained(opening: str) -> Iterator[None]:
         place = f" ({name})" if (name := getattr(error, "filename", None)) else ""
         raise InputError(f"{opening}: {reason}{place}.") from error
     except Exception as error:  # Each storage has errors of its own, whose text may hold its keys.
-        raise InputError(f"{opening}: {type(error).__module__}.{type(error).__name__}.") from error
+        frame = traceback.extract_tb(error.__traceback__)[-1]
+        raise InputError(
+            f"{opening}: {type(error).__name__} in {frame.filename}, line {frame.lineno}."
+        ) from error
 
 
 def files_in(manifest: "Manifest") -> str:

@@ -22,12 +22,20 @@ PANGO = (
     "Install Pango: `sudo apt-get install libpango-1.0-0 libpangoft2-1.0-0 libharfbuzz-subset0 "
     "fonts-noto-core` on Debian or Ubuntu, `sudo dnf install pango` on Fedora, `brew install pango` on macOS."
 )
+OTHER_STORAGE = (
+    "The site's uploads are not in this process's storage. "
+    "Every process needs the same data folder, or the same PERFCLINIC_STORAGE."
+)
 
 logger = logging.getLogger(__name__)
 
 
 def add_data_option(parser: ArgumentParser) -> None:
-    parser.add_argument("--data", type=Path, metavar="DIR", help="where the database and files are kept")
+    parser.epilog = (
+        "Other settings are environment variables, such as PERFCLINIC_DATABASE_URL: see docs/deploying.md."
+    )
+    default = str(data_folder.location()).replace("%", "%%")
+    parser.add_argument("--data", type=Path, metavar="DIR", help=f"the data folder (default: {default})")
 
 
 def stop_on_signals() -> None:
@@ -92,10 +100,7 @@ def warn_of_other_storage() -> None:
 
     keys = Evidence.objects.values_list("storage_key", flat=True)[:5]
     if keys and not any(map(default_storage.exists, keys)):
-        logger.error(
-            "The site's uploads are not in this process's storage. "
-            "Every process needs the same data folder, or the same PERFCLINIC_STORAGE."
-        )
+        logger.error(OTHER_STORAGE)
 
 
 def whereabouts() -> list[str]:

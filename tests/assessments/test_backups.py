@@ -20,7 +20,7 @@ from assessments.backups import archive, rows, snapshot
 from assessments.backups.restoring import restore
 from assessments.backups.saving import back_up
 from assessments.evidence.services import add_files
-from assessments.models import Assessment, Evidence, Notice, Study, User
+from assessments.models import Assessment, Evidence, Notice, PushedFolder, Study, User
 from assessments.reporting import making
 from assessments.scoring import result_of
 from assessments.studies import services as studies
@@ -126,6 +126,20 @@ def test_a_backup_holds_one_instant_of_a_site_that_keeps_writing(path, assessmen
     assert manifest.faults == {}
 
 
+def test_the_files_that_a_push_remembers_are_not_stored_files(path, assessment, assessor):
+    evidence = add_evidence(assessment, assessor, "a")
+    PushedFolder.objects.create(user=assessor, assessment=assessment, files=[evidence.sha256])
+    assert back_up(path).files == {evidence.storage_key: sha256(b"a").hexdigest()}
+
+
+def test_a_backup_from_the_wrong_storage_says_so_once(path, perfclinic, assessment, assessor):
+    for text in "ab":
+        default_storage.delete(add_evidence(assessment, assessor, text).storage_key)
+    status, said = perfclinic("backup", path)
+    assert (status, said.count("perfclinic:")) == (1, 1)
+    assert "needs the same data folder" in said
+
+
 def test_what_is_deleted_before_its_files_are_copied_is_left_out(path, owner, monkeypatch):
     study = studies.create(Study(kind="history", owner=owner), {"": [ContentFile(b"1", "runs.csv")]})
     take = snapshot.take
@@ -176,6 +190,7 @@ def test_a_backup_needs_a_site_and_a_new_name(path, perfclinic, tmp_path):
     path.write_text("yesterday")
     assert "it exists already" in perfclinic("backup", path)[1]
     assert path.read_text() == "yesterday"
+    assert "it is a folder" in perfclinic("backup", path.parent)[1]
     assert f"there is no folder {tmp_path / 'no'}" in perfclinic("backup", tmp_path / "no" / "site.zip")[1]
     assert "There is no site in" in perfclinic("backup", path, "--data", tmp_path / "typo")[1]
     assert not (tmp_path / "typo").exists()
