@@ -21,6 +21,8 @@ NAMES = (
     *("OIDC_CLIENT_SECRET", "OIDC_ISSUER", "OIDC_NAME", "REDIS_URL", "SECRET_KEY", "SIGN_UP", "STORAGE"),
     *("TRUSTED_PROXY", "URL"),
 )
+# What other programs call them.
+GUESSES = {"BROKER_URL": "REDIS_URL", "DATA_DIR": "DATA", "DB_URL": "DATABASE_URL", "SMTP_URL": "EMAIL_URL"}
 SMTP_PORTS = {"smtp": 25, "smtp+tls": 587, "smtps": 465}
 # Without these, a process waits a quarter of an hour for a database host that has vanished.
 PATIENCE = {
@@ -56,10 +58,14 @@ def _address(name: str, schemes: tuple[str, ...], kind: str, example: str) -> Sp
 
 
 def misspelt() -> dict[str, str]:
-    """Variables that are nearly ours, with what was meant. Kubernetes and our job scripts set others."""
-    ours = [f"PERFCLINIC_{name}" for name in NAMES]
-    others = [name for name in os.environ if name.startswith("PERFCLINIC_") and name not in ours]
-    return {name: close[0] for name in others if (close := get_close_matches(name, ours, cutoff=0.9))}
+    """Variables that are nearly ours, with what was meant. Kubernetes sets others."""
+    meanings = {name: name for name in NAMES} | GUESSES
+    given = [name.removeprefix("PERFCLINIC_") for name in os.environ if name.startswith("PERFCLINIC_")]
+    return {
+        f"PERFCLINIC_{name}": f"PERFCLINIC_{meanings[close[0]]}"
+        for name in given
+        if name not in NAMES and (close := get_close_matches(name, meanings, cutoff=0.8))
+    }
 
 
 def allowed_hosts() -> list[str]:

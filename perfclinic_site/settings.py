@@ -134,7 +134,10 @@ WHITENOISE_USE_FINDERS = True  # Serves from the packages, so there is no collec
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "filters": {"subject": {"()": "assessments.logs.Subject"}},
+    "filters": {
+        "subject": {"()": "assessments.logs.Subject"},
+        "other_host": {"()": "perfclinic_site.other_host.OneLine"},
+    },
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s%(subject)s: %(message)s"}},
     "handlers": {"console": {"class": "logging.StreamHandler", "formatter": "line", "filters": ["subject"]}},
     "root": {"handlers": ["console"], "level": "WARNING"},
@@ -142,6 +145,7 @@ LOGGING = {
         "assessments": {"level": "INFO"},
         "django": {"level": "WARNING"},
         "django.request": {"level": "ERROR"},  # A 404 is the usual answer to an outsider.
+        "django.security.DisallowedHost": {"filters": ["other_host"]},
         "waitress.queue": {"level": "ERROR"},
     },
 }

@@ -96,8 +96,19 @@ def test_settings_that_need_each_other(load):
 
 
 def test_a_misspelt_name_is_noticed_and_others_are_let_be(load):
-    load(DATABSE_URL=POSTGRESQL, REDIS_PORT="6379", METHOD="standard", TOKEN="secret")
-    assert environment.misspelt() == {"PERFCLINIC_DATABSE_URL": "PERFCLINIC_DATABASE_URL"}
+    load(DATABSE_URL=POSTGRESQL, DB_URL=POSTGRESQL, REDIS_PORT="6379", METHOD="standard", TOKEN="secret")
+    assert environment.misspelt() == {
+        "PERFCLINIC_DATABSE_URL": "PERFCLINIC_DATABASE_URL",
+        "PERFCLINIC_DB_URL": "PERFCLINIC_DATABASE_URL",
+    }
+
+
+def test_a_request_for_another_host_is_one_line_that_names_the_setting(client, caplog):
+    assert client.get("/guide/", headers={"Host": "other.example.org"}).status_code == 400
+    (record,) = caplog.records
+    assert "'other.example.org'" in record.getMessage()
+    assert "PERFCLINIC_ALLOWED_HOSTS" in record.getMessage()
+    assert not record.exc_info
 
 
 def test_every_setting_is_listed_and_documented(load, monkeypatch):
