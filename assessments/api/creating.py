@@ -10,8 +10,7 @@ from assessments import changes
 from assessments.api.errors import ApiError
 from assessments.editing.basis import digest
 from assessments.intake.services import start_request
-from assessments.models import Assessment, Membership, Stage, User
-from assessments.models.token import IdempotencyKey
+from assessments.models import Assessment, IdempotencyKey, Membership, Stage, User
 from assessments.results.services import use_method
 from perfclinic.method import load_method
 

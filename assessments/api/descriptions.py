@@ -11,8 +11,8 @@ from assessments.api.errors import ApiError
 from assessments.casework.services import save_section
 from assessments.evidence.services import FIGURE_SECTIONS, type_figures
 from assessments.forms import EMPTY, LONGEST_LINE, LONGEST_TEXT, merged
-from assessments.intake.services import save_answers
-from assessments.models import Assessment, User
+from assessments.intake.services import name_code, save_answers
+from assessments.models import Assessment, Code, User
 from assessments.runs_field import LONGEST_CELL, MOST_RUNS
 from assessments.scoring import description_of
 from perfclinic.description import PARSERS, contradictions, parse_description, parse_value
@@ -21,7 +21,6 @@ from perfclinic.fields import EXAMPLE_RUN, FIELDS, SECTIONS, Field
 from perfclinic.inputs import Description
 
 OUTCOME = ("pre_assessment.outcome", "pre_assessment.reasons")  # Set only by concluding.
-LONGEST_NAME = 200  # As Code.name.
 
 
 def _schema(field: Field) -> dict[str, Any]:
@@ -86,7 +85,7 @@ def _stored(key: str, value: Any) -> Any:
         return parse_value(field, value)
     text = str(value) if field.kind in PARSERS else parse_value(field, value)
     most = LONGEST_TEXT if field.kind in ("prose", "commands") else LONGEST_LINE
-    if len(text) > (most := LONGEST_NAME if key == "code.name" else most):
+    if len(text) > (most := Code.LONGEST_NAME if key == "code.name" else most):
         raise fault(422, key, f"{key}: This is too long. Keep it within {most:,} characters.")
     return text.replace("\r\n", "\n").lstrip("\n").rstrip() or None
 
@@ -137,6 +136,5 @@ def _save_own_request(assessment: Assessment, by: User, answers: Mapping[str, An
         assessment.request = after
         assessment.save(update_fields=["request"])
         if assessment.previous_id is None:  # Otherwise earlier assessments share the name.
-            assessment.code.name = after.get("name", "")
-            assessment.code.save(update_fields=["name"])
+            name_code(assessment)
         changes.record(assessment, by, "changed the request", differences, owner_sees=True)

@@ -12,8 +12,7 @@ from assessments.api import descriptions
 from assessments.api.errors import ApiError, check_storable
 from assessments.api.merging import digest_of, merge
 from assessments.api.pushed_files import PushedFiles
-from assessments.models import Assessment, User
-from assessments.models.token import PushedFolder
+from assessments.models import Assessment, PushedFolder, User
 from assessments.scoring import as_decision, description_of
 from assessments.transfer.inputs import check_graphs
 from perfclinic.decisions import Decision

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
-from hashlib import sha256
-from io import BytesIO
 from typing import Any, cast
 
 import msgspec
@@ -52,8 +50,8 @@ def export_zip(assessment: Assessment) -> Iterator[bytes]:
 def _files(case: Case) -> list[EvidenceFile]:
     assessment = case.assessment
     own = [
-        _written(DESCRIPTION, write_toml(dict(case.inputs.description))),
-        _written(DECISIONS, write_decisions(_decisions(case))),
+        EvidenceFile.in_memory(DESCRIPTION, write_toml(dict(case.inputs.description))),
+        EvidenceFile.in_memory(DECISIONS, write_decisions(_decisions(case))),
     ]
     rows = sorted(assessment.evidence.select_related("added_by", "archive"), key=lambda row: row.name)
     evidence = [_evidence_entry(case, row) for row in rows]
@@ -67,7 +65,7 @@ def _files(case: Case) -> list[EvidenceFile]:
     reports = [_report(row) for row in assessment.reports.released().order_by("kind", "version")]
     described = _record(case, own, evidence, [entry for entry, _ in reports])
     issued = [file for _, made in reports for file in made]
-    return [*own, *files, *issued, _written(record.RECORD, record.as_json(described))]
+    return [*own, *files, *issued, EvidenceFile.in_memory(record.RECORD, record.as_json(described))]
 
 
 def _decisions(case: Case) -> list[Decision]:
@@ -93,7 +91,9 @@ def _evidence_entry(case: Case, row: Evidence) -> record.EvidenceEntry:
 
 def _report(row: Report) -> tuple[record.ReportEntry, list[EvidenceFile]]:
     entry = record.ReportEntry(cast(Any, row.kind), row.version or 0, row.author_name, row.created_at, {})
-    files: dict[Any, EvidenceFile] = {"json": _written(entry.path("json"), msgspec.json.encode(row.result))}
+    files: dict[Any, EvidenceFile] = {
+        "json": EvidenceFile.in_memory(entry.path("json"), msgspec.json.encode(row.result))
+    }
     for extension, stored in sorted(row.files.items()):
         opener = partial(default_storage.open, stored["key"], "rb")
         files[extension] = EvidenceFile(entry.path(extension), stored["sha256"], stored["size"], opener)
@@ -136,10 +136,6 @@ def _record(
         ],
         shipped_graphs={name: text for name, text in installed_texts().items() if name not in kept},
     )
-
-
-def _written(name: str, content: bytes) -> EvidenceFile:
-    return EvidenceFile(name, sha256(content).hexdigest(), len(content), partial(BytesIO, content))
 
 
 def _check_presence(file: EvidenceFile) -> None:

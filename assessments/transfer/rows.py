@@ -25,7 +25,7 @@ def new_assessment(folder: Folder, name: str) -> Assessment:
     request, record = sections.get("code", {}), folder.record
     request["name"] = request.get("name") or (record and record.code) or name
     return Assessment(
-        code=Code(name=(record and record.code) or str(request["name"])[:200]),
+        code=Code(name=(record and record.code) or str(request["name"])[: Code.LONGEST_NAME]),
         stage=record.stage if record else Stage.ACCEPTED,
         is_example=bool(record and record.is_example),
         import_checksum=folder.checksum,
