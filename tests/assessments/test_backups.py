@@ -7,6 +7,7 @@ from contextlib import closing
 from hashlib import sha256
 from itertools import count
 from threading import Event
+from uuid import uuid4
 from zipfile import ZipFile
 
 import pytest
@@ -20,7 +21,7 @@ from assessments.backups import archive, rows, snapshot
 from assessments.backups.restoring import restore
 from assessments.backups.saving import back_up
 from assessments.evidence.services import add_files
-from assessments.models import Assessment, Evidence, Notice, PushedFolder, Study, User
+from assessments.models import Assessment, Evidence, Notice, Study, User
 from assessments.reporting import making
 from assessments.scoring import result_of
 from assessments.studies import services as studies
@@ -65,6 +66,20 @@ def everything():
     return results | {model.__name__: list(model._base_manager.order_by("pk").values()) for model in models}
 
 
+def fill_the_other_tables():
+    def add(model, **values):
+        apps.get_model("assessments", model).objects.create(**values)
+
+    flow = Assessment.objects.get(stage="issued")
+    pdf = {"key": default_storage.save("pair.pdf", ContentFile(b"1")), "sha256": sha256(b"1").hexdigest()}
+    add("SideBySideReport", before=flow, after=flow, content={}, file=pdf)
+    add("PushedFolder", user=flow.assessor, assessment=flow, files=[pdf["sha256"]])
+    add("IdempotencyKey", user=flow.assessor, assessment=flow, key="nightly")
+    add("Identity", user=flow.assessor, issuer="https://login.example.org", subject="1")
+    add("StudyResult", study=Study.objects.first(), content=b"\0\xff")
+    add("Removal", id=uuid4(), keys=["evidence/gone"])
+
+
 def query(path, statement):
     with (
         ZipFile(path) as zipped,
@@ -76,8 +91,10 @@ def query(path, statement):
 def test_a_site_goes_to_another_database_and_storage_and_back(path, tmp_path, settings, monkeypatch):
     monkeypatch.setattr(making, "render_pdf", lambda result, edition: b"%PDF" + os.urandom(1000))
     expected, local = fill(), settings.STORAGES
+    fill_the_other_tables()
     before = everything()
-    back_up(path)
+    assert [table for table, found in before.items() if found == []] == []
+    assert "pair.pdf" in back_up(path).files
     assert path.stat().st_mode & 0o777 == 0o600
 
     with other_site(tmp_path / "other"):
@@ -124,12 +141,6 @@ def test_a_backup_holds_one_instant_of_a_site_that_keeps_writing(path, assessmen
     with ZipFile(path) as zipped:
         assert {key: sha256(zipped.read(f"files/{key}")).hexdigest() for key in stored} == stored
     assert manifest.faults == {}
-
-
-def test_the_files_that_a_push_remembers_are_not_stored_files(path, assessment, assessor):
-    evidence = add_evidence(assessment, assessor, "a")
-    PushedFolder.objects.create(user=assessor, assessment=assessment, files=[evidence.sha256])
-    assert back_up(path).files == {evidence.storage_key: sha256(b"a").hexdigest()}
 
 
 def test_a_backup_from_the_wrong_storage_says_so_once(path, perfclinic, assessment, assessor):
