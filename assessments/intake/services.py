@@ -77,14 +77,15 @@ def submit(assessment: Assessment, by: User) -> None:
     _lock_for_owner(assessment)
     if gaps := missing(assessment.request):
         raise RefusedError(f"Answer these first: {', '.join(field.label for _, field in gaps)}.")
-    verb = "resubmitted" if assessment.stage == Stage.RETURNED else "submitted"
+    again = assessment.stage == Stage.RETURNED
+    verb = "resubmitted" if again else "submitted"
     # The last outcome stays in the history and in its report.
     assessment.checklist = merged(assessment.checklist, {"outcome": None, "reasons": None})
     assessment.stage, assessment.submitted_at = Stage.SUBMITTED, timezone.now()
     assessment.save(update_fields=["checklist", "stage", "submitted_at"])
     name_code(assessment)
     changes.record(assessment, by, f"{verb} the request", owner_sees=True)
-    occasions.submitted(assessment, by)
+    occasions.submitted(assessment, by, again=again)
 
 
 def name_code(assessment: Assessment) -> None:

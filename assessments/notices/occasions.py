@@ -13,8 +13,9 @@ from assessments.notices import mail
 LONGEST_NAME = 80  # In a subject.
 
 
-def submitted(assessment: Assessment, by: User) -> None:
-    _tell(_assessors(assessment), assessment, "request to pre-assess", "submitted", by)
+def submitted(assessment: Assessment, by: User, *, again: bool) -> None:
+    headline = "request resubmitted" if again else "request to pre-assess"
+    _tell(_assessors(assessment), assessment, headline, "submitted", by, again=again)
 
 
 def concluded(assessment: Assessment, by: User) -> None:

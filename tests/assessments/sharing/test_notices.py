@@ -75,7 +75,9 @@ def test_a_resubmission_goes_to_its_assessor_alone(submitted, assessor, owner, s
     casework.conclude(submitted, assessor, Stage.RETURNED, "It does not build.")
     sent()
     intake.submit(submitted, owner)
-    assert set(sent()) == {"assessor"}
+    ((name, message),) = sent().items()
+    assert (name, message.subject) == ("assessor", "[Perfclinic] Flow: request resubmitted")
+    assert "Owner has resubmitted the request to assess Flow." in message.body
 
 
 def test_a_comment_reaches_those_in_the_conversation(assessment, owner, assessor, colleague, outsider, sent):
