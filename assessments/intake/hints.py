@@ -4,7 +4,10 @@ from assessments.forms import Hint
 
 HINTS = {
     "name": Hint("As it should appear on the report.", "LAMMPS"),
-    "contact": Hint("Who can answer questions about building and running it.", "md-group@example.org"),
+    "contact": Hint(
+        "Who can answer questions about building and running it. Reports print this, even public ones.",
+        "md-group@example.org",
+    ),
     "description": Hint(
         "A sentence or two for someone outside your field.",
         "Classical molecular dynamics: it integrates the motion of atoms under short- and long-range forces.",

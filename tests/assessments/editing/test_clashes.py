@@ -98,6 +98,7 @@ def test_a_step_saves_what_does_not_clash_and_may_then_be_changed_again(owner):
     first.send(revision="v2")
     refused = second.send(revision="v3", description="Solves flows")
     assert "changed this to “v2” after you opened the page. The last edit was by Owner" in words(refused)
+    assert "empty it" not in words(refused)  # That would wipe the other's answer.
     assert (fresh(draft).request["revision"], fresh(draft).request["description"]) == ("v2", "Solves flows")
     assert second.after(refused).send(description="Solves fast flows").status_code == 302
     assert fresh(draft).request["revision"] == "v3"

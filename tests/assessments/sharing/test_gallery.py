@@ -87,6 +87,7 @@ def test_nothing_of_a_withdrawn_report_answers_or_was_cached(who, client, public
 
     services.publish(report, owner)  # Which must not bring the old address back.
     assert [public.get(page).status_code for page in addresses(publication)] == [404, 404, 404]
+    assert "it has been withdrawn" in public.get(publication.get_absolute_url()).text
 
 
 def test_a_later_version_needs_its_own_consent(public, report, assessment, owner, assessor, issue):
