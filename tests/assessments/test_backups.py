@@ -73,9 +73,6 @@ def fill_the_other_tables():
     flow = Assessment.objects.get(stage="issued")
     pdf = {"key": default_storage.save("pair.pdf", ContentFile(b"1")), "sha256": sha256(b"1").hexdigest()}
     add("SideBySideReport", before=flow, after=flow, content={}, file=pdf)
-    add("PushedFolder", user=flow.assessor, assessment=flow, files=[pdf["sha256"]])
-    add("IdempotencyKey", user=flow.assessor, assessment=flow, key="nightly")
-    add("Identity", user=flow.assessor, issuer="https://login.example.org", subject="1")
     add("StudyResult", study=Study.objects.first(), content=b"\0\xff")
     add("Removal", id=uuid4(), keys=["evidence/gone"])
 

@@ -9,6 +9,7 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.accounts import invitations
+from assessments.api import creating, pushing
 from assessments.casework import services as casework
 from assessments.evidence import services as evidence
 from assessments.examples.importing import import_folder
@@ -54,6 +55,7 @@ def fill():
     run_jobs()
     publish(report, owner)
     intake.reassess(flow, owner)
+    owner.identities.create(issuer="https://login.example.org", subject="1")
     run_jobs()
     pages |= {
         reverse("gallery:list"): "Flöw",
@@ -81,7 +83,14 @@ def fill():
         "pages": pages,
         "downloads": downloads,
         "token": tokens.make(assessor, "CI"),
+        "pushed": str(_push(assessor, "8 GFLOP/s").pk),
     }
+
+
+def _push(by, peak):
+    assessment, _ = creating.create(by, {"name": "Nightly"}, "nightly", accepted=True)
+    pushing.push(assessment, by, pushing.Folder({"core.peak": peak}, (), {}), overwrite=False)
+    return assessment
 
 
 def _fill_library(by):
@@ -169,3 +178,6 @@ def check(expected):
         assert found["scores"] == pytest.approx(outline["scores"])
     if "token" in expected:
         assert tokens.find(expected["token"]).user.email == "assessor@example.org"
+    if "pushed" in expected:  # Without its memory of the first push, the site would see a clash.
+        again = _push(User.objects.get(email="assessor@example.org"), "9 GFLOP/s")
+        assert (str(again.pk), again.figures) == (expected["pushed"], {"core": {"peak": "9 GFLOP/s"}})
