@@ -2,6 +2,8 @@
 
 import json
 import re
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
@@ -53,3 +55,16 @@ def test_nothing_holds_a_path_of_the_machine_that_made_it(archive):
         content = b"".join(map(zipped.read, zipped.namelist()))
     assert b"SQLite format 3" in content
     assert not re.search("|".join(map(re.escape, ours)).encode(), content)
+
+
+@kept("*.zip")
+def test_nothing_names_the_host_that_made_it(archive, tmp_path):
+    with ZipFile(archive) as zipped:
+        (name,) = (name for name in zipped.namelist() if name.endswith(".sqlite3"))
+        path = zipped.extract(name, tmp_path)
+    with closing(sqlite3.connect(path)) as database:
+        rows = "\n".join(database.iterdump())
+        database.row_factory = sqlite3.Row
+        jobs = [dict(job) for job in database.execute("SELECT * FROM assessments_job")]
+    assert {job.get("worker", "") for job in jobs} == {""}  # Before 0.1.0 there was no such column.
+    assert 'INSERT INTO "assessments_worker"' not in rows
