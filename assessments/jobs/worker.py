@@ -30,11 +30,6 @@ def run_job(job_id: UUID, kinds: Collection[str] = TASKS) -> None:
                 logger.info("Left the %s job, which was deleted or taken over meanwhile", job.kind)
 
 
-def run_due_jobs() -> None:
-    for job_id in Job.objects.due().ids():
-        run_job(job_id)
-
-
 def _attempt(lease: Lease) -> None:
     kind = lease.job.kind
     # A process has only one such clock. Errands are bounded by the time-outs of their connections.

@@ -8,8 +8,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Study
+from tests.jobs import run_due_jobs
 
 ADD = reverse("histories:add")
 SLOWER, FLAT = [1.0] * 8 + [1.5] * 8, [1.0] * 16

@@ -5,9 +5,9 @@ import tarfile
 
 import pytest
 
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import StoredReading
 from tests.assessments.evidence_pages import TIMES, upload, url, words
+from tests.jobs import run_due_jobs
 
 TOML = b'[core]\npeak = "8 GFLOP/s"\n[porting]\nruntime = "100 s"\n'
 TAKEN = {"core": {"peak": "8 GFLOP/s"}, "porting": {"runtime": "100 s"}}

@@ -10,7 +10,6 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Evidence, Job
 from assessments.readings import current, job, keeping, progress
 from assessments.refusal import RefusedError
@@ -19,6 +18,7 @@ from assessments.scoring import result_of
 from perfclinic.readers.reading import Reading
 from perfclinic_site.cli import main
 from tests.assessments.evidence_pages import TIMES, upload, url, words
+from tests.jobs import run_due_jobs
 
 LSCPU = b"""Architecture:        x86_64
 CPU(s):              16

@@ -6,11 +6,11 @@ from django.urls import reverse
 from assessments.deleting.services import delete_assessment
 from assessments.intake.services import reassess, save_answers, submit
 from assessments.intake.steps import NEEDED
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Job, SideBySideReport, Stage
 from assessments.reporting.services import fingerprint, issue_report
 from assessments.scoring import result_of
 from reports import side_by_side
+from tests.jobs import run_due_jobs
 
 
 def observe(assessment, rate):

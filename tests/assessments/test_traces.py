@@ -8,11 +8,11 @@ import pytest
 from assessments.evidence import forms
 from assessments.jobs import worker
 from assessments.jobs.lease import Lease
-from assessments.jobs.worker import run_due_jobs
 from assessments.readings.keeping import as_file, as_row, keep
 from perfclinic.readers.traces import reading_of
 from perfclinic.traces import opening
 from tests.assessments.evidence_pages import MARKUP, cited_links, leads_to_its_place, upload, url, words
+from tests.jobs import run_due_jobs
 from tests.traces.rings import ring
 from tests.traces.summaries import summary, thread
 

@@ -17,7 +17,6 @@ from assessments.examples.services import HERE as EXAMPLES
 from assessments.gallery.services import publish
 from assessments.graphs.services import add_version
 from assessments.intake import services as intake
-from assessments.jobs.worker import run_due_jobs
 from assessments.machines.services import register
 from assessments.models import Assessment, Job, Stage, Study, User, VideoLink
 from assessments.reporting import services as reporting
@@ -27,6 +26,7 @@ from assessments.studies.services import create as create_study
 from assessments.tokens import services as tokens
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic.result import Verdict
+from tests.jobs import run_due_jobs
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 PASSWORD = "correct horse"

@@ -14,9 +14,9 @@ from schemathesis import GenerationMode
 from schemathesis.checks import not_a_server_error
 from schemathesis.specs.openapi.checks import response_schema_conformance, status_code_conformance
 
-from assessments.jobs.worker import run_due_jobs
 from tests.assessments.api.calling import REQUEST, RUNS
 from tests.assessments.api.rules import API_RULES
+from tests.jobs import run_due_jobs
 
 EXAMPLES = int(os.environ.get("API_EXAMPLES", "3"))
 CHECKS = [not_a_server_error, status_code_conformance, response_schema_conformance]

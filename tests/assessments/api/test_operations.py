@@ -9,9 +9,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from assessments import limits
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Job
 from tests.assessments.api.calling import REQUEST, RUNS, Caller
+from tests.jobs import run_due_jobs
 
 
 def test_from_request_to_pdf(as_owner, as_assessor):

@@ -14,13 +14,13 @@ from django.test import Client
 import perfclinic
 from assessments.casework.services import conclude, take
 from assessments.evidence.services import add_files, set_aside, type_figures
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Evidence, Stage
 from assessments.results.services import write_note
 from perfclinic.json_document import as_document
 from perfclinic_site.cli import main, push
 from tests.assessments.api.calling import REQUEST, RUNS
 from tests.cases import CASES, SAMPLES
+from tests.jobs import run_due_jobs
 
 CODE = "[code]\n" + "".join(f'{key} = "{value}"\n' for key, value in REQUEST.items())
 NOTE = '[[decision]]\nkind = "note"\nsubject = "summary"\nvalue = "{}"\n'

@@ -7,12 +7,12 @@ from django.test import Client
 
 from assessments.api.urls import urlpatterns
 from assessments.evidence.services import add_files
-from assessments.jobs.worker import run_due_jobs
 from assessments.reporting import services
 from assessments.scoring import result_of
 from assessments.transfer.exporting import export_response
 from tests.assessments.api.calling import REQUEST, RUNS, Caller
 from tests.assessments.api.rules import API_RULES, EVERYONE, INVOLVED, SIGNED_IN
+from tests.jobs import run_due_jobs
 
 
 def test_every_route_has_a_rule_and_no_operation_has_vanished(client):

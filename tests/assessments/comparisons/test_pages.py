@@ -6,9 +6,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from assessments.comparisons import analysis
-from assessments.jobs import worker
 from assessments.models import Job, Study, StudyResult
 from assessments.studies import results
+from tests.jobs import run_due_jobs
 
 ADD = "/comparisons/new/"
 
@@ -125,10 +125,10 @@ def test_a_big_one_goes_to_a_job_whose_failure_shows(submit, client, monkeypatch
     with monkeypatch.context() as broken:
         broken.setattr(analysis, "compare", lambda *sides, **options: 1 / 0)
         Job.objects.update(attempts=2)
-        worker.run_due_jobs()
+        run_due_jobs()
     assert "could not be worked out" in text(client.get(study.get_absolute_url()))
     client.post(reverse("studies:retry", args=[study.pk]))
-    worker.run_due_jobs()
+    run_due_jobs()
     assert "20% less time" in text(client.get(study.get_absolute_url()))
 
 

@@ -15,6 +15,7 @@ from assessments.jobs.kinds import TASKS
 from assessments.jobs.lease import Lease, LeaseLost
 from assessments.models import Job, Worker
 from assessments.refusal import RefusedError
+from tests.jobs import run_due_jobs
 
 
 def claim():
@@ -38,7 +39,7 @@ def test_a_job_runs_once_and_shows_its_progress(job, monkeypatch):
 
     monkeypatch.setitem(TASKS, "trial", task)
     assert queue.enqueue(job.assessment, "trial", job.target) == job
-    worker.run_due_jobs()
+    run_due_jobs()
     let_time_pass()
     queue.retry(job)
     worker.run_job(job.pk)
@@ -51,17 +52,17 @@ def test_a_failing_job_pauses_stops_after_three_attempts_and_can_be_retried(job,
         raise OSError(errno.EACCES, "Permission denied", "/srv/private")
 
     monkeypatch.setitem(TASKS, "trial", task)
-    worker.run_due_jobs()
+    run_due_jobs()
     assert row()[:2] == ("waiting", 1)
     assert Job.objects.get().due_at > job.due_at + timedelta(seconds=1)
     for _ in range(4):
         let_time_pass()
-        worker.run_due_jobs()
+        run_due_jobs()
     assert row() == ("failed", 3, "Permission denied.")
 
     monkeypatch.setitem(TASKS, "trial", lambda target, advance: None)
     queue.retry(job)
-    worker.run_due_jobs()
+    run_due_jobs()
     assert row() == ("done", 1, "")
 
 
@@ -70,7 +71,7 @@ def test_a_refusal_is_not_tried_again(job, monkeypatch):
         raise RefusedError("No such mailbox.")
 
     monkeypatch.setitem(TASKS, "trial", task)
-    worker.run_due_jobs()
+    run_due_jobs()
     assert row() == ("failed", 1, "No such mailbox.")
 
 
@@ -78,7 +79,7 @@ def test_mail_is_tried_for_three_days_and_ever_less_often(assessment, monkeypatc
     monkeypatch.setitem(TASKS, "notice", lambda target, advance: 1 / 0)
     queue.enqueue(assessment, "notice", uuid4())
     pauses = []
-    while worker.run_due_jobs() or row()[0] == "waiting":
+    while run_due_jobs() or row()[0] == "waiting":
         pauses.append((Job.objects.get().due_at - timezone.now()).total_seconds())
         let_time_pass()
     assert pauses[:6] == pytest.approx([10, 60, 300, 900, 1800, 3600], abs=5)
@@ -88,7 +89,7 @@ def test_mail_is_tried_for_three_days_and_ever_less_often(assessment, monkeypatc
 
 def test_a_kind_from_a_later_version_waits_for_a_worker_that_knows_it(assessment):
     queue.enqueue(assessment, "novel", uuid4())
-    worker.run_due_jobs()
+    run_due_jobs()
     assert row() == ("waiting", 0, "")
 
 
@@ -113,7 +114,7 @@ def test_a_job_that_kills_its_workers_stops_and_can_be_retried(job):
     assert row()[:2] == ("failed", 5)
     assert "The worker stopped before it had finished, 5 times" in row()[2]
     queue.retry(job)
-    worker.run_due_jobs()
+    run_due_jobs()
     assert row() == ("done", 1, "")
 
 
@@ -140,7 +141,7 @@ def test_a_job_goes_on_while_the_database_is_away(job, monkeypatch):
 
     monkeypatch.setitem(TASKS, "trial", task)
     with connection.execute_wrapper(unreliable):
-        worker.run_due_jobs()
+        run_due_jobs()
     assert (row(), faults) == (("done", 1, ""), [])
 
 

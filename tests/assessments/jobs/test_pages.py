@@ -14,10 +14,10 @@ from django.utils import timezone
 
 from assessments import logs
 from assessments.jobs import queue
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Evidence, Job, Worker
 from assessments.reporting import services
 from tests.assessments.evidence_pages import TIMES, upload, url, words
+from tests.jobs import run_due_jobs
 from tests.servers import ON_POSTGRESQL
 
 

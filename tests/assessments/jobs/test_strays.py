@@ -8,11 +8,11 @@ from django.utils import timezone
 
 from assessments.jobs import tidying
 from assessments.jobs.lease import Lease
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Job, Notice, Report, Worker
 from assessments.reporting import making, services
 from assessments.scoring import result_of
 from assessments.storage import storing
+from tests.jobs import run_due_jobs
 
 
 def test_a_worker_that_loses_its_lease_at_the_last_moment_keeps_nothing(

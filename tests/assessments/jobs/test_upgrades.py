@@ -6,10 +6,10 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Job, StoredReading
 from assessments.readings import current, keeping
 from tests.assessments.evidence_pages import TIMES, upload, url, words
+from tests.jobs import run_due_jobs
 
 
 @pytest.fixture

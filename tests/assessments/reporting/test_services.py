@@ -4,12 +4,12 @@ import pytest
 from django.db import connection
 
 from assessments import storage
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Job, Report
 from assessments.models.report import ReportIsFinalError
 from assessments.reporting import making, services
 from assessments.scoring import result_of
 from assessments.storage import Stored, read_intact
+from tests.jobs import run_due_jobs
 
 
 def issue(assessment, by, version):

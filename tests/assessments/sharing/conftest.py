@@ -1,9 +1,9 @@
 import pytest
 
 from assessments.codes import making as side_by_side
-from assessments.jobs.worker import run_due_jobs
 from assessments.reporting import making, services
 from assessments.scoring import result_of
+from tests.jobs import run_due_jobs
 
 
 @pytest.fixture(autouse=True)

@@ -18,11 +18,11 @@ from assessments.deleting.services import delete_assessment
 from assessments.evidence.services import add_files
 from assessments.gallery.services import publish
 from assessments.intake.services import reassess, start_request
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Code, Job, Notice, Removal, SideBySideReport, Study
 from assessments.reporting import making
 from assessments.reporting.services import request_draft
 from assessments.studies.services import create
+from tests.jobs import run_due_jobs
 
 RUNS = b"cores,time\n1,100\n2,60\n"
 

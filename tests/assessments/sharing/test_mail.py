@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from assessments.casework.services import add_comment
 from assessments.jobs.tidying import tidy
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Code, Job, Notice
 from assessments.notices import mail
 from benchmarks.servers import free_port
+from tests.jobs import run_due_jobs
 
 
 class Server:

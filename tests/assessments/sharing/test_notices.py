@@ -5,10 +5,10 @@ from django.db import transaction
 
 from assessments.casework import services as casework
 from assessments.intake import services as intake
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Job, Notice, Report, Stage, User
 from assessments.reporting import making
 from assessments.reporting.services import request_draft
+from tests.jobs import run_due_jobs
 
 REQUEST = {
     "name": "Flow",

@@ -9,7 +9,6 @@ from assessments import changes
 from assessments.casework import services as casework
 from assessments.evidence import services as evidence
 from assessments.graphs import services as graphs
-from assessments.jobs.worker import run_due_jobs
 from assessments.machines import services as machines
 from assessments.machines.snapshots import pick
 from assessments.models import Assessment, Code, Stage
@@ -22,6 +21,7 @@ from decision_trees.loading import installed_texts
 from perfclinic.folder import load_folder
 from perfclinic.verdicts import Verdict
 from tests.cases import CASES
+from tests.jobs import run_due_jobs
 from tests.small_graphs import small_text
 
 SUMMARY = "Scaling ends at **27 cores**.\n\nΔt is “as measured”."

@@ -11,13 +11,13 @@ from django.urls import reverse
 
 from assessments import storage
 from assessments.evidence import services as evidence
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment, Code
 from assessments.refusal import RefusedError
 from assessments.transfer import importing
 from perfclinic import archive_members
 from tests.assessments.evidence_pages import TIMES, url, words
 from tests.assessments.transfer.contents import exported, imported, issue, unzipped, zipped
+from tests.jobs import run_due_jobs
 from tests.small_graphs import small_text
 
 RECORD, RESULT, PDF = (

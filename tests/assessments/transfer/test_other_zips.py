@@ -8,13 +8,13 @@ import pytest
 from django.core.files.base import ContentFile
 
 from assessments.evidence import services as evidence
-from assessments.jobs.worker import run_due_jobs
 from assessments.models import Assessment
 from assessments.scoring import result_of
 from perfclinic import assess
 from tests.assessments.evidence_pages import TIMES, url, words
 from tests.assessments.transfer.contents import exported, imported, unzipped, zipped
 from tests.cases import CASES, SAMPLES
+from tests.jobs import run_due_jobs
 
 NODE = b"[machine]\ncores_per_node = 4\n"
 

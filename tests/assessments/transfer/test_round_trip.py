@@ -10,7 +10,6 @@ from django.urls import reverse
 
 from assessments.examples.services import add_examples
 from assessments.graphs import services as graphs
-from assessments.jobs.worker import run_due_jobs
 from assessments.machines import services as machines
 from assessments.models import Assessment, Code, GraphVersion, Job, RegisteredMachine, Stage, User
 from assessments.reporting import services as reporting
@@ -23,6 +22,7 @@ from perfclinic.machines import machines_of
 from perfclinic.serialising import to_stored
 from tests.assessments.evidence_pages import url, words
 from tests.assessments.transfer.contents import exported, imported, issue, unzipped
+from tests.jobs import run_due_jobs
 from tests.small_graphs import small_text
 
 RECORD = "issued/record.json"
