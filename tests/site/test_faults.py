@@ -142,14 +142,14 @@ def test_60_reports_are_made_once_by_celery_through_three_kills_and_a_wipe(tmp_p
     ):
         reports = seed(site, 60)
         eventually(lambda: redis.info("clients")["blocked_clients"] == 2)
-        # Nobody watches over the second worker, so its job has to wait for the lease to lapse.
-        with caught_and_killed(other_traps, "writing"):
-            for each in reports[:20]:
-                issue(site, each)
+        # Both traps at once: a free first worker could take every report, and leave the second the notices.
         with caught_and_killed(traps, "written") as caught:
-            issue(site, reports[20])
+            # Nobody watches over the second worker, so its job has to wait for the lease to lapse.
+            with caught_and_killed(other_traps, "writing"):
+                for each in reports[:20]:
+                    issue(site, each)
             caught()
-            for each in reports[21:40]:
+            for each in reports[20:40]:
                 issue(site, each)
             eventually(lambda: redis.llen("perfclinic") >= 18)
             redis.flushall()
