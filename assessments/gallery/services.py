@@ -80,6 +80,7 @@ def _for_the_list(result: Result) -> dict[str, Any]:
         "description": answer("code", "description"),
         "keywords": " ".join([machine, *(answer("code", key) for key in SEARCHED)]).casefold(),
         "verdicts": {rubric.name: rubric.verdict.value for rubric in result.ordered_rubrics},
+        "overridden": [rubric.name for rubric in result.ordered_rubrics if rubric.override],
     }
 
 

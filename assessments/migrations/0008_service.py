@@ -111,6 +111,7 @@ class Migration(migrations.Migration):
                 ("description", models.TextField(blank=True)),
                 ("keywords", models.TextField(blank=True)),
                 ("verdicts", models.JSONField()),
+                ("overridden", models.JSONField(blank=True, default=list)),
             ],
         ),
         migrations.CreateModel(

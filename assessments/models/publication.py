@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from assessments.models.report import Report
+from perfclinic.verdicts import RUBRICS
 
 
 class PublicationQuerySet(models.QuerySet["Publication"]):
@@ -39,6 +40,7 @@ class Publication(models.Model):
     description = models.TextField(blank=True)
     keywords = models.TextField(blank=True)  # Case-folded, because SQLite ignores the case of ASCII alone.
     verdicts = models.JSONField()  # {rubric: verdict}
+    overridden = models.JSONField(default=list, blank=True)  # Rubrics whose verdict is the assessor's own.
 
     objects = PublicationQuerySet.as_manager()
 
@@ -47,3 +49,7 @@ class Publication(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("gallery:report", args=[self.pk])
+
+    @property
+    def overridden_titles(self) -> list[str]:
+        return [RUBRICS[name] for name in self.overridden]

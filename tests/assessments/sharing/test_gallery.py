@@ -9,6 +9,9 @@ from assessments.gallery import services
 from assessments.models import Assessment, Code, Notice, Publication, Report
 from assessments.refusal import RefusedError
 from assessments.reporting.services import request_draft, request_pre_assessment_report
+from assessments.results.services import override_verdict
+from perfclinic.serialising import from_stored
+from perfclinic.verdicts import Verdict
 
 GALLERY = "/gallery/"
 
@@ -57,6 +60,19 @@ def test_nothing_is_public_until_the_owner_ticks_the_box(client, public, report)
     (event,) = report.assessment.events.filter(summary__contains="published")
     assert event.actor_name == "Owner"
     assert Notice.objects.get(subject__contains="published").address == "assessor@example.org"
+
+
+def test_an_overridden_verdict_is_marked_in_public(public, report, assessment, owner, assessor, issue):
+    services.publish(report, owner)
+    assert "overridden" not in public.get(GALLERY).text
+
+    core = from_stored(report.result).rubrics["core"]
+    override_verdict(assessment, assessor, core, Verdict.GOOD, "It is bound by memory, and at that roof.")
+    publication = services.publish(issue(assessment), owner)
+    assert "overridden" in public.get(publication.get_absolute_url()).text
+    (marked,) = (cell for cell in public.get(GALLERY).text.split("<td ") if "overridden" in cell)
+    assert marked.startswith('data-rubric="Core"')
+    assert "</span> Good" in marked
 
 
 def test_only_the_frozen_report_is_public(public, report, assessment, owner):
