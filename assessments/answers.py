@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Mapping
 from typing import Any, NamedTuple
 
-from perfclinic.description import as_text
-from perfclinic.fields import Field
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import Field
 
 
 class Answer(NamedTuple):

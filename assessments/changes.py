@@ -9,9 +9,9 @@ from django.utils import timezone
 
 from assessments.models import Assessment, Decision, User
 from assessments.scoring import Case
-from perfclinic.decisions import Kind
-from perfclinic.description import as_text
-from perfclinic.fields import SECTIONS
+from perfclinic.model.decisions import Kind
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import SECTIONS
 
 
 def record(

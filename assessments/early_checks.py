@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from assessments.models import Assessment
 from assessments.scoring import result_of
-from perfclinic.result import Check
+from perfclinic.model.result import Check
 
 OF_REQUEST = ("unfrozen-revision", "compiler-flags")
 OF_PRE_ASSESSMENT = (*OF_REQUEST, "not-exclusive", "runtime-length", "memory-footprint", "fits-in-cache")

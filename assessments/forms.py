@@ -11,10 +11,10 @@ from django.template.loader import render_to_string
 
 from assessments.editing.forms import EditForm
 from assessments.runs_field import RunsField
-from perfclinic.description import PARSERS, as_text, parse_value
-from perfclinic.errors import InputError
-from perfclinic.fields import Field
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.description import PARSERS, as_text, parse_value
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import Field
+from perfclinic.model.verdicts import RUBRICS
 
 EMPTY: tuple[Any, ...] = (None, "", [])
 LONGEST_LINE, LONGEST_TEXT = 1000, 50_000

@@ -13,7 +13,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from assessments.models import Allowance
-from perfclinic.formatting import counted
+from perfclinic.model.formatting import counted
 
 
 class Limit(NamedTuple):

@@ -7,9 +7,9 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 
-from perfclinic.description import parse_value
-from perfclinic.errors import InputError
-from perfclinic.fields import EXAMPLE_RUN, Field
+from perfclinic.model.description import parse_value
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import EXAMPLE_RUN, Field
 
 MOST_RUNS, LONGEST_CELL = 50, 200
 Run = dict[str, str]

@@ -12,7 +12,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic.version import VERSION
 
 LOCK = int.from_bytes(b"perfclin")  # PostgreSQL names its advisory locks by number.

@@ -8,10 +8,10 @@ from assessments.machines.register import with_register
 from assessments.models import Assessment, Decision
 from assessments.readings.current import Readings
 from assessments.readings.keeping import as_file
-from perfclinic import decisions
 from perfclinic.assessing import assess_inputs
-from perfclinic.inputs import Description, Inputs
-from perfclinic.result import Result
+from perfclinic.model import decisions
+from perfclinic.model.inputs import Description, Inputs
+from perfclinic.model.result import Result
 
 
 def description_of(assessment: Assessment) -> Description:

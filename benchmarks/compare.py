@@ -11,8 +11,8 @@ from collections.abc import Callable
 from pathlib import Path
 from statistics import median
 
-from perfclinic.comparison import compare
-from perfclinic.folder import file_at
+from perfclinic.files.folder import file_at
+from perfclinic.studies.comparison import compare
 
 ROUNDS, FEW, MANY, MOST_RATIO, TASKS = 1, 10_000, 100_000, 13, 20
 

@@ -13,7 +13,7 @@ from django.utils import timezone
 from assessments import models
 from assessments.casework.indexing import refresh
 from assessments.models import Assessment, Stage, User
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.verdicts import RUBRICS
 
 # Of every 100 assessments, newest first.
 STAGES = [

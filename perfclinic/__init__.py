@@ -4,20 +4,21 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from perfclinic.api import assess
-    from perfclinic.errors import InputError
-    from perfclinic.method import Method, load_method
-    from perfclinic.result import Result
-    from perfclinic.verdicts import Verdict
+    from perfclinic.assessing import assess
+    from perfclinic.files.method_file import load_method
+    from perfclinic.model.errors import InputError
+    from perfclinic.model.method import Method
+    from perfclinic.model.result import Result
+    from perfclinic.model.verdicts import Verdict
 
 __all__ = ["InputError", "Method", "Result", "Verdict", "assess", "load_method"]
 _MODULES = {
-    "InputError": "errors",
-    "Method": "method",
-    "Result": "result",
-    "Verdict": "verdicts",
-    "assess": "api",
-    "load_method": "method",
+    "InputError": "model.errors",
+    "Method": "model.method",
+    "Result": "model.result",
+    "Verdict": "model.verdicts",
+    "assess": "assessing",
+    "load_method": "files.method_file",
 }
 
 

@@ -1,26 +1,32 @@
 """The one function from inputs to a result, for the site and the command line alike."""
 
+import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
-from perfclinic.checks.benchmark import of_benchmark
-from perfclinic.checks.request import of_request
-from perfclinic.checks.sources import of_sources
-from perfclinic.decisions import Decision, standing
-from perfclinic.description import parse_description, typed_facts
 from perfclinic.diagnosis.diagnosing import diagnose
-from perfclinic.evidence import Read, read_all, warnings_behind
-from perfclinic.hotspots import profiles
-from perfclinic.inputs import Inputs
-from perfclinic.machines import Machine, register_facts
-from perfclinic.method import Method, load_method, method_from
-from perfclinic.node import node_as_read
-from perfclinic.pool import Pool
+from perfclinic.diagnosis.hotspots import profiles
+from perfclinic.files.folder import load_folder
+from perfclinic.files.method_file import load_method, method_from
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.description import parse_description, typed_facts
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import Inputs
+from perfclinic.model.machines.decided import register_facts
+from perfclinic.model.machines.machine import Machine
+from perfclinic.model.method import Method
+from perfclinic.model.result import Check, Result, Trace, signature
 from perfclinic.porting.advising import advise
-from perfclinic.readers import read_file
-from perfclinic.result import Check, Result, Trace
-from perfclinic.scoring import judging
-from perfclinic.scoring.scorers import SCORERS
+from perfclinic.readers.recognising import read_file
+from perfclinic.rubrics import judging
+from perfclinic.rubrics.checks import of_sources
+from perfclinic.rubrics.fitness.benchmark import of_benchmark
+from perfclinic.rubrics.fitness.request import of_request
+from perfclinic.rubrics.judging import VerdictFunction, warnings_behind
+from perfclinic.rubrics.registry import SCORERS
+from perfclinic.selection.evidence import Read, read_all
+from perfclinic.selection.node import node_as_read
+from perfclinic.selection.pool import Pool
 from perfclinic.version import VERSION
 
 
@@ -80,6 +86,30 @@ def _with_dismissals(checks: Sequence[Check], dismissals: Mapping[str, Decision]
     def dismissed(check: Check) -> Check:
         decision = dismissals.get(check.key)
         holds = decision and decision.seen in ("", check.fingerprint)
-        return replace(check, dismissal=judging.signature(decision)) if decision and holds else check
+        return replace(check, dismissal=signature(decision)) if decision and holds else check
 
     return tuple(map(dismissed, checks))
+
+
+def assess(
+    folder: str | os.PathLike[str],
+    method: Method | str | os.PathLike[str] | None = None,
+    *,
+    verdict: VerdictFunction | None = None,
+    machines: Sequence[Machine] = (),
+) -> Result:
+    """Score an assessment folder, or raise InputError if nothing in it is usable.
+
+    `verdict` is called with each scored rubric's name and score, and returns a verdict or None.
+    `machines` are targets for porting advice, besides those that the folder records.
+    """
+    inputs = load_folder(folder)
+    chosen = method if method is None or isinstance(method, Method) else load_method(method)
+    result = assess_inputs(inputs, chosen, verdict=verdict, machines=machines)
+    if any(inputs.description.values()) or any(f.format != "archive" and not f.error for f in result.files):
+        return result
+    if not (faulty := [file for file in result.files if file.error]):
+        raise InputError(f"{folder}: there is nothing to assess. Add tool output or a table of runs.")
+    # A table with a fault says more than a stray file that was not recognised.
+    first, *others = sorted(faulty, key=lambda file: file.format is None)
+    raise InputError(f"{first.error}" + (" No other file is usable either." if others else ""))

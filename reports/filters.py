@@ -7,10 +7,10 @@ from django.template import Library
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from perfclinic import formatting
-from perfclinic.porting.advice import Outlook
-from perfclinic.terms import Term
-from perfclinic.verdicts import Verdict
+from perfclinic.model import formatting
+from perfclinic.model.facts import Term
+from perfclinic.model.porting import Outlook
+from perfclinic.model.verdicts import Verdict
 from reports import charts, traces
 from reports.markup import render_markdown
 from reports.measures import measure

@@ -8,12 +8,12 @@ from typing import NamedTuple
 from decision_trees.answers import Answer
 from decision_trees.conditions import WORDS, Comparison
 from decision_trees.graph import Graph
-from perfclinic.diagnosis.conclusions import Conclusion, Measurement
-from perfclinic.formatting import listed
-from perfclinic.metrics import METRICS
-from perfclinic.result import Result, Rubric
-from perfclinic.scoring.judging import LOOK_INTO
-from perfclinic.terms import Term
+from perfclinic.model.diagnosis import Conclusion, Measurement
+from perfclinic.model.facts import Term
+from perfclinic.model.formatting import listed
+from perfclinic.model.metrics import METRICS
+from perfclinic.model.result import Result, Rubric
+from perfclinic.rubrics.judging import LOOK_INTO
 from reports.names import shortened
 from reports.sources import rests_on
 

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
-from perfclinic.description import as_text
-from perfclinic.fields import FIELDS
-from perfclinic.result import Result, Rubric
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.result import Result, Rubric
 from reports import headlines
 from reports.charts.legend import text_width
 from reports.document import Edition

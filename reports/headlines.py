@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from perfclinic.formatting import counted, listed
-from perfclinic.result import Result, Rubric
-from perfclinic.verdicts import JUDGEMENTS, Verdict
+from perfclinic.model.formatting import counted, listed
+from perfclinic.model.result import Result, Rubric
+from perfclinic.model.verdicts import JUDGEMENTS, Verdict
 from reports.findings import Entry, Findings, Wanted
 from reports.names import shortened
 from reports.porting import Advice

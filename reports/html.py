@@ -6,7 +6,7 @@ from typing import Any
 
 from django.template import Context, Engine
 
-from perfclinic.result import Result
+from perfclinic.model.result import Result
 from reports.document import Edition
 from reports.findings import Findings
 from reports.first_page import first_page

@@ -6,7 +6,7 @@ from html.parser import HTMLParser
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, TreeBuilder
 
-from perfclinic.result import Result
+from perfclinic.model.result import Result
 from reports.document import Edition
 from reports.html import render_html
 

@@ -1,7 +1,7 @@
 """What a method scores each rubric by, whether or not there was evidence for it."""
 
-from perfclinic.method import Method
-from perfclinic.result import Rubric
+from perfclinic.model.method import Method
+from perfclinic.model.result import Rubric
 
 
 def measure(rubric: Rubric, method: Method) -> str:

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString
 from decision_trees.answers import REPLIES
 from decision_trees.graph import Graph, Outcome
 from decision_trees.walking import Step, Walk
-from perfclinic.result import Result
-from perfclinic.terms import Term
+from perfclinic.model.facts import Term
+from perfclinic.model.result import Result
 from reports.findings import Compared, compared
 
 

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from perfclinic.errors import InputError
-from perfclinic.result import Result
+from perfclinic.model.errors import InputError
+from perfclinic.model.result import Result
 from reports.document import Edition
 from reports.html import render_html
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
-from perfclinic.facts import short_id
-from perfclinic.porting.advice import ESTIMATE, Outlook, Porting, Target
-from perfclinic.terms import Term
+from perfclinic.model.facts import Term, short_id
+from perfclinic.model.porting import ESTIMATE, Outlook, Porting, Target
 from reports.charts import roofline_chart, speed_up_chart
 from reports.charts.speed_up import LIKE
 

@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from perfclinic.description import as_text
-from perfclinic.fields import REQUEST, SECTIONS, Field
-from perfclinic.result import Check, Profile, Result, Rubric, Series
-from perfclinic.terms import Term
+from perfclinic.model.description import as_text
+from perfclinic.model.facts import Term
+from perfclinic.model.fields import REQUEST, SECTIONS, Field
+from perfclinic.model.result import Check, Profile, Result, Rubric, Series
 from reports.document import Edition
 from reports.findings import Findings
 from reports.paths import trees

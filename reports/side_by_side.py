@@ -7,8 +7,8 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
-from perfclinic.reassessment import SideBySide, wording
-from perfclinic.reassessment.scores import SCALING, same_scaling, scored_series
+from perfclinic.studies.reassessment import SideBySide, wording
+from perfclinic.studies.reassessment.scores import SCALING, same_scaling, scored_series
 from reports.charts.overlays import efficiency_overlay, runtime_overlay, spider_overlay
 from reports.html import render_template
 from reports.pdf import typeset

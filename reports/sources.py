@@ -3,10 +3,9 @@
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from perfclinic.facts import Source
-from perfclinic.fields import FIELDS
-from perfclinic.result import Result
-from perfclinic.terms import Term
+from perfclinic.model.facts import Source, Term
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.result import Result
 from reports.names import shortened
 
 MOST_PARENTS = 12

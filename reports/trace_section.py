@@ -1,7 +1,7 @@
 """The page or two that the report gives to a trace."""
 
-from perfclinic.result import Trace
-from perfclinic.traces import analyses
+from perfclinic.model.result import Trace
+from perfclinic.readers.traces import analyses
 from reports.traces import COLUMNS, SIDE, durations_of
 
 FUNCTIONS, CONTENDED, PAIRS = 8, 6, 4

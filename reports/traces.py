@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
-from perfclinic.formatting import counted, listed, number, percent, quantity
-from perfclinic.traces.analyses import (
+from perfclinic.model.formatting import counted, listed, number, percent, quantity
+from perfclinic.model.trace import Kind, Summary
+from perfclinic.readers.traces.analyses import (
     KIND_TITLES,
     Breakdown,
     Communication,
@@ -16,7 +17,6 @@ from perfclinic.traces.analyses import (
     MainLoop,
     histogram,
 )
-from perfclinic.traces.summary import Kind, Summary
 from reports.charts.trace_histogram import Bar, histogram_chart
 from reports.charts.trace_matrix import matrix_chart
 from reports.charts.trace_time import ranks_chart, run_chart

@@ -6,8 +6,8 @@ from io import BytesIO
 from pathlib import Path
 
 import perfclinic
-from perfclinic.inputs import EvidenceFile
-from perfclinic.readers import read_file
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.recognising import read_file
 
 
 def assess(toml="", method=None, verdict=None, **files):

@@ -1,11 +1,11 @@
 """Diagnoses of runs that are given as bare figures."""
 
-from perfclinic.decisions import Decision
 from perfclinic.diagnosis.diagnosing import diagnose
-from perfclinic.facts import Fact, Run, Source
-from perfclinic.method import load_method
-from perfclinic.pool import Pool
-from perfclinic.scoring import intra_node
+from perfclinic.files.method_file import load_method
+from perfclinic.model.decisions import Decision
+from perfclinic.model.facts import Fact, Run, Source
+from perfclinic.rubrics.intra_node import score as intra_node
+from perfclinic.selection.pool import Pool
 
 
 def run(figures, purpose="profile", file=None, **fields):

@@ -17,7 +17,7 @@ from assessments.accounts.services import change_account, hold_administrators
 from assessments.forms import posted
 from assessments.models import User
 from assessments.refusal import RefusedError
-from perfclinic.formatting import counted
+from perfclinic.model.formatting import counted
 
 
 def _managed(request: HttpRequest) -> QuerySet[User]:

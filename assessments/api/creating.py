@@ -12,7 +12,7 @@ from assessments.editing.basis import digest
 from assessments.intake.services import start_request
 from assessments.models import Assessment, IdempotencyKey, Membership, Stage, User
 from assessments.results.services import use_method
-from perfclinic.method import load_method
+from perfclinic.files.method_file import load_method
 
 
 @transaction.atomic

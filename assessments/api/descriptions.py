@@ -15,10 +15,10 @@ from assessments.intake.services import name_code, save_answers
 from assessments.models import Assessment, Code, User
 from assessments.runs_field import LONGEST_CELL, MOST_RUNS
 from assessments.scoring import description_of
-from perfclinic.description import PARSERS, contradictions, parse_description, parse_value
-from perfclinic.errors import InputError
-from perfclinic.fields import EXAMPLE_RUN, FIELDS, SECTIONS, Field
-from perfclinic.inputs import Description
+from perfclinic.model.description import PARSERS, contradictions, parse_description, parse_value
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import EXAMPLE_RUN, FIELDS, SECTIONS, Field
+from perfclinic.model.inputs import Description
 
 OUTCOME = ("pre_assessment.outcome", "pre_assessment.reasons")  # Set only by concluding.
 

@@ -24,8 +24,8 @@ from ninja.parser import Parser
 
 from assessments.limits import LimitError
 from assessments.refusal import RefusedError
-from perfclinic.errors import InputError
-from perfclinic.formatting import quantity
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import quantity
 
 UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 DEEPEST = 30

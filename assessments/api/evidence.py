@@ -17,7 +17,7 @@ from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import Listed, listing
 from assessments.evidence.services import add_files
 from assessments.scoring import Case
-from perfclinic.json_document import as_document
+from perfclinic.files.result_json import as_document
 
 router = Router(tags=["evidence"])
 

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from assessments.editing.basis import digest
-from perfclinic.decisions import Decision
-from perfclinic.description import parse_value
-from perfclinic.fields import FIELDS
+from perfclinic.model.decisions import Decision
+from perfclinic.model.description import parse_value
+from perfclinic.model.fields import FIELDS
 
 Digests = Mapping[str, str]  # Empty for what was removed, which is not the same as never having been there.
 

@@ -6,8 +6,8 @@ from dataclasses import replace
 from assessments import changes
 from assessments.evidence.names import distinct_names, safe_name
 from assessments.models import Assessment, Evidence, User
-from perfclinic.decisions import Decision, standing
-from perfclinic.formatting import listed
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.formatting import listed
 
 SUPERSEDED = "superseded/"  # Where a file goes, so that its successor can have its name.
 GONE = "It is no longer in the folder that was pushed."

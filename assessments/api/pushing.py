@@ -15,12 +15,12 @@ from assessments.api.pushed_files import PushedFiles
 from assessments.models import Assessment, PushedFolder, User
 from assessments.scoring import as_decision, description_of
 from assessments.transfer.inputs import check_graphs
-from perfclinic.decisions import Decision
-from perfclinic.decisions_file import read_decisions
-from perfclinic.errors import InputError
-from perfclinic.fields import FIELDS
-from perfclinic.folder import DECISIONS
-from perfclinic.formatting import counted, listed
+from perfclinic.files.decisions_file import read_decisions
+from perfclinic.files.folder import DECISIONS
+from perfclinic.model.decisions import Decision
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import counted, listed
 
 METHOD = "method:"
 LONGEST_SEEN = 64

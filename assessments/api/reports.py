@@ -20,7 +20,7 @@ from assessments.api.schemas import Edits, Input, answers, download
 from assessments.models import Assessment, Job
 from assessments.reporting import downloads, services
 from assessments.scoring import Case
-from perfclinic.formatting import listed
+from perfclinic.model.formatting import listed
 
 REPORT = ONE + "/reports/{uuid:report_id}"
 router = Router(tags=["reports"])

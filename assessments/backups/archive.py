@@ -8,7 +8,7 @@ from zipfile import ZipFile, ZipInfo
 
 import msgspec
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 
 KIND, FORMAT = "perfclinic backup", 1
 MANIFEST, DATABASE, FILES = "manifest.json", "database.sqlite3", "files/"

@@ -15,7 +15,7 @@ from django.db import connection, transaction
 from assessments import schema, storage
 from assessments.backups import archive, rows, snapshot
 from assessments.backups.archive import Manifest
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 
 
 def restore(path: Path) -> Manifest:

@@ -14,7 +14,7 @@ from django.utils import timezone
 
 from assessments.backups import archive, snapshot
 from assessments.backups.archive import Manifest
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic.version import VERSION
 
 ROUNDS = 10

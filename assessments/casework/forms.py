@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString
 from assessments.editing.forms import EditForm
 from assessments.forms import TextField, form_field
 from assessments.models import Stage, User
-from perfclinic.fields import FIELDS
+from perfclinic.model.fields import FIELDS
 
 
 class LongSelect(forms.Select):

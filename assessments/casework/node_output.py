@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 
 from assessments.evidence.forms import SeveralFilesField
-from perfclinic.fields import SECTIONS
-from perfclinic.formatting import quantity
-from perfclinic.inputs import EvidenceFile
-from perfclinic.readers import read_file
+from perfclinic.model.fields import SECTIONS
+from perfclinic.model.formatting import quantity
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.recognising import read_file
 
 LARGEST = 1_000_000  # Bytes.
 KEYS = {field.key for field in SECTIONS["machine"]}

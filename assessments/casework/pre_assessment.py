@@ -21,8 +21,8 @@ from assessments.machines.forms import PickForm
 from assessments.machines.snapshots import snapshot_of
 from assessments.models import Assessment, Stage
 from assessments.refusal import RefusedError
-from perfclinic.errors import InputError
-from perfclinic.fields import SECTIONS
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import SECTIONS
 
 CHECKLIST = [field for field in SECTIONS["pre_assessment"] if field.key not in ("outcome", "reasons")]
 RESUBMITTED = (

@@ -15,8 +15,8 @@ from assessments import access
 from assessments.casework.forms import LongSelect, assessors
 from assessments.examples.services import add_examples
 from assessments.models import Assessment, AssessmentQuerySet, Stage, User
-from perfclinic.formatting import counted
-from perfclinic.verdicts import RUBRICS, Verdict
+from perfclinic.model.formatting import counted
+from perfclinic.model.verdicts import RUBRICS, Verdict
 
 PAGE_SIZE = 25
 

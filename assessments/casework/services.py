@@ -11,7 +11,7 @@ from assessments.models import Assessment, Comment, Membership, Stage, User
 from assessments.notices import occasions
 from assessments.refusal import RefusedError
 from assessments.reporting.services import request_pre_assessment_report
-from perfclinic.method import load_method
+from perfclinic.files.method_file import load_method
 
 Section = Literal["machine", "pre_assessment"]
 COLUMNS = {"machine": "machine", "pre_assessment": "checklist"}

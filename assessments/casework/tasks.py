@@ -9,8 +9,8 @@ from assessments.intake.steps import STEPS, missing
 from assessments.models import Assessment, Report, Stage
 from assessments.scoring import Case
 from assessments.walks.topics import doubted, topics_of
-from perfclinic.formatting import counted, listed
-from perfclinic.verdicts import JUDGEMENTS, RUBRICS, Verdict
+from perfclinic.model.formatting import counted, listed
+from perfclinic.model.verdicts import JUDGEMENTS, RUBRICS, Verdict
 
 Status = Literal["Done", "Started", "To do", "Waiting", "Not yet", "Optional"]
 FLAWS = (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)

@@ -8,8 +8,8 @@ from django.db import transaction
 from assessments.jobs import Advance
 from assessments.models import SideBySideReport
 from assessments.storage import discard, storing
-from perfclinic.reassessment import side_by_side
-from perfclinic.serialising import from_stored
+from perfclinic.files.stored_result import from_stored
+from perfclinic.studies.reassessment import side_by_side
 from reports.side_by_side import Heading, render_pdf
 
 

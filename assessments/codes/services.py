@@ -11,7 +11,7 @@ from assessments.jobs import queue
 from assessments.models import Job, SideBySideReport
 from assessments.reporting.services import fingerprint
 from assessments.storage import Stored, discard
-from perfclinic.serialising import to_stored
+from perfclinic.files.stored_result import to_stored
 
 JOB_KIND = "side_by_side"
 

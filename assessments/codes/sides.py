@@ -13,8 +13,8 @@ from django.utils.timezone import localtime
 
 from assessments.models import Assessment, Report, User
 from assessments.scoring import result_of
-from perfclinic.result import Result
-from perfclinic.serialising import from_stored
+from perfclinic.files.stored_result import from_stored
+from perfclinic.model.result import Result
 
 
 @dataclass

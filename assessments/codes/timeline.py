@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from assessments.codes.sides import Side, last_reports, link
 from assessments.models import Assessment, User
-from perfclinic.reassessment.circumstances import circumstances
-from perfclinic.reassessment.scores import score_changes
+from perfclinic.studies.reassessment.circumstances import circumstances
+from perfclinic.studies.reassessment.scores import score_changes
 
 # Scoring work in progress takes queries of its own, so older ones show their verdicts alone.
 MOST_IN_PROGRESS = 3

@@ -17,8 +17,8 @@ from assessments.codes.sides import Side, assessments_of, link, sides_of
 from assessments.codes.timeline import timeline
 from assessments.models import Assessment
 from assessments.storage import Stored, read_intact
-from perfclinic.reassessment import side_by_side
-from perfclinic.reassessment.circumstances import circumstances
+from perfclinic.studies.reassessment import side_by_side
+from perfclinic.studies.reassessment.circumstances import circumstances
 from reports.charts.scores_over_time import scores_over_time
 from reports.side_by_side import Heading, render_body
 

@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 from assessments.models import Study, User
 from assessments.studies import services
 from assessments.studies.results import Analysis, Sides
-from perfclinic.comparison import TOLERANCE, Comparison, compare
+from perfclinic.studies.comparison import TOLERANCE, Comparison, compare
 
 SIDES = ("before", "after")
 EXAMPLE = Path(__file__).with_name("example")

@@ -11,8 +11,8 @@ from assessments.comparisons.analysis import SIDES
 from assessments.editing.forms import EditForm
 from assessments.evidence.forms import LARGEST_FILE, LONGEST_PASTE, SeveralFilesField
 from assessments.studies.forms import StudyForm
-from perfclinic.comparison import TOLERANCE
-from perfclinic.formatting import quantity
+from perfclinic.model.formatting import quantity
+from perfclinic.studies.comparison import TOLERANCE
 
 
 def _tolerance() -> forms.FloatField:

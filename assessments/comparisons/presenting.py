@@ -6,9 +6,9 @@ from typing import Literal, NamedTuple
 
 from django.utils.safestring import SafeString
 
-from perfclinic.comparison import GB_HOUR, Comparison, verdict_word
-from perfclinic.comparison.result import Change, Task
-from perfclinic.formatting import counted, listed, number, percent, quantity
+from perfclinic.model.formatting import counted, listed, number, percent, quantity
+from perfclinic.studies.comparison import GB_HOUR, Comparison, verdict_word
+from perfclinic.studies.comparison.result import Change, Task
 from reports.charts.comparison_forest import Forest, signed
 from reports.charts.comparison_runs import distribution_chart, duration
 

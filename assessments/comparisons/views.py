@@ -17,9 +17,9 @@ from assessments.forms import posted
 from assessments.models import Study
 from assessments.studies import services
 from assessments.studies.views import own
-from perfclinic.comparison import TOLERANCE, Comparison, verdict_word
-from perfclinic.comparison.document import json_document
-from perfclinic.formatting import listed, number, percent
+from perfclinic.model.formatting import listed, number, percent
+from perfclinic.studies.comparison import TOLERANCE, Comparison, verdict_word
+from perfclinic.studies.comparison.document import json_document
 from reports.charts.comparison_forest import Forest
 from reports.charts.comparison_runs import time_and_memory_chart
 

@@ -7,7 +7,7 @@ from django.template.defaultfilters import date
 from django.utils import timezone
 
 from assessments.models import Assessment, Stage
-from perfclinic.decisions import Kind
+from perfclinic.model.decisions import Kind
 
 
 class Author(NamedTuple):

@@ -12,7 +12,7 @@ from django.utils.deprecation import MiddlewareMixin
 from assessments import access
 from assessments.editing.receipts import is_from_a_page
 from assessments.models import Assessment, Study
-from perfclinic.fields import FIELDS
+from perfclinic.model.fields import FIELDS
 
 NOT_TYPED = re.compile(
     r"csrfmiddlewaretoken|initial-.*|basis.*|.*password.*|action|subject|seen|version|fingerprint|confirmed|paths"

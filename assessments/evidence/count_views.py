@@ -15,8 +15,8 @@ from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.listing import listing
 from assessments.models import Assessment
 from assessments.scoring import Case
-from perfclinic.decisions import standing
-from perfclinic.formatting import counted
+from perfclinic.model.decisions import standing
+from perfclinic.model.formatting import counted
 
 
 @in_turn(Assessment)

@@ -9,10 +9,10 @@ from django.http import QueryDict
 
 from assessments.editing.forms import EditForm
 from assessments.evidence.listing import Listed
-from perfclinic.decisions import Decision
-from perfclinic.facts import Run
-from perfclinic.formatting import figure
-from perfclinic.run_corrections import lacks_counts
+from perfclinic.model.decisions import Decision
+from perfclinic.model.facts import Run
+from perfclinic.model.formatting import figure
+from perfclinic.selection.corrections import lacks_counts
 
 PAGE_RUNS = 100
 LABELS = {"cores": "Cores in all", "nodes": "Nodes", "size": "Problem size", "scaling": "Scaling point"}

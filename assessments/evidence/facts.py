@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Iterator
 from itertools import groupby
 
-from perfclinic.facts import Fact, Run
-from perfclinic.formatting import figure
+from perfclinic.model.facts import Fact, Run
+from perfclinic.model.formatting import figure
 from perfclinic.readers.reading import Reading
 
 PAGE_FACTS = 200

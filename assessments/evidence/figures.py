@@ -13,11 +13,11 @@ from assessments.evidence.guidance import HELP, RUBRIC_GUIDES, Guide
 from assessments.evidence.services import with_typed
 from assessments.forms import Hint, form_field, initial_value
 from assessments.models import Assessment, Event
-from perfclinic.description import contradictions, parse_value
-from perfclinic.fields import FIELDS
-from perfclinic.formatting import number, quantity
-from perfclinic.metrics import METRICS
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.description import contradictions, parse_value
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import number, quantity
+from perfclinic.model.metrics import METRICS
+from perfclinic.model.verdicts import RUBRICS
 
 FIGURES = {name: field for name, field in FIELDS.items() if name.split(".")[0] in RUBRICS}
 HINTS = {name: Hint(HELP[name]) for name in FIGURES}

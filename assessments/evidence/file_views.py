@@ -27,7 +27,7 @@ from assessments.forms import posted
 from assessments.models import Assessment, Evidence
 from assessments.readings.keeping import as_file
 from assessments.scoring import Case
-from perfclinic.formatting import figure
+from perfclinic.model.formatting import figure
 from perfclinic.readers.tables import preview_table
 
 

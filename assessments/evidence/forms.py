@@ -10,7 +10,7 @@ from django.core.files.uploadedfile import UploadedFile
 
 from assessments.editing.forms import EditForm
 from assessments.evidence.listing import Listed
-from perfclinic.formatting import quantity
+from perfclinic.model.formatting import quantity
 from perfclinic.readers import recognising
 
 LARGEST_FILE = recognising.MOST_BYTES

@@ -9,12 +9,12 @@ from assessments.models import Evidence
 from assessments.readings.current import Unread
 from assessments.readings.keeping import Correction, as_file
 from assessments.scoring import Case
-from perfclinic.decisions import Decision
-from perfclinic.facts import Run
-from perfclinic.formatting import counted, figure, quantity
+from perfclinic.model.decisions import Decision
+from perfclinic.model.facts import Run
+from perfclinic.model.formatting import counted, figure, quantity
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS, title_of
-from perfclinic.run_corrections import lacks_counts, settle
+from perfclinic.selection.corrections import lacks_counts, settle
 from reports.traces import extent
 
 HEADLINES = 3

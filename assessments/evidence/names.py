@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from itertools import count
 from pathlib import PurePosixPath
 
-from perfclinic.folder import DECISIONS, DESCRIPTION, ISSUED, is_evidence
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED, is_evidence
 
 LONGEST_PART = 200  # Bytes. File systems allow 255; the rest is room for a number.
 LONGEST_NAME = 810  # Bytes. Some systems allow a whole path only 1024.

@@ -15,14 +15,14 @@ from assessments import changes
 from assessments.evidence.services import FIGURE_SECTIONS
 from assessments.models import Assessment, Evidence, User
 from assessments.scoring import description_of
-from perfclinic.archive_members import members
-from perfclinic.description import as_text, contradictions, parse_description
-from perfclinic.errors import InputError
-from perfclinic.fields import FIELDS
-from perfclinic.folder import DECISIONS, DESCRIPTION, ISSUED
-from perfclinic.formatting import listed
-from perfclinic.inputs import Description, EvidenceFile
-from perfclinic.toml_files import read_toml
+from perfclinic.files.archive_members import members
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED
+from perfclinic.files.toml import read_toml
+from perfclinic.model.description import as_text, contradictions, parse_description
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import listed
+from perfclinic.model.inputs import Description, EvidenceFile
 
 LARGEST = 1_000_000  # Bytes.
 TOP_DESCRIPTION = re.compile(rf"(\./)?([^./][^/]*/)?{re.escape(DESCRIPTION)}")  # At most one folder down.

@@ -13,10 +13,10 @@ from assessments.jobs import queue
 from assessments.models import Assessment, Decision, Evidence, StoredReading, User
 from assessments.readings.current import JOB_KIND
 from assessments.storage import Stored, discard, storing
-from perfclinic.decisions import Kind
-from perfclinic.facts import Run
-from perfclinic.formatting import listed
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.decisions import Kind
+from perfclinic.model.facts import Run
+from perfclinic.model.formatting import listed
+from perfclinic.model.verdicts import RUBRICS
 
 FIGURE_SECTIONS = (*RUBRICS, "porting")  # What Assessment.figures holds.
 

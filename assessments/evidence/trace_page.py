@@ -10,9 +10,9 @@ from django.core.paginator import Page, Paginator
 from django.http import QueryDict
 from django.utils.safestring import SafeString
 
-from perfclinic.traces import analyses
-from perfclinic.traces.analyses import Function
-from perfclinic.traces.summary import Matrix, Summary
+from perfclinic.model.trace import Matrix, Summary
+from perfclinic.readers.traces import analyses
+from perfclinic.readers.traces.analyses import Function
 from reports.traces import COLUMNS, SIDE, durations_of, traffic_chart
 
 PAGE_FUNCTIONS, CONTENDED, THREADS = 20, 10, 64

@@ -21,11 +21,11 @@ from assessments.models import Assessment
 from assessments.readings.current import SMALL
 from assessments.readings.keeping import as_file
 from assessments.scoring import Case
-from perfclinic import archive_members, archives
-from perfclinic.formatting import counted, listed
+from perfclinic.files import archive_members, archives
+from perfclinic.model.formatting import counted, listed
+from perfclinic.model.verdicts import RUBRICS
 from perfclinic.readers.registry import READERS
 from perfclinic.readers.tables import finding, preview_table
-from perfclinic.verdicts import RUBRICS
 
 PAGE_FILES, MOST_MESSAGES = 50, 5
 

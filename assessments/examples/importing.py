@@ -7,7 +7,7 @@ from assessments.models import Assessment, User
 from assessments.transfer.importing import save_whole
 from assessments.transfer.opening import Folder
 from assessments.transfer.rows import new_assessment
-from perfclinic.folder import load_folder
+from perfclinic.files.folder import load_folder
 
 
 def import_folder(path: Path, by: User, *, name: str = "", is_example: bool = False) -> Assessment:

@@ -16,10 +16,10 @@ from assessments.forms import posted
 from assessments.gallery import services
 from assessments.models import Assessment, Publication
 from assessments.refusal import RefusedError
-from perfclinic.description import as_text
-from perfclinic.fields import SECTIONS, Field
-from perfclinic.result import Result
-from perfclinic.serialising import from_stored
+from perfclinic.files.stored_result import from_stored
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import SECTIONS, Field
+from perfclinic.model.result import Result
 
 # The answers that most often name a person, a private address or a path on a cluster.
 PERSONAL = ("contact", "repository", "benchmark_input")

@@ -10,10 +10,10 @@ from assessments.models import Assessment, Publication, Report, User
 from assessments.notices import occasions
 from assessments.refusal import RefusedError
 from assessments.reporting.services import last_released
-from perfclinic.description import as_text
-from perfclinic.fields import FIELDS
-from perfclinic.result import Result
-from perfclinic.serialising import from_stored
+from perfclinic.files.stored_result import from_stored
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.result import Result
 
 SEARCHED = ("name", "revision", "description", "benchmark", "parallel_models")
 

@@ -14,7 +14,7 @@ from django.views.decorators.http import require_safe
 from assessments.gallery.services import issued_reports
 from assessments.models import Publication
 from assessments.reporting import downloads
-from perfclinic.serialising import from_stored
+from perfclinic.files.stored_result import from_stored
 from reports.charts import spider
 
 PAGE_SIZE = 25

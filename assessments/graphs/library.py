@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef
 from assessments.models import GraphVersion
 from decision_trees.graph import Graph
 from decision_trees.loading import installed_graph, installed_texts, load_graph
-from perfclinic.decisions import Decision, standing
+from perfclinic.model.decisions import Decision, standing
 
 
 def in_force() -> dict[str, GraphVersion]:

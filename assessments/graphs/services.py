@@ -12,7 +12,7 @@ from assessments.models import GraphVersion, User
 from assessments.refusal import RefusedError
 from decision_trees.graph import Condition, Graph
 from decision_trees.loading import load_graph
-from perfclinic.metrics import QUESTION_METRICS
+from perfclinic.model.metrics import QUESTION_METRICS
 
 MOST_BYTES, MOST_QUESTIONS, MOST_GRAPHS = 300_000, 100, 25
 LONGEST_ID, LONGEST_TITLE, HIGHEST_VERSION, DEEPEST_CONDITION = 40, 120, 999_999_999, 6

@@ -3,8 +3,8 @@
 from typing import NamedTuple
 
 from decision_trees.graph import Condition
-from perfclinic.diagnosis.figures import requirement_of
-from perfclinic.metrics import METRICS, QUESTION_METRICS
+from perfclinic.model.metrics import METRICS, QUESTION_METRICS
+from perfclinic.rubrics.figures import requirement_of
 
 UNITS = {"ratio": "share, 0 to 1", "flag": "1 (yes) or 0 (no)", "s": "seconds", "B": "bytes"}
 

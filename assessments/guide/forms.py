@@ -3,7 +3,7 @@ from django.core.validators import URLValidator
 
 from assessments.forms import REQUIRED
 from decision_trees.guide import HARDWARE
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.verdicts import RUBRICS
 
 
 class ToolFilter(forms.Form):

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_safe
 from assessments.guide.forms import ToolFilter
 from assessments.guide.uses import questions_for
 from decision_trees.guide import Tool, concepts, tools
+from perfclinic.model.verdicts import RUBRICS
 from perfclinic.readers.reader import Reader
 from perfclinic.readers.registry import READERS
-from perfclinic.verdicts import RUBRICS
 
 
 class Listing(NamedTuple):

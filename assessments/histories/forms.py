@@ -10,11 +10,11 @@ from assessments.evidence.forms import LARGEST_FILE, LONGEST_PASTE, SeveralFiles
 from assessments.forms import TextField
 from assessments.studies.forms import StudyForm
 from assessments.studies.results import SMALL
-from perfclinic.archives import is_archive
-from perfclinic.errors import InputError
-from perfclinic.formatting import quantity
-from perfclinic.history import analyse
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.archives import is_archive
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import quantity
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.studies.history import analyse
 
 PASTED = "pasted.txt"
 

@@ -11,8 +11,8 @@ from assessments.models import Study, StudyInput
 from assessments.storage import Stored, discard
 from assessments.studies import services as studies
 from assessments.studies.results import Analysis, Sides
-from perfclinic.errors import InputError
-from perfclinic.history import History, analyse
+from perfclinic.model.errors import InputError
+from perfclinic.studies.history import History, analyse
 
 # The upload before the current one is kept, because an archive's faults only show after it is stored.
 CURRENT, EARLIER, ARRIVING = "", "earlier", "arriving"

@@ -7,8 +7,8 @@ from assessments.forms import SectionForm, form_field, initial_value
 from assessments.intake.hints import HINTS
 from assessments.intake.steps import NEEDED, Step
 from assessments.models import Code
-from perfclinic.description import suggested_rubrics
-from perfclinic.fields import FIELDS
+from perfclinic.model.description import suggested_rubrics
+from perfclinic.model.fields import FIELDS
 
 
 def suggestion(request: Mapping[str, Any]) -> list[str]:

@@ -13,8 +13,8 @@ from assessments.intake.steps import missing
 from assessments.models import Assessment, Code, Membership, Stage, User
 from assessments.notices import occasions
 from assessments.refusal import RefusedError
-from perfclinic.description import as_text
-from perfclinic.fields import FIELDS
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import FIELDS
 
 # Answers that a reassessment cannot inherit.
 OF_THE_REVISION = ("revision", "example_runs")

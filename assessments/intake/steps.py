@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from perfclinic.fields import REQUEST, Field
+from perfclinic.model.fields import REQUEST, Field
 
 
 class Step(NamedTuple):

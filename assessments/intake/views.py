@@ -18,8 +18,8 @@ from assessments.intake.forms import StepForm, suggestion
 from assessments.intake.steps import NEEDED, STEPS, Step, missing, step_after
 from assessments.models import Assessment, Stage
 from assessments.refusal import RefusedError
-from perfclinic.description import as_text
-from perfclinic.fields import FIELDS
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import FIELDS
 
 
 def start(request: HttpRequest) -> HttpResponse:

@@ -18,7 +18,7 @@ from assessments.jobs.kinds import NAMES
 from assessments.models import Assessment, Job, JobQuerySet, Worker
 from assessments.models.job import OVERDUE
 from assessments.storage import database_lacks_room
-from perfclinic.formatting import counted
+from perfclinic.model.formatting import counted
 
 
 def _managed(request: HttpRequest) -> JobQuerySet:

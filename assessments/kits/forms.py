@@ -3,7 +3,7 @@ from collections.abc import Mapping
 from django import forms
 from django.forms import BoundField
 
-from perfclinic.planning.options import OPTIONS
+from perfclinic.measuring.kit.options import OPTIONS
 
 USUAL = ("account", "partition", "modules", "nodes", "sizes", "time")
 

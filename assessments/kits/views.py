@@ -12,8 +12,8 @@ from assessments.kits import services
 from assessments.kits.forms import KitForm
 from assessments.models import Assessment
 from assessments.scoring import Case
-from perfclinic.planning.kit import Kit, suggested_choices
-from perfclinic.planning.options import OptionError
+from perfclinic.measuring.kit.kit import Kit, suggested_choices
+from perfclinic.measuring.kit.options import OptionError
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from perfclinic.machines.content import Content, source_of
-from perfclinic.machines.machine import ACCELERATOR, NODE
+from perfclinic.model.machines.content import Content, source_of
+from perfclinic.model.machines.machine import ACCELERATOR, NODE
 
 
 class Difference(NamedTuple):

@@ -20,9 +20,9 @@ from assessments.machines.forms import FiguresForm
 from assessments.machines.views import registered
 from assessments.models import RegisteredMachine
 from assessments.refusal import RefusedError
-from perfclinic.machines.content import Content
-from perfclinic.machines.machine import ACCELERATOR, NODE
-from perfclinic.machines.presets import PRESETS
+from perfclinic.model.machines.content import Content
+from perfclinic.model.machines.machine import ACCELERATOR, NODE
+from perfclinic.model.machines.presets import PRESETS
 
 Save = Callable[[Mapping[str, str], str], None]
 

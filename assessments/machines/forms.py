@@ -11,10 +11,10 @@ from assessments.evidence.own_files import read_uploaded_toml
 from assessments.forms import Hint, form_field
 from assessments.machines.services import Upload
 from assessments.models import RegisteredMachine
-from perfclinic.errors import InputError
-from perfclinic.fields import Field
-from perfclinic.machines.content import LONGEST_NAME, Content, machine_from, parse_figure
-from perfclinic.machines.machine import Figure
+from perfclinic.model.errors import InputError
+from perfclinic.model.fields import Field
+from perfclinic.model.machines.content import LONGEST_NAME, Content, machine_from, parse_figure
+from perfclinic.model.machines.machine import Figure
 
 LARGEST = 5_000_000  # Bytes.
 NO_NAME = "Give it a name."

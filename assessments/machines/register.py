@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from assessments.models import RegisteredMachine
-from perfclinic.decisions import Decision, standing
-from perfclinic.machines.content import in_order
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.machines.content import in_order
 
 
 def with_register(decisions: Sequence[Decision]) -> tuple[Decision, ...]:

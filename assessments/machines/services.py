@@ -11,11 +11,11 @@ from assessments.evidence.names import distinct_names, safe_name
 from assessments.machines.comparing import Difference, differences
 from assessments.models import RegisteredMachine, User
 from assessments.refusal import RefusedError
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.machines.content import Content, in_order, machine_from
-from perfclinic.machines.presets import PRESETS
-from perfclinic.machines.tool_output import NO_FIGURES, read_output
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.machines.content import Content, in_order, machine_from
+from perfclinic.model.machines.presets import PRESETS
+from perfclinic.readers.machines.loading import NO_FIGURES, read_output
 
 Upload = tuple[str, bytes]
 

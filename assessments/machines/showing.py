@@ -7,8 +7,8 @@ from uuid import UUID
 
 from django.urls import reverse
 
-from perfclinic.machines.content import Content, source_of
-from perfclinic.machines.machine import Figure
+from perfclinic.model.machines.content import Content, source_of
+from perfclinic.model.machines.machine import Figure
 
 
 class Row(NamedTuple):

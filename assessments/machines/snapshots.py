@@ -11,10 +11,10 @@ from assessments.machines.comparing import Difference, differences
 from assessments.machines.register import decision_value
 from assessments.models import Assessment, RegisteredMachine, User
 from assessments.scoring import as_decision
-from perfclinic.decisions import Decision
-from perfclinic.fields import SECTIONS
-from perfclinic.machines.content import Content
-from perfclinic.machines.decided import ASSESSED, snapshot_in
+from perfclinic.model.decisions import Decision
+from perfclinic.model.fields import SECTIONS
+from perfclinic.model.machines.content import Content
+from perfclinic.model.machines.decided import ASSESSED, snapshot_in
 
 
 class Snapshot(NamedTuple):

@@ -19,13 +19,13 @@ from assessments.machines import services, showing, snapshots
 from assessments.machines.forms import NewMachineForm, OutputForm, PickForm
 from assessments.models import Assessment, RegisteredMachine
 from assessments.refusal import RefusedError
-from perfclinic.formatting import listed
-from perfclinic.inputs import EvidenceFile
-from perfclinic.machines.content import in_order
-from perfclinic.machines.machine import ACCELERATOR, NODE
-from perfclinic.machines.presets import PRESETS
+from perfclinic.files.toml import write_toml
+from perfclinic.model.formatting import listed
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.machines.content import in_order
+from perfclinic.model.machines.machine import ACCELERATOR, NODE
+from perfclinic.model.machines.presets import PRESETS
 from perfclinic.readers.document import Document
-from perfclinic.toml_files import write_toml
 
 MOST_NOTES = 8
 

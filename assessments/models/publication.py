@@ -7,7 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from assessments.models.report import Report
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.verdicts import RUBRICS
 
 
 class PublicationQuerySet(models.QuerySet["Publication"]):

@@ -3,7 +3,7 @@
 from django import forms
 from django.http import QueryDict
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic.porting.break_even import KINDS, BreakEven, Parameter, break_even, parse
 
 

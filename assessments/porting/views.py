@@ -16,7 +16,7 @@ from assessments.porting.calculator import BreakEvenForm
 from assessments.porting.figures import HINTS
 from assessments.results.citations import Citations
 from assessments.scoring import Case
-from perfclinic.porting.advice import ESTIMATE
+from perfclinic.model.porting import ESTIMATE
 from perfclinic.porting.break_even import KINDS
 from reports.charts import break_even_chart
 from reports.porting import Advice

@@ -16,14 +16,14 @@ from assessments.readings.keeping import (
     keep,
     mismatch,
 )
-from perfclinic.archives import is_archive
-from perfclinic.decisions import Decision, standing
-from perfclinic.inputs import EvidenceFile
-from perfclinic.readers import read_file
+from perfclinic.files.archives import is_archive
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.document import Document
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.recognising import read_file
 from perfclinic.readers.registry import READERS
-from perfclinic.traces.opening import is_trace
+from perfclinic.readers.traces.opening import is_trace
 
 JOB_KIND = "reading"
 SMALL = 2_000_000  # Bytes of a file that a page may read.

@@ -14,11 +14,11 @@ from assessments.readings.current import JOB_KIND, SMALL, read_if_quick
 from assessments.readings.keeping import as_file, as_row, confirm, keep, key_of
 from assessments.readings.progress import watched
 from assessments.readings.traces import read_if_trace
-from perfclinic.archives import is_archive
-from perfclinic.folder import DECISIONS, DESCRIPTION, expanded
-from perfclinic.inputs import EvidenceFile
-from perfclinic.readers import read_file
+from perfclinic.files.archives import is_archive
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, expanded
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.recognising import read_file
 
 
 def read_evidence(evidence_id: UUID, advance: Advance) -> None:

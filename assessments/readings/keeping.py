@@ -17,7 +17,7 @@ from django.utils import timezone
 
 import perfclinic
 from assessments.models import Evidence, Job, StoredReading, StudyResult
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.reading import Reading
 
 Correction = Mapping[str, Any] | None

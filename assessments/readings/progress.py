@@ -6,7 +6,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import IO, Any
 
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.inputs import EvidenceFile
 
 PAUSE = 0.5  # Seconds between two reports.
 

@@ -4,9 +4,9 @@ from functools import cache
 
 from assessments.jobs import Advance
 from assessments.readings.progress import watched
-from perfclinic.bundles import bundle_of
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.bundles import bundle_of
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.reading import Reading
 
 FORMATS = ("otf2", "pallas")
@@ -17,8 +17,8 @@ def read_if_trace(file: EvidenceFile, advance: Advance) -> Reading | None:
     bundle = bundle_of(watched(file, lambda done: advance(done * LOOKING // 100, "Opening")))
     if bundle is None or bundle.format not in FORMATS:
         return None
-    from perfclinic.readers.traces import reading_of
-    from perfclinic.traces.opening import summary_of
+    from perfclinic.readers.traces.facts import reading_of
+    from perfclinic.readers.traces.opening import summary_of
 
     @cache  # Each step is written once.
     def tell(done: int) -> None:

@@ -10,7 +10,7 @@ from assessments.jobs import Advance
 from assessments.models import Assessment, Report
 from assessments.notices import occasions
 from assessments.storage import discard, storing
-from perfclinic.serialising import from_stored
+from perfclinic.files.stored_result import from_stored
 from reports.document import Edition
 from reports.html import render_html
 from reports.markdown import render_markdown_report

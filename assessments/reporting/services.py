@@ -13,9 +13,9 @@ from assessments.models import Assessment, Job, Report, Stage, User
 from assessments.refusal import RefusedError
 from assessments.scoring import Case, result_of
 from assessments.storage import Stored, discard
-from perfclinic.formatting import listed
-from perfclinic.result import Result
-from perfclinic.serialising import to_stored
+from perfclinic.files.stored_result import to_stored
+from perfclinic.model.formatting import listed
+from perfclinic.model.result import Result
 
 JOB_KIND = "report"
 

@@ -14,7 +14,7 @@ from assessments.reporting import services
 from assessments.reporting.forms import IssueForm
 from assessments.scoring import Case, result_of
 from assessments.storage import database_lacks_room
-from perfclinic.verdicts import Verdict
+from perfclinic.model.verdicts import Verdict
 
 
 @require_safe

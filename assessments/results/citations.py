@@ -7,11 +7,11 @@ from uuid import UUID
 
 from django.urls import reverse
 
-from perfclinic.facts import Fact, Source, short_id
-from perfclinic.fields import FIELDS
-from perfclinic.formatting import figure
-from perfclinic.result import Result
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.facts import Fact, Source, short_id
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import figure
+from perfclinic.model.result import Result
+from perfclinic.model.verdicts import RUBRICS
 
 # The sections whose forms have an anchor for each figure.
 FORMS = dict.fromkeys(RUBRICS, ("evidence:figures", "the typed figures"))

@@ -19,9 +19,9 @@ from assessments.models import Assessment
 from assessments.results import services
 from assessments.results.forms import ChoiceForm, DismissalForm, MethodForm, NoteForm, OverrideForm
 from assessments.scoring import result_of
-from perfclinic.decisions import Kind
-from perfclinic.result import Check, Rubric
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.decisions import Kind
+from perfclinic.model.result import Check, Rubric
+from perfclinic.model.verdicts import RUBRICS
 
 GONE = "The evidence changed after you opened the page, and that no longer applies. Nothing was recorded."
 

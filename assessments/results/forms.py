@@ -6,10 +6,11 @@ from django import forms
 from django.http import QueryDict
 
 from assessments.editing.forms import EditForm
-from perfclinic.facts import short_id
-from perfclinic.method import Method, site_methods
-from perfclinic.result import Check, Choice, Rubric
-from perfclinic.verdicts import Verdict
+from perfclinic.files.method_file import site_methods
+from perfclinic.model.facts import short_id
+from perfclinic.model.method import Method
+from perfclinic.model.result import Check, Choice, Rubric
+from perfclinic.model.verdicts import Verdict
 
 
 class DecisionForm(EditForm):

@@ -8,8 +8,8 @@ from django.utils.safestring import SafeString
 
 from assessments.results.forms import ChoiceForm, DismissalForm, NoteForm, OverrideForm
 from assessments.results.series_table import SeriesTable, series_table
-from perfclinic.result import Check, Choice, Result, Rubric
-from perfclinic.terms import Term
+from perfclinic.model.facts import Term
+from perfclinic.model.result import Check, Choice, Result, Rubric
 from reports import charts
 from reports.findings import Findings
 from reports.markup import render_markdown

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from perfclinic.formatting import number, quantity
-from perfclinic.method import Method
-from perfclinic.result import Point, Series
+from perfclinic.model.formatting import number, quantity
+from perfclinic.model.method import Method
+from perfclinic.model.result import Point, Series
 
 
 class Row(NamedTuple):

@@ -2,9 +2,9 @@
 
 from assessments.changes import decide
 from assessments.models import Assessment, User
-from perfclinic.method import Method
-from perfclinic.result import Check, Choice, Rubric
-from perfclinic.verdicts import RUBRICS, Verdict
+from perfclinic.model.method import Method
+from perfclinic.model.result import Check, Choice, Rubric
+from perfclinic.model.verdicts import RUBRICS, Verdict
 
 
 def dismiss_check(assessment: Assessment, by: User, check: Check, reason: str) -> None:

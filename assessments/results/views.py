@@ -10,7 +10,7 @@ from assessments.results.citations import Citations
 from assessments.results.forms import MethodForm
 from assessments.results.sections import section_for, shown_checks, shown_note
 from assessments.scoring import Case, result_of
-from perfclinic.decisions import standing
+from perfclinic.model.decisions import standing
 from reports.charts import spider
 from reports.findings import Findings
 from reports.sections import hotspot_tables

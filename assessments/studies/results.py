@@ -18,9 +18,9 @@ from assessments.jobs import Advance, queue
 from assessments.models import Job, Study, StudyInput, StudyResult
 from assessments.readings import keeping
 from assessments.readings.progress import watched
-from perfclinic.archives import is_archive
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.archives import is_archive
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 
 SMALL = 300_000  # Bytes of input that a page may work through.
 

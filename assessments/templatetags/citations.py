@@ -8,7 +8,7 @@ from django.utils.dateformat import format as format_date
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from perfclinic.terms import Term
+from perfclinic.model.facts import Term
 
 register = template.Library()
 

@@ -6,8 +6,8 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
-from perfclinic.formatting import quantity
-from perfclinic.verdicts import RUBRICS, Verdict
+from perfclinic.model.formatting import quantity
+from perfclinic.model.verdicts import RUBRICS, Verdict
 from reports.markup import render_markdown
 from reports.names import shortened
 

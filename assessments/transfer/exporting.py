@@ -19,11 +19,11 @@ from assessments.scoring import Case, as_decision
 from assessments.transfer import record
 from assessments.transfer.zipping import zipped
 from decision_trees.loading import installed_texts
-from perfclinic.decisions import Decision, standing
-from perfclinic.decisions_file import write_decisions
-from perfclinic.folder import DECISIONS, DESCRIPTION
-from perfclinic.inputs import EvidenceFile
-from perfclinic.toml_files import write_toml
+from perfclinic.files.decisions_file import write_decisions
+from perfclinic.files.folder import DECISIONS, DESCRIPTION
+from perfclinic.files.toml import write_toml
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.version import VERSION
 
 

@@ -6,8 +6,8 @@ from assessments import changes
 from assessments.graphs.library import in_force
 from assessments.models import Assessment, Decision, User
 from assessments.scoring import as_decision
-from perfclinic import decisions
-from perfclinic.machines.decided import ASSESSED
+from perfclinic.model import decisions
+from perfclinic.model.machines.decided import ASSESSED
 
 
 def replaceable(assessment: Assessment) -> list[decisions.Decision]:

@@ -22,10 +22,10 @@ from assessments.transfer import rows
 from assessments.transfer.inputs import counted_once, decisions_to_keep
 from assessments.transfer.opening import Folder, open_zip
 from assessments.transfer.record import Record
-from perfclinic.decisions import standing
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.method import load_method
+from perfclinic.files.method_file import load_method
+from perfclinic.model.decisions import standing
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 
 logger = logging.getLogger(__name__)
 

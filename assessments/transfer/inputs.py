@@ -10,13 +10,13 @@ from assessments.refusal import RefusedError
 from assessments.transfer.opening import Folder
 from assessments.transfer.record import unstorable
 from decision_trees.loading import installed_texts
-from perfclinic.archives import is_archive
-from perfclinic.decisions import Decision, standing
 from perfclinic.diagnosis.answers import graphs_in_force
-from perfclinic.errors import InputError
-from perfclinic.folder import DECISIONS, DESCRIPTION, expanded
-from perfclinic.formatting import listed
-from perfclinic.inputs import EvidenceFile, Inputs
+from perfclinic.files.archives import is_archive
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, expanded
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed
+from perfclinic.model.inputs import EvidenceFile, Inputs
 
 
 def counted_once(inputs: Inputs) -> tuple[dict[str, EvidenceFile], list[str]]:

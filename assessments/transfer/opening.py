@@ -8,14 +8,14 @@ from pathlib import Path
 
 from assessments.transfer.record import ARCHIVES, RECORD, Record, read_record
 from assessments.transfer.reports import IssuedReport, issued_reports
-from perfclinic.archive_members import is_archive, members
-from perfclinic.archives import is_litter, written_into
-from perfclinic.errors import InputError
-from perfclinic.folder import DECISIONS, DESCRIPTION, ISSUED, expanded, own_inputs, without_own_files
-from perfclinic.formatting import listed
-from perfclinic.inputs import EvidenceFile, Inputs
-from perfclinic.readers import read_file
-from perfclinic.trace_files import with_traces_whole
+from perfclinic.files.archive_members import is_archive, members
+from perfclinic.files.archives import is_litter, written_into
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED, expanded, own_inputs, without_own_files
+from perfclinic.files.trace_files import with_traces_whole
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed
+from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.readers.recognising import read_file
 
 LARGEST_OWN_FILE = 50 * 10**6  # Bytes of a file that is parsed in one piece.
 OWN_FILE = re.compile(rf"(|.*/)(?:{'|'.join(map(re.escape, (DESCRIPTION, DECISIONS, RECORD)))})")

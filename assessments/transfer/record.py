@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from perfclinic.errors import InputError
-from perfclinic.folder import ISSUED
+from perfclinic.files.folder import ISSUED
+from perfclinic.model.errors import InputError
 
 FORMAT = 1
 RECORD = f"{ISSUED}/record.json"

@@ -4,11 +4,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from assessments.transfer.record import RECORD, START_AGAIN, Record, ReportEntry, read_json
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.reassessment import side_by_side
-from perfclinic.result import Result
-from perfclinic.serialising import SCHEMA, from_stored
+from perfclinic.files.stored_result import SCHEMA, from_stored
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.result import Result
+from perfclinic.studies.reassessment import side_by_side
 from reports.document import Edition
 from reports.html import render_html
 from reports.side_by_side import Heading, render_body

@@ -15,7 +15,7 @@ from assessments.storage import Stored
 from assessments.transfer.opening import Folder
 from assessments.transfer.record import YEARS, Record
 from assessments.transfer.reports import IssuedReport
-from perfclinic import decisions
+from perfclinic.model import decisions
 from perfclinic.readers.reading import Reading
 
 

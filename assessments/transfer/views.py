@@ -14,7 +14,7 @@ from assessments.refusal import RefusedError
 from assessments.transfer import following
 from assessments.transfer.exporting import export_response
 from assessments.transfer.importing import import_zip
-from perfclinic.formatting import quantity
+from perfclinic.model.formatting import quantity
 
 
 class ImportForm(forms.Form):

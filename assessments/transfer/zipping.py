@@ -7,7 +7,7 @@ from hashlib import sha256
 from typing import Any
 from zipfile import ZIP_DEFLATED, ZipFile, ZipInfo
 
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.inputs import EvidenceFile
 
 CHUNK = 2**20
 

@@ -13,11 +13,10 @@ from assessments.walks.pages import Stop
 from assessments.walks.services import figure_subject
 from decision_trees.answers import REPLIES, Answer, read_answer
 from decision_trees.graph import SIDES, GraphError, Side
-from perfclinic.decisions import standing
-from perfclinic.diagnosis.answers import subject_of
-from perfclinic.diagnosis.typed import parse_figure
-from perfclinic.errors import InputError
-from perfclinic.metrics import METRICS
+from perfclinic.diagnosis.answers import parse_figure, subject_of
+from perfclinic.model.decisions import standing
+from perfclinic.model.errors import InputError
+from perfclinic.model.metrics import METRICS
 
 # The sides to explore from now on.
 EXPLORING: dict[str, tuple[Side, ...]] = {

@@ -10,7 +10,7 @@ from django.urls import reverse
 from assessments.scoring import Case
 from decision_trees.graph import SIDES, Outcome, Question, Side
 from decision_trees.walking import Place, Step, Walk
-from perfclinic.facts import short_id
+from perfclinic.model.facts import short_id
 
 
 def kernel_id(walk: Walk) -> str:

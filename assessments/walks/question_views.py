@@ -22,7 +22,7 @@ from assessments.walks.showing import find, fingerprint, show
 from decision_trees.answers import REPLIES
 from decision_trees.graph import Question, Side
 from decision_trees.walking import Route, Step
-from perfclinic.formatting import counted, listed
+from perfclinic.model.formatting import counted, listed
 
 DRAFTS = "walk_notes"  # In the session: notes that have no answer to go with yet, by their page.
 

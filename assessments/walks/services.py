@@ -12,10 +12,10 @@ from assessments.walks.pages import Stop
 from decision_trees.answers import Answer
 from decision_trees.graph import SIDES, Side
 from decision_trees.loading import installed_texts
-from perfclinic.decisions import Kind, standing
 from perfclinic.diagnosis.answers import subject_of
-from perfclinic.formatting import listed
-from perfclinic.metrics import METRICS
+from perfclinic.model.decisions import Kind, standing
+from perfclinic.model.formatting import listed
+from perfclinic.model.metrics import METRICS
 from reports.names import shortened
 
 

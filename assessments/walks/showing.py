@@ -15,8 +15,8 @@ from assessments.scoring import Case
 from assessments.walks.pages import Stop, WalkPages, kernel_id
 from decision_trees.drawing import LayoutError, draw_graph
 from decision_trees.walking import Finding
-from perfclinic.diagnosis.conclusions import Conclusion
-from perfclinic.facts import short_id
+from perfclinic.model.diagnosis import Conclusion
+from perfclinic.model.facts import short_id
 
 logger = logging.getLogger(__name__)
 

@@ -6,7 +6,7 @@ from assessments.scoring import Case
 from assessments.walks.pages import Stop, WalkPages
 from assessments.walks.showing import Ending, endings
 from decision_trees.graph import Graph
-from perfclinic.verdicts import Verdict
+from perfclinic.model.verdicts import Verdict
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from assessments.walks import services
 from assessments.walks.showing import case_context, endings, find, fingerprint, show
 from assessments.walks.topics import doubted, topics_of
 from decision_trees.graph import Outcome
-from perfclinic.formatting import counted
+from perfclinic.model.formatting import counted
 
 
 @require_safe

@@ -5,15 +5,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decision_trees.graph import Question
 from decision_trees.replaying import replay
 from decision_trees.walking import Finding, Place, Step, Walk
-from perfclinic.decisions import Decision
-from perfclinic.diagnosis.answers import answers_given, graphs_in_force
-from perfclinic.diagnosis.conclusions import Conclusion, Diagnosis, Measurement
-from perfclinic.diagnosis.figures import Estimate, Figures
-from perfclinic.diagnosis.topics import TOPICS, leading_kernels
-from perfclinic.diagnosis.typed import typed_figures
-from perfclinic.pool import Pool
-from perfclinic.result import Rubric
-from perfclinic.verdicts import Verdict, reaches
+from perfclinic.diagnosis.answers import answers_given, graphs_in_force, typed_figures
+from perfclinic.model.decisions import Decision
+from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
+from perfclinic.model.result import Rubric
+from perfclinic.model.verdicts import Verdict, reaches
+from perfclinic.rubrics.figures import Estimate, Figures
+from perfclinic.rubrics.registry import TOPICS
+from perfclinic.selection.kernels import leading_kernels
+from perfclinic.selection.pool import Pool
 
 URGENCY = (
     Verdict.SERIOUS_FLAW,

@@ -9,13 +9,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from perfclinic.errors import InputError
-from perfclinic.formatting import counted, quantity
 from perfclinic.measuring import host
 from perfclinic.measuring.processes import Ending, Launch
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import counted, quantity
+from perfclinic.model.units import parse_duration
 from perfclinic.readers.commands import counts_from, launcher_of, statements_in
 from perfclinic.readers.timing.measure_records import FORMAT, Setup
-from perfclinic.units import parse_duration
 
 OWN_BINDING = re.compile(r"--?(bind-to|map-by|cpu[-_]bind|cpu-set|cpu-list|rankfile|rf|binding)(=.*)?")
 # Before a figure, "min" is a minimum.

@@ -13,7 +13,7 @@ from typing import TypeVar
 
 import msgspec
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic.readers.timing.measure_records import DECODER, OPENING, Copies, Record, Setup, Timing
 
 TIMINGS, COPIES = "measure.jsonl", "copies.jsonl"

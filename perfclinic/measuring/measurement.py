@@ -4,15 +4,15 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 from statistics import median
 
-from perfclinic.core_counts import default_counts
-from perfclinic.errors import InputError
-from perfclinic.formatting import counted, listed
+from perfclinic.files.method_file import load_method
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.journal import opened
 from perfclinic.measuring.sweep import Sweep
 from perfclinic.measuring.tool_steps import ToolSteps
-from perfclinic.method import load_method
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import counted, listed
+from perfclinic.model.method import default_counts
 from perfclinic.readers.timing.measure_records import Timing
 
 Say = Callable[[str], None]

@@ -10,8 +10,8 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
-from perfclinic.formatting import quantity
 from perfclinic.measuring import host
+from perfclinic.model.formatting import quantity
 
 GRACE = 2  # Seconds in which a launcher may end its ranks itself.
 SHORTEST_WATCH = 0.2  # The kernel counts CPU time in ticks of 10 ms.

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from perfclinic.formatting import counted, number, quantity
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.journal import Journal
 from perfclinic.measuring.processes import run_one, run_together
+from perfclinic.model.formatting import counted, number, quantity
 from perfclinic.readers.timing.measure_records import Copies, Timing
-from perfclinic.scoring.loaded_node import NOTABLE_LOAD
+from perfclinic.rubrics.intra_node.copies import NOTABLE_LOAD
 
 
 def gaps(counts: Sequence[int], repeats: int, done: Iterable[int]) -> list[int]:

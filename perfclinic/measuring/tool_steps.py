@@ -6,13 +6,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from perfclinic.folder import file_at
+from perfclinic.files.folder import file_at
 from perfclinic.measuring import tools
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.journal import Journal
 from perfclinic.measuring.processes import run_one
 from perfclinic.measuring.tools import ObstacleError, Trial
-from perfclinic.readers import read_file
+from perfclinic.readers.recognising import read_file
 from perfclinic.readers.timing.measure import STEPS, not_measured
 from perfclinic.readers.timing.measure_records import Step, ToolStep
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from perfclinic.decisions import Decision
-from perfclinic.formatting import percent
-from perfclinic.machines import Machine, assessed_machine, machines_of
-from perfclinic.pool import Pool
-from perfclinic.porting.advice import Outlook, Porting, Target
+from perfclinic.model.decisions import Decision
+from perfclinic.model.formatting import percent
+from perfclinic.model.machines.decided import assessed_machine, machines_of
+from perfclinic.model.machines.machine import Machine
+from perfclinic.model.porting import Outlook, Porting, Target
 from perfclinic.porting.citing import Sheet
 from perfclinic.porting.demands import Demands, demands_of
 from perfclinic.porting.devices import devices_of, own_device, share_reached
@@ -14,6 +14,7 @@ from perfclinic.porting.judging import judged
 from perfclinic.porting.roofline import Device, points, roof
 from perfclinic.porting.speed_up import Move
 from perfclinic.porting.workload import COUNT, Workload, workload_of
+from perfclinic.selection.pool import Pool
 
 NO_BASELINE = "No run has both a time and a count of operations or memory traffic."
 REGISTER = "Register a machine or GPU to compare with."
@@ -75,7 +76,7 @@ def _baseline(workload: Workload, demands: Demands) -> str:
         return f"Speed-ups are of the whole run; its offloaded share is {run.title}."
     if workload.on_gpu:
         return f"Speed-ups are of the kernels alone, from {run.title}; the whole program gains less."
-    region = " They and the offload share are of that region alone." * run.label.startswith("region ")
+    region = " They and the offload share are of that region alone." * bool(run.region)
     return f"Speed-ups are relative to {run.title}, on {workload.hardware}.{region}"
 
 

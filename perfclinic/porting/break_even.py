@@ -5,10 +5,10 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from perfclinic import units
-from perfclinic.errors import InputError
-from perfclinic.formatting import number, percent, plain
-from perfclinic.verdicts import exceeds
+from perfclinic.model import units
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import number, percent, plain
+from perfclinic.model.verdicts import exceeds
 
 ESTIMATE = "This is an estimate: it assumes that the overhead is fixed and that every unit costs the same."
 PARSERS: dict[str, Callable[[str], float]] = {

@@ -1,10 +1,9 @@
 """Arithmetic that leaves a trail: each step is a fact, and a line of the working."""
 
-from perfclinic.facts import Fact
-from perfclinic.fields import FIELDS
-from perfclinic.formatting import BOUNDS, number, plain
-from perfclinic.pool import Pool
-from perfclinic.terms import Term, Working
+from perfclinic.model.facts import Fact, Term, Working
+from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import BOUNDS, number, plain
+from perfclinic.selection.pool import Pool
 
 
 def field_name(key: str) -> str:

@@ -3,11 +3,11 @@
 import re
 from dataclasses import dataclass
 
-from perfclinic.checks.benchmark import peak_memory
-from perfclinic.facts import Fact
-from perfclinic.formatting import listed
+from perfclinic.model.facts import Fact
+from perfclinic.model.formatting import listed
 from perfclinic.porting.citing import Sheet
 from perfclinic.porting.workload import Workload
+from perfclinic.rubrics.fitness.benchmark import peak_memory
 
 MOST_HOTSPOTS, LEAST_SHARE = 5, 0.05
 # Time in these is spent communicating, waiting, copying or in I/O, none of which a GPU takes over.

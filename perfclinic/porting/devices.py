@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator
 
-from perfclinic.facts import Fact
-from perfclinic.machines import Accelerator, Machine
-from perfclinic.pool import Pool
+from perfclinic.model.facts import Fact
+from perfclinic.model.machines.machine import Accelerator, Machine
 from perfclinic.porting.citing import Sheet
 from perfclinic.porting.roofline import Device, roof_time
 from perfclinic.porting.workload import Workload
+from perfclinic.selection.pool import Pool
 
 METRICS = {
     "memory_per_node": "target_memory", "memory": "target_memory", "host_link": "target_link",

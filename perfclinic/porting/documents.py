@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from perfclinic.porting.advice import Porting, Target
+from perfclinic.model.porting import Porting, Target
 from perfclinic.porting.break_even import BreakEven
 
 SCHEMA = 1

@@ -1,11 +1,11 @@
 """The verdict on one target, and the sentence that gives its reason."""
 
-from perfclinic.facts import Fact
-from perfclinic.formatting import beside, listed, plain
-from perfclinic.porting.advice import Outlook, Target
+from perfclinic.model.facts import Fact
+from perfclinic.model.formatting import beside, listed, plain
+from perfclinic.model.porting import Outlook, Target
+from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.porting.citing import cite, field_name, times
 from perfclinic.porting.speed_up import Ends, Move
-from perfclinic.verdicts import exceeds, reaches
 
 MEMORY = f"Measure the memory that the ported part needs, and type {field_name('memory')}."
 ONE_NODE = "Count a run that fills one node, to compare like with like."

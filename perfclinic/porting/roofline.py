@@ -4,11 +4,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
-from perfclinic.facts import Fact
-from perfclinic.pool import Pool
-from perfclinic.porting.advice import Limit, Roof, RooflinePoint
+from perfclinic.model.facts import Fact
+from perfclinic.model.porting import Limit, Roof, RooflinePoint
 from perfclinic.porting.citing import Sheet, cite
 from perfclinic.porting.workload import EITHER, Part, Workload
+from perfclinic.selection.pool import Pool
 
 
 @dataclass(frozen=True)

@@ -3,13 +3,13 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from perfclinic.facts import Fact
-from perfclinic.porting.advice import Limit
+from perfclinic.model.facts import Fact
+from perfclinic.model.porting import Limit
+from perfclinic.model.verdicts import exceeds
 from perfclinic.porting.citing import Sheet, field_name
 from perfclinic.porting.demands import Demands
 from perfclinic.porting.roofline import Device, RoofTime, peak_for, roof_time
 from perfclinic.porting.workload import EITHER, Workload
-from perfclinic.verdicts import exceeds
 
 SHARE = f"Profile the run (perf record ./app), and type {field_name('offload_share')}."
 TRANSFERS = f"Add up what would cross the host link in the whole run, and type {field_name('transferred')}."

@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass, field, replace
 
-from perfclinic.diagnosis.gpu.profiles import ranked_profiles
-from perfclinic.facts import Fact, Run
-from perfclinic.formatting import counted, listed
-from perfclinic.pool import Pool
+from perfclinic.model.facts import Fact, Run
+from perfclinic.model.formatting import counted, listed
 from perfclinic.porting.citing import Sheet
-from perfclinic.scoring.core_evidence import is_bench_region, precisions
+from perfclinic.selection.counters import is_bench_region, precisions
+from perfclinic.selection.kernels import ranked_profiles
+from perfclinic.selection.pool import Pool
 
 MOST_KERNELS = 5
 EITHER = "unknown"  # The precision of counters that do not tell double from single.

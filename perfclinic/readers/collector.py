@@ -4,10 +4,10 @@ import math
 from dataclasses import replace
 from typing import Any
 
-from perfclinic.errors import InputError
-from perfclinic.facts import Bound, Fact, Purpose, Run, Source, short_id
-from perfclinic.inputs import EvidenceFile
-from perfclinic.metrics import METRICS
+from perfclinic.model.errors import InputError
+from perfclinic.model.facts import Bound, Fact, Purpose, Run, Source, short_id
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.metrics import METRICS
 from perfclinic.readers.reading import Output, Reading
 
 MOST_FACTS, MOST_WARNINGS = 200_000, 20

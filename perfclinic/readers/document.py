@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
-from perfclinic.inputs import EvidenceFile
-from perfclinic.readers.text import decode, encoding_of
+from perfclinic.files.text import decode, encoding_of
+from perfclinic.model.inputs import EvidenceFile
 
 HEAD = 2**16
 CHUNK = 2**20

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.crashes import CRASH, CRASH_MARKS
 from perfclinic.readers.document import Document
 from perfclinic.readers.reading import Reading

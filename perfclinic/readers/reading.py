@@ -3,8 +3,8 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from perfclinic.facts import Fact, Run
-from perfclinic.traces.summary import Summary
+from perfclinic.model.facts import Fact, Run
+from perfclinic.model.trace import Summary
 
 NODE_ONLY = (
     "so the node's size is left out."  # Ends a warning that concerns none of the file's other figures.

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from perfclinic.archive_members import is_archive
-from perfclinic.bundles import bundle_of
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.planning.marks import is_kit_file
+from perfclinic.files.archive_members import is_archive
+from perfclinic.files.bundles import Bundle, bundle_of
+from perfclinic.files.trace_files import is_trace_part
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.job_logs import JOB_MARKS, job_warnings, without_profiled_times
@@ -16,7 +16,6 @@ from perfclinic.readers.reader import Reader
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS
 from perfclinic.readers.tables import read_table
-from perfclinic.trace_files import is_trace_part
 
 MOST_BYTES = 2 * 10**9
 LARGE = 16 * 2**20
@@ -36,8 +35,8 @@ def read_file(file: EvidenceFile, correction: Mapping[str, Any] | None = None) -
 def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:
     file = document.file
     if not file.error and (bundle := bundle_of(file)):
-        summary = bundle.summarise(file)
-        return replace(summary, warnings=(*bundle.advice, *summary.warnings))
+        summary = _summarised(file, bundle)
+        return replace(summary, format=bundle.format, warnings=(*bundle.advice, *summary.warnings))
     if file.error or is_archive(file):
         return Reading("archive", warnings=file.warnings, error=file.error)  # Its members are read instead.
     if file.size > MOST_BYTES:
@@ -48,6 +47,15 @@ def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:
         return Reading("kit")  # Its scripts quote the tools, and would pass for their output.
     reading = (None if correction else _tool_output(document)) or read_table(file, correction)
     return reading if reading.format or reading.error else _unknown(document)
+
+
+def _summarised(file: EvidenceFile, bundle: Bundle) -> Reading:
+    # Imported late, to keep other commands quick.
+    if bundle.format == "asv":
+        from perfclinic.readers.histories.asv_bundle import summarise
+    else:
+        from perfclinic.readers.traces.facts.whole import summarise
+    return summarise(file)
 
 
 def read_with(reader: Reader, document: Document) -> Reading | None:
@@ -123,3 +131,10 @@ def _unknown(document: Document) -> Reading:
             "Export it as text or CSV with its tool",
         )
     return Reading(None, error=f"{document.file.name}: {fault}. {cure}.")
+
+
+MARK = "# Part of a Perfclinic measurement kit; not evidence."
+
+
+def is_kit_file(head: bytes) -> bool:
+    return MARK.encode() in head[:1000]

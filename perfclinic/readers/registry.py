@@ -1,6 +1,6 @@
 """Every tool's reader. Where a file holds several outputs, the earliest here names its format."""
 
-from perfclinic.bundles import BUNDLES
+from perfclinic.files.bundles import BUNDLES
 from perfclinic.readers import cpu, gpu, io, profiles, timing
 
 READERS = {reader.format: reader for group in (io, gpu, profiles, cpu, timing) for reader in group.READERS}

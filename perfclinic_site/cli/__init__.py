@@ -9,7 +9,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic.version import VERSION
 
 # Each is a module here, with add_options(parser) and run(options).

@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perfclinic import InputError, Result, assess
-from perfclinic.diagnosis.conclusions import Conclusion, Measurement
-from perfclinic.formatting import percent
-from perfclinic.json_document import as_document
-from perfclinic.result import Choice, Profile
-from perfclinic.scoring.judging import LOOK_INTO
+from perfclinic.files.result_json import as_document
+from perfclinic.model.diagnosis import Conclusion, Measurement
+from perfclinic.model.formatting import percent
+from perfclinic.model.result import Choice, Profile
+from perfclinic.rubrics.judging import LOOK_INTO
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
 

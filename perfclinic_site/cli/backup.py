@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 
 from django.db import Error as DatabaseError
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic_site import data_folder, environment
 from perfclinic_site.cli import starting
 from perfclinic_site.cli.terminal import print_lines

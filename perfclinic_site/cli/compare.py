@@ -3,12 +3,12 @@
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from perfclinic.comparison import TOLERANCE, compare
-from perfclinic.comparison.document import json_document
-from perfclinic.errors import InputError
-from perfclinic.folder import file_at, files_below
-from perfclinic.inputs import EvidenceFile
-from perfclinic.units import parse_ratio
+from perfclinic.files.folder import file_at, files_below
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.units import parse_ratio
+from perfclinic.studies.comparison import TOLERANCE, compare
+from perfclinic.studies.comparison.document import json_document
 from perfclinic_site.cli import compare_folders
 from perfclinic_site.cli.compare_table import comparison_lines, warn_of_gaps
 from perfclinic_site.cli.terminal import print_json, print_lines

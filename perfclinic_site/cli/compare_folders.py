@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from perfclinic import InputError, assess
-from perfclinic.comparison import TOLERANCE
-from perfclinic.folder import DECISIONS, DESCRIPTION
-from perfclinic.reassessment import SideBySide, side_by_side, wording
-from perfclinic.reassessment.document import as_document
+from perfclinic.files.folder import DECISIONS, DESCRIPTION
+from perfclinic.studies.comparison import TOLERANCE
+from perfclinic.studies.reassessment import SideBySide, side_by_side, wording
+from perfclinic.studies.reassessment.document import as_document
 from perfclinic_site.cli.compare_table import warn_of_gaps
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 

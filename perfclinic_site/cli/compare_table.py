@@ -3,9 +3,9 @@
 import sys
 from collections.abc import Callable, Iterator, Sequence
 
-from perfclinic.comparison import GB_HOUR, Comparison, verdict_word
-from perfclinic.comparison.result import Change, Task, Total
-from perfclinic.formatting import counted, listed, number, percent, plain
+from perfclinic.model.formatting import counted, listed, number, percent, plain
+from perfclinic.studies.comparison import GB_HOUR, Comparison, verdict_word
+from perfclinic.studies.comparison.result import Change, Task, Total
 from perfclinic_site.cli.terminal import wrapped
 
 MOST_TASKS, WIDEST_NAME = 30, 48

@@ -8,13 +8,13 @@ from pathlib import Path
 
 import msgspec
 
-from perfclinic.errors import InputError
-from perfclinic.folder import file_at
-from perfclinic.formatting import counted, number, plain, quantity
-from perfclinic.history import History, Step, analyse
-from perfclinic.history.gathering import is_elsewhere
-from perfclinic.history.quantities import BANDWIDTH, BYTES, SECONDS
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.folder import file_at
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import counted, number, plain, quantity
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.histories.gathering import is_elsewhere
+from perfclinic.readers.histories.quantities import BANDWIDTH, BYTES, SECONDS
+from perfclinic.studies.history import History, Step, analyse
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
 MOST_STEPS, MOST_THROUGHPUTS = 10, 20  # Steps for each range of commits.

@@ -7,8 +7,8 @@ import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from pathlib import Path
 
-from perfclinic.errors import InputError
-from perfclinic.units import parse_duration
+from perfclinic.model.errors import InputError
+from perfclinic.model.units import parse_duration
 from perfclinic_site.cli.terminal import print_lines
 
 STEPS = ("peak", "flops", "io", "gpu")

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.errors import InputError
-from perfclinic.folder import load_folder
-from perfclinic.planning.earlier import kit_number
-from perfclinic.planning.kit import Kit, plan_kit
-from perfclinic.planning.options import OPTIONS
-from perfclinic.planning.texts import BUILD, RUN
+from perfclinic.files.folder import load_folder
+from perfclinic.measuring.kit.earlier import kit_number
+from perfclinic.measuring.kit.kit import Kit, plan_kit
+from perfclinic.measuring.kit.options import OPTIONS
+from perfclinic.measuring.kit.texts import BUILD, RUN
+from perfclinic.model.errors import InputError
 from perfclinic_site.cli.terminal import print_lines, wrapped
 
 

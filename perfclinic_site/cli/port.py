@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from perfclinic import InputError, assess
-from perfclinic.machines import load_machine
-from perfclinic.porting.advice import ESTIMATE, Porting, Target
+from perfclinic.model.facts import Working
+from perfclinic.model.porting import ESTIMATE, Porting, Target
 from perfclinic.porting.documents import porting_document
 from perfclinic.porting.workload import COUNT
-from perfclinic.terms import Working
+from perfclinic.readers.machines.loading import load_machine
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
 

@@ -8,8 +8,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from perfclinic.formatting import counted, listed
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.formatting import counted, listed
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic_site.cli.push_folder import MEMO, Folder
 from perfclinic_site.cli.push_site import Site, SiteError
 from perfclinic_site.cli.terminal import print_json, print_lines

@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from perfclinic.archives import is_archive
-from perfclinic.decisions_file import write_decisions
-from perfclinic.description import parse_description
-from perfclinic.errors import InputError
-from perfclinic.folder import DECISIONS, DESCRIPTION, is_evidence, load_folder
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.archives import is_archive
+from perfclinic.files.decisions_file import write_decisions
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, is_evidence, load_folder
+from perfclinic.model.description import parse_description
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 
 MEMO, FORMAT = ".perfclinic-push.json", 1  # Hidden, and so not evidence.
 

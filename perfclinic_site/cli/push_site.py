@@ -9,9 +9,9 @@ from urllib.parse import urlsplit
 
 import requests
 
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.trace_files import is_trace_part
+from perfclinic.files.trace_files import is_trace_part
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic_site.cli.terminal import CONTROLS
 
 LOOPBACK = ("localhost", "127.0.0.1", "::1")

@@ -8,14 +8,14 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from perfclinic.archives import is_archive, unpack
-from perfclinic.errors import InputError
-from perfclinic.folder import evidence_at, files_below
-from perfclinic.formatting import number, quantity
-from perfclinic.inputs import EvidenceFile
-from perfclinic.metrics import METRICS
-from perfclinic.readers import read_file
+from perfclinic.files.archives import is_archive, unpack
+from perfclinic.files.folder import evidence_at, files_below
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import number, quantity
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.metrics import METRICS
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.recognising import read_file
 from perfclinic.readers.registry import title_of
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 

@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic_site.cli import starting
 from perfclinic_site.cli.backup import explained, files_in, report_faults
 from perfclinic_site.cli.terminal import print_lines

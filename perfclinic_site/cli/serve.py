@@ -7,8 +7,8 @@ from argparse import ArgumentParser, Namespace
 from contextlib import nullcontext, suppress
 from ipaddress import ip_address
 
-from perfclinic.errors import InputError
-from perfclinic.method import site_methods
+from perfclinic.files.method_file import site_methods
+from perfclinic.model.errors import InputError
 from perfclinic_site import environment
 from perfclinic_site.cli import starting
 from perfclinic_site.supervisor import worker_running

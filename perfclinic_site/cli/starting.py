@@ -15,7 +15,7 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import Error as DatabaseError
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic_site import data_folder, environment
 
 PANGO = (

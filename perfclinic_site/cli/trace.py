@@ -9,12 +9,12 @@ from typing import Any
 
 import msgspec
 
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.readers.traces.whole import reading_of
-from perfclinic.traces import analyses
-from perfclinic.traces.opening import summary_of
-from perfclinic.traces.summary import Summary
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.trace import Summary
+from perfclinic.readers.traces import analyses
+from perfclinic.readers.traces.facts.whole import reading_of
+from perfclinic.readers.traces.opening import summary_of
 from perfclinic_site.cli.terminal import print_json, print_lines
 from perfclinic_site.cli.trace_overview import function_lines, overview_lines
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 
-from perfclinic.formatting import counted, listed, percent, plain, ratio
-from perfclinic.metrics import Unit
-from perfclinic.traces import analyses
-from perfclinic.traces.analyses import KIND_TITLES, Distribution, Efficiency, Function
-from perfclinic.traces.summary import Summary
+from perfclinic.model.formatting import counted, listed, percent, plain, ratio
+from perfclinic.model.metrics import Unit
+from perfclinic.model.trace import Summary
+from perfclinic.readers.traces import analyses
+from perfclinic.readers.traces.analyses import KIND_TITLES, Distribution, Efficiency, Function
 from perfclinic_site.cli.terminal import wrapped
 
 MOST_FUNCTIONS, MOST_RANKS, MOST_PAIRS, MOST_SCORES = 12, 8, 5, 5

@@ -7,7 +7,7 @@ from contextlib import suppress
 from django.conf import settings
 from django.core.management import call_command
 
-from perfclinic.method import site_methods
+from perfclinic.files.method_file import site_methods
 from perfclinic_site.cli import starting
 
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from perfclinic.formatting import number
+from perfclinic.model.formatting import number
 from reports.charts.legend import text_width
 
 

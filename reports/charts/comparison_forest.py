@@ -5,9 +5,9 @@ from collections.abc import Sequence
 
 from django.utils.safestring import SafeString
 
-from perfclinic.comparison.result import Change
-from perfclinic.formatting import number
-from perfclinic.verdicts import Verdict
+from perfclinic.model.formatting import number
+from perfclinic.model.verdicts import Verdict
+from perfclinic.studies.comparison.result import Change
 from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.legend import text_width

@@ -6,8 +6,8 @@ from functools import partial
 
 from django.utils.safestring import SafeString
 
-from perfclinic.comparison.result import Spread, Task
-from perfclinic.formatting import number, plain
+from perfclinic.model.formatting import number, plain
+from perfclinic.studies.comparison.result import Spread, Task
 from reports.charts import svg
 from reports.charts.axes import Scale, linear_ticks, log_ticks
 from reports.charts.frame import frame, margin

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from perfclinic.formatting import number
+from perfclinic.model.formatting import number
 from reports.charts import svg
 from reports.charts.axes import Scale, log_ticks
 from reports.charts.frame import grid_line

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from django.utils.safestring import SafeString
 
-from perfclinic.method import Method
-from perfclinic.reassessment.scores import ScoreChange, scored_series
-from perfclinic.result import Rubric, Series
+from perfclinic.model.method import Method
+from perfclinic.model.result import Rubric, Series
+from perfclinic.studies.reassessment.scores import ScoreChange, scored_series
 from reports.charts import spider_diagram, svg
 from reports.charts.axes import linear_ticks, log_ticks
 from reports.charts.legend import legend

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from perfclinic.result import Point, Series
+from perfclinic.model.result import Point, Series
 from reports.charts import svg
 from reports.charts.axes import Scale, count_ticks, label
 from reports.charts.legend import Entry, text_width

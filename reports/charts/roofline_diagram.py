@@ -10,8 +10,8 @@ from string import ascii_uppercase
 
 from django.utils.safestring import SafeString
 
-from perfclinic.formatting import number, quantity
-from perfclinic.porting.advice import Porting, Roof, RooflinePoint
+from perfclinic.model.formatting import number, quantity
+from perfclinic.model.porting import Porting, Roof, RooflinePoint
 from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.frame import frame, grid_line, margin

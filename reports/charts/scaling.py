@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from django.utils.safestring import SafeString
 
-from perfclinic.formatting import counted, number
-from perfclinic.method import Method
-from perfclinic.result import Point, Rubric, Series
-from perfclinic.verdicts import Verdict
+from perfclinic.model.formatting import counted, number
+from perfclinic.model.method import Method
+from perfclinic.model.result import Point, Rubric, Series
+from perfclinic.model.verdicts import Verdict
 from reports.charts import svg
 from reports.charts.axes import linear_ticks, log_ticks
 from reports.charts.legend import Entry, legend

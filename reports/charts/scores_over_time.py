@@ -5,9 +5,9 @@ from itertools import pairwise
 
 from django.utils.safestring import SafeString
 
-from perfclinic.reassessment.scores import score_changes
-from perfclinic.result import Result
-from perfclinic.verdicts import RUBRICS
+from perfclinic.model.result import Result
+from perfclinic.model.verdicts import RUBRICS
+from perfclinic.studies.reassessment.scores import score_changes
 from reports.charts import svg
 from reports.charts.axes import Scale, linear_ticks
 from reports.charts.frame import grid_line

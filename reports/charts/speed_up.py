@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 from django.utils.safestring import SafeString
 
-from perfclinic.formatting import number
-from perfclinic.porting.advice import Outlook, Porting, Target
-from perfclinic.verdicts import Verdict
+from perfclinic.model.formatting import number
+from perfclinic.model.porting import Outlook, Porting, Target
+from perfclinic.model.verdicts import Verdict
 from reports.charts import svg
 from reports.charts.axes import Scale, log_ticks
 from reports.charts.frame import bottom_axis

@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.safestring import SafeString
 
-from perfclinic.formatting import number
-from perfclinic.result import Result, Rubric
-from perfclinic.verdicts import Verdict
+from perfclinic.model.formatting import number
+from perfclinic.model.result import Result, Rubric
+from perfclinic.model.verdicts import Verdict
 from reports.charts import svg
 from reports.charts.legend import Entry, legend
 

@@ -5,7 +5,7 @@ from html import escape
 
 from django.utils.safestring import SafeString
 
-from perfclinic.verdicts import Verdict
+from perfclinic.model.verdicts import Verdict
 
 XY = tuple[float, float]
 

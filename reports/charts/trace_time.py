@@ -6,7 +6,7 @@ from itertools import groupby
 
 from django.utils.safestring import SafeString
 
-from perfclinic.facts import short_id
+from perfclinic.model.facts import short_id
 from reports.charts import svg
 from reports.charts.axes import Scale, linear_ticks
 from reports.charts.frame import bottom_axis, frame

@@ -7,7 +7,7 @@ from django.template.loader import render_to_string
 from assessments.casework.hints import CHECKLIST, MACHINE
 from assessments.forms import SectionForm, merged
 from assessments.intake.hints import HINTS
-from perfclinic.fields import FIELDS, SECTIONS, Kind
+from perfclinic.model.fields import FIELDS, SECTIONS, Kind
 
 # For each kind: a field, what the browser sends and what is stored.
 TYPED = {

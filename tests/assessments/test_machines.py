@@ -12,9 +12,10 @@ from assessments.models import RegisteredMachine
 from assessments.reporting import services as reporting
 from assessments.scoring import Case, result_of
 from perfclinic.assessing import assess_inputs
-from perfclinic.folder import load_folder
-from perfclinic.machines import assessed_machine, load_machine, machines_of
-from perfclinic.serialising import to_stored
+from perfclinic.files.folder import load_folder
+from perfclinic.files.stored_result import to_stored
+from perfclinic.model.machines.decided import assessed_machine, machines_of
+from perfclinic.readers.machines.loading import load_machine
 from tests.assessments.evidence_pages import MARKUP, TIMES, upload, url, words
 from tests.machine_output import ALL_CORES, LSCPU, NCU, ONE_CORE, PEAK
 

@@ -3,7 +3,7 @@ from django.urls import reverse
 
 from assessments import changes
 from assessments.porting.figures import HINTS
-from perfclinic.fields import SECTIONS
+from perfclinic.model.fields import SECTIONS
 from tests.assessments.evidence_pages import MARKUP, cited_links, leads_to_its_place, type_figures, url, words
 from tests.reports.ported import FIGURES, MACHINES
 

@@ -5,8 +5,8 @@ from hypothesis import strategies as st
 from decision_trees.guide import GuideError, concepts, learning_path, levels, tools
 from decision_trees.guide.loading import load_concepts, load_tools
 from decision_trees.loading import installed_graph, installed_texts
+from perfclinic.model.verdicts import RUBRICS
 from perfclinic.readers.registry import READERS
-from perfclinic.verdicts import RUBRICS
 
 PROSE = "".join(
     f'{key} = "Text"\n' for key in ("title", "summary", "explanation", "example", "in_assessment")

@@ -11,7 +11,7 @@ from decision_trees.loading import installed_graph, installed_texts, load_graph
 from decision_trees.replaying import replay
 from decision_trees.validation import validate_together
 from decision_trees.walking import Place
-from perfclinic.metrics import QUESTION_METRICS
+from perfclinic.model.metrics import QUESTION_METRICS
 
 # question:yes|no, from the specification and not from the data files.
 SPECIFIED = """

@@ -4,9 +4,9 @@ import pytest
 
 from decision_trees.loading import installed_texts
 from perfclinic.assessing import assess_inputs
-from perfclinic.decisions import Decision
-from perfclinic.errors import InputError
-from perfclinic.inputs import Inputs
+from perfclinic.model.decisions import Decision
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import Inputs
 
 TEXT = installed_texts()["intra_node"]
 

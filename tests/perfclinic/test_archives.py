@@ -12,9 +12,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import perfclinic
-from perfclinic import InputError, archive_members
-from perfclinic.archives import is_archive, unpack
-from perfclinic.folder import load_folder
+from perfclinic import InputError
+from perfclinic.files import archive_members
+from perfclinic.files.archives import is_archive, unpack
+from perfclinic.files.folder import load_folder
 from tests.folders import assess_files, cores, node
 from tests.perfclinic.tables import evidence
 

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from perfclinic.checks.catalogue import TITLES
+from perfclinic.rubrics.checks import TITLES
 from tests.folders import assess, cores, node, raised, table
 
 

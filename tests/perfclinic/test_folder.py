@@ -4,8 +4,8 @@ import pytest
 
 import perfclinic
 from perfclinic import InputError
-from perfclinic.decisions import Decision
-from perfclinic.decisions_file import read_decisions, write_decisions
+from perfclinic.files.decisions_file import read_decisions, write_decisions
+from perfclinic.model.decisions import Decision
 from tests.folders import assess, cores, node, raised
 
 RUNS = cores((1, 100), (2, 50))

@@ -2,14 +2,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.decisions import Decision
-from perfclinic.decisions_file import read_decisions, write_decisions
-from perfclinic.errors import InputError
-from perfclinic.machines import assessed_machine, load_machine, machines_of, register_facts
-from perfclinic.machines.content import machine_from, parse_figure, written
-from perfclinic.machines.machine import NODE
-from perfclinic.machines.presets import PRESETS
-from perfclinic.units import parse_bandwidth
+from perfclinic.files.decisions_file import read_decisions, write_decisions
+from perfclinic.model.decisions import Decision
+from perfclinic.model.errors import InputError
+from perfclinic.model.machines.content import machine_from, parse_figure, written
+from perfclinic.model.machines.decided import assessed_machine, machines_of, register_facts
+from perfclinic.model.machines.machine import NODE
+from perfclinic.model.machines.presets import PRESETS
+from perfclinic.model.units import parse_bandwidth
+from perfclinic.readers.machines.loading import load_machine
 from tests.machine_output import ALL_CORES, LSCPU, NCU, ONE_CORE, PEAK, bench
 
 

@@ -1,8 +1,8 @@
 import pytest
 
 from perfclinic import InputError, Verdict, load_method
-from perfclinic.decisions import Decision
-from perfclinic.decisions_file import write_decisions
+from perfclinic.files.decisions_file import write_decisions
+from perfclinic.model.decisions import Decision
 from tests.folders import assess, cores, node
 
 SEVEN_TENTHS = '[core]\npeak = "10 GFLOP/s"\nobserved = "7 GFLOP/s"\n[gpu]\noccupancy = 0.7'

@@ -4,13 +4,13 @@ from dataclasses import replace
 import pytest
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.decisions import Decision
-from perfclinic.errors import InputError
-from perfclinic.inputs import Inputs
-from perfclinic.reassessment import side_by_side, wording
-from perfclinic.reassessment.hotspots import profile_changes
-from perfclinic.result import Hotspot, Profile
-from perfclinic.terms import Term
+from perfclinic.model.decisions import Decision
+from perfclinic.model.errors import InputError
+from perfclinic.model.facts import Term
+from perfclinic.model.inputs import Inputs
+from perfclinic.model.result import Hotspot, Profile
+from perfclinic.studies.reassessment import side_by_side, wording
+from perfclinic.studies.reassessment.hotspots import profile_changes
 from perfclinic_site.cli import main
 from tests.folders import assess, cores, node, table
 

@@ -4,8 +4,8 @@ from io import BytesIO
 import pytest
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.decisions import Decision
-from perfclinic.inputs import EvidenceFile, Inputs
+from perfclinic.model.decisions import Decision
+from perfclinic.model.inputs import EvidenceFile, Inputs
 from tests.machine_output import PEAK, bench
 
 VECTOR = bench("peakflops_avx", 1, 16000, mflops=40000)

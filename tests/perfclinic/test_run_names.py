@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.run_names import counts_in
+from perfclinic.selection.names import counts_in
 
 
 @pytest.mark.parametrize(

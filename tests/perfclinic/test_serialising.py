@@ -2,7 +2,7 @@
 
 import pytest
 
-from perfclinic.serialising import from_stored, to_stored
+from perfclinic.files.stored_result import from_stored, to_stored
 from reports.document import Edition
 from reports.html import render_html
 from tests.cases import SAMPLES

@@ -6,9 +6,9 @@ from hashlib import sha256
 
 import pytest
 
-from perfclinic.bundles import bundle_of
-from perfclinic.folder import file_at, load_folder
-from perfclinic.readers import read_file
+from perfclinic.files.bundles import bundle_of
+from perfclinic.files.folder import file_at, load_folder
+from perfclinic.readers.recognising import read_file
 from tests.cases import SAMPLES
 from tests.folders import read
 

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.errors import InputError
-from perfclinic.units import (
+from perfclinic.model.errors import InputError
+from perfclinic.model.units import (
     parse_count,
     parse_duration,
     parse_number,

@@ -25,7 +25,7 @@ from assessments.scoring import result_of
 from assessments.studies.services import create as create_study
 from assessments.tokens import services as tokens
 from decision_trees.loading import installed_graph, installed_texts
-from perfclinic.result import Verdict
+from perfclinic.model.result import Verdict
 from tests.jobs import run_due_jobs
 
 SAMPLES = Path(__file__).parent.parent / "samples"

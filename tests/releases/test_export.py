@@ -7,8 +7,8 @@ import pytest
 from pypdf import PdfReader
 
 from assessments.scoring import result_of
-from perfclinic.json_document import as_document
-from perfclinic.serialising import from_stored
+from perfclinic.files.result_json import as_document
+from perfclinic.files.stored_result import from_stored
 from perfclinic.version import VERSION
 from perfclinic_site.cli import main
 from tests.assessments.evidence_pages import url, words

@@ -7,8 +7,8 @@ import pytest
 
 import perfclinic
 from perfclinic.assessing import assess_inputs
-from perfclinic.decisions import Decision
-from perfclinic.folder import load_folder
+from perfclinic.files.folder import load_folder
+from perfclinic.model.decisions import Decision
 from tests.cases import CASES
 
 NAME = "Ροή Поток تدفق 流体解析 " + "with a name that goes on " * 12

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.method import load_method
-from perfclinic.result import Point, Result, Rubric, Series, Signature
-from perfclinic.terms import Term
-from perfclinic.verdicts import RUBRICS, Verdict
+from perfclinic.files.method_file import load_method
+from perfclinic.model.facts import Term
+from perfclinic.model.result import Point, Result, Rubric, Series, Signature
+from perfclinic.model.verdicts import RUBRICS, Verdict
 from reports.charts import efficiency_chart, runtime_chart, spider
 
 METHOD = load_method("standard")

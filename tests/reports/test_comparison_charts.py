@@ -1,6 +1,6 @@
 import pytest
 
-from perfclinic.comparison.result import Change
+from perfclinic.studies.comparison.result import Change
 from reports.charts.comparison_forest import LEFT, RIGHT, Forest, signed
 
 

@@ -7,10 +7,10 @@ from pypdf import PdfReader
 
 import perfclinic
 from perfclinic.assessing import assess_inputs
-from perfclinic.folder import load_folder
-from perfclinic.inputs import Inputs
-from perfclinic.method import load_method
-from perfclinic.serialising import from_stored, to_stored
+from perfclinic.files.folder import load_folder
+from perfclinic.files.method_file import load_method
+from perfclinic.files.stored_result import from_stored, to_stored
+from perfclinic.model.inputs import Inputs
 from reports.document import Edition
 from reports.html import render_html
 from reports.markdown import render_markdown_report

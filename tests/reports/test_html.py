@@ -10,7 +10,7 @@ import pytest
 from markdown import markdown
 
 import perfclinic
-from perfclinic.serialising import from_stored, to_stored
+from perfclinic.files.stored_result import from_stored, to_stored
 from reports.document import Edition
 from reports.html import render_html
 from reports.markdown import render_markdown_report
@@ -106,7 +106,7 @@ def test_in_markdown_typed_text_stays_text_and_notes_stay_markdown(awkward, bait
 
 def test_no_settings_are_needed(awkward, tmp_path):
     script = (
-        "import json, sys; from perfclinic.serialising import from_stored;"
+        "import json, sys; from perfclinic.files.stored_result import from_stored;"
         "from reports.document import Edition; from reports.html import render_html;"
         "render_html(from_stored(json.load(sys.stdin)), Edition());"
         "print(sorted({'perfclinic_site', 'weasyprint', 'assessments'} & set(sys.modules)))"

@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.porting.advice import Outlook, Porting, Roof, RooflinePoint, Target
+from perfclinic.model.facts import Term
+from perfclinic.model.porting import Outlook, Porting, Roof, RooflinePoint, Target
 from perfclinic.porting.break_even import break_even
-from perfclinic.terms import Term
 from reports.charts import break_even_chart, roofline_chart, speed_up_chart
 from tests.reports.test_charts import corners, drawn
 

@@ -7,9 +7,9 @@ import pytest
 from pypdf import PdfReader
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.inputs import Inputs
-from perfclinic.result import FileSummary, Hotspot, Profile, Working
-from perfclinic.terms import Term
+from perfclinic.model.facts import Term, Working
+from perfclinic.model.inputs import Inputs
+from perfclinic.model.result import FileSummary, Hotspot, Profile
 from reports.document import Edition
 from reports.markdown import render_markdown_report
 from reports.pdf import render_pdf

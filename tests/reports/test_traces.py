@@ -4,8 +4,8 @@ from xml.etree.ElementTree import fromstring
 
 import pytest
 
-from perfclinic.result import Trace
-from perfclinic.traces import analyses
+from perfclinic.model.result import Trace
+from perfclinic.readers.traces import analyses
 from reports import traces
 from reports.charts.trace_histogram import Bar, histogram_chart
 from reports.charts.trace_matrix import matrix_chart

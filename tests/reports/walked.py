@@ -1,8 +1,8 @@
 """Walks through the intra-node graph, from typed figures and answers."""
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.decisions import Decision
-from perfclinic.inputs import Inputs
+from perfclinic.model.decisions import Decision
+from perfclinic.model.inputs import Inputs
 
 PARALLEL = {"one_worker_serial_share": "4 %", "thread_serialisation_efficiency": "0.9"}
 UNEVEN = {"worker_balance": "0.5", "task_time_spread": "0.7", "longest_task_excess": "2"}

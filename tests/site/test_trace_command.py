@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from perfclinic.traces.summary import Loop, Matrix
+from perfclinic.model.trace import Loop, Matrix
 from perfclinic_site.cli import main
 from tests.traces.summaries import binned, region, summary, thread
 

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from perfclinic.traces.summary import SLICES, Loop, Matrix
+from perfclinic.model.trace import SLICES, Loop, Matrix
 from tests.traces.summaries import binned, region, summary, thread
 
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from dataclasses import replace
 
-from perfclinic.traces.summary import Bin, Location, Profile, Region, Summary
+from perfclinic.model.trace import Bin, Location, Profile, Region, Summary
 
 REGIONS = (
     Region("main", "computation"),

@@ -4,18 +4,18 @@ import zipfile
 
 import pytest
 
-from perfclinic.bundles import bundle_of
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
-from perfclinic.traces.opening import summary_of
-from perfclinic.traces.pallas.files import check_header
-from perfclinic.traces.summary import Matrix
+from perfclinic.files.bundles import bundle_of
+from perfclinic.files.pallas_files import check_header
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.trace import Matrix
+from perfclinic.readers.traces.opening import summary_of
 from tests.cases import SAMPLES
 from tests.traces.pallas_writer import UNDEFINED, call, ring, send, write
 
 pytest.importorskip("pallas_trace")
 
-from perfclinic.traces.pallas.reading import read
+from perfclinic.readers.traces.pallas.reading import read
 
 RING = SAMPLES / "pallas" / "ring.zip"
 

@@ -1,6 +1,6 @@
 """likwid-bench: peak rates and streaming bandwidths."""
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import Entry, entry_in, stripped_lines
 from perfclinic.readers.document import Document

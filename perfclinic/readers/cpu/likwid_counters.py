@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.likwid_figures import (
     Figure,
@@ -108,6 +108,7 @@ def _run(section: Section, collector: Collector) -> Run:
         ranks=ranks or None,
         threads=cores // ranks if cores and ranks and cores % ranks == 0 else None,
         label=", ".join(filter(None, [section.region and f"region {section.region}", section.group])),
+        region=section.region,
         remark="The counters watched likwid-bench, not the code." * wraps_bench,
     )
     collector.add(run, "cores", cores, section.line, place="threads measured")

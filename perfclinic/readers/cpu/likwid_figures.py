@@ -3,7 +3,7 @@
 from statistics import fmean
 from typing import Literal, NamedTuple
 
-from perfclinic.facts import Bound
+from perfclinic.model.facts import Bound
 from perfclinic.readers.cpu.likwid_tables import Section
 
 Statistic = Literal["Sum", "Max", "Avg"]

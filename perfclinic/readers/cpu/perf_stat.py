@@ -3,8 +3,8 @@
 import re
 from collections import defaultdict
 
-from perfclinic.facts import Bound, Purpose, Run
-from perfclinic.formatting import listed
+from perfclinic.model.facts import Bound, Purpose, Run
+from perfclinic.model.formatting import listed
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import launcher_of
 from perfclinic.readers.cpu.perf_flops import AMD, INTEL, operations

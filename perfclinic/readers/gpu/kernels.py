@@ -2,9 +2,9 @@
 
 from collections.abc import Mapping
 
-from perfclinic.facts import Bound, Run
-from perfclinic.formatting import counted
-from perfclinic.metrics import METRICS
+from perfclinic.model.facts import Bound, Run
+from perfclinic.model.formatting import counted
+from perfclinic.model.metrics import METRICS
 from perfclinic.readers.collector import Collector
 
 MOST_KERNELS, LEADING = 10_000, 200

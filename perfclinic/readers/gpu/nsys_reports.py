@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.gpu.kernels import Kernels
 from perfclinic.readers.gpu.timeline import Timeline

@@ -4,7 +4,7 @@ from array import array
 from collections import defaultdict
 from statistics import fmean, median
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 
-from perfclinic.facts import Bound, Run
-from perfclinic.formatting import listed, percent
+from perfclinic.model.facts import Bound, Run
+from perfclinic.model.formatting import listed, percent
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.io.darshan_files import Figure, File, files_of, of_files, of_ranks
 from perfclinic.readers.io.darshan_log import STACK, TIMED, Log

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 
 # Modules that time file access, with the prefix of their counters.
 TIMED = {"POSIX": "POSIX", "MPI-IO": "MPIIO", "H5F": "H5F", "H5D": "H5D", "STDIO": "STDIO"}

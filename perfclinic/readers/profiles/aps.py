@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import (

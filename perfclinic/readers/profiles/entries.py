@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from perfclinic.facts import Bound, Run
+from perfclinic.model.facts import Bound, Run
 from perfclinic.readers.collector import Collector
 
 NUMBER = r"-?\d{1,30}(?:[.,]\d{1,30}){0,8}(?:[eE][-+]?\d{1,3})?"

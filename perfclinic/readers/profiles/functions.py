@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 
-from perfclinic.facts import Bound, Run
+from perfclinic.model.facts import Bound, Run
 from perfclinic.readers.collector import Collector
 
 MOST_FUNCTIONS = 200

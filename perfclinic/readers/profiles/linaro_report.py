@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import BYTES, PERCENT, RATES, SECONDS, Entry, add_entries, labelled

@@ -2,7 +2,7 @@
 
 from statistics import fmean
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.mpip_calls import add_calls, add_messages

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 
-from perfclinic.facts import Bound, Run
+from perfclinic.model.facts import Bound, Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.profiles.mpip_sections import Report, Row
 

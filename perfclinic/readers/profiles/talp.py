@@ -2,7 +2,7 @@
 
 from itertools import chain
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.talp_json import MARK, executions_in_json
@@ -90,7 +90,8 @@ def _add_region(collector: Collector, name: str, region: Region) -> None:
         round(_positive(figures, k)) or None for k in ("numCpus", "numNodes", "numMpiRanks")
     )
     label = "whole run" if is_whole else f"region {name}"
-    run = collector.run("profile", region.line, label, label=label, cores=cores, nodes=nodes, ranks=ranks)
+    counts = {"cores": cores, "nodes": nodes, "ranks": ranks}
+    run = collector.run("profile", region.line, label, label=label, region="" if is_whole else name, **counts)
     measured = _measured(figures)
     overall = {"parallelEfficiency": "parallel_efficiency"} if measured.keys() & figures.keys() else {}
     _add_figures(collector, run, figures, GENERAL | measured | overall)

@@ -4,8 +4,8 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.readers.tables.cells import Row, clean, content, is_figure
-from perfclinic.units.durations import TIME_UNITS
 
 _TIME_UNIT = "|".join(TIME_UNITS)
 _WIDELY_SPACED = re.compile(r"\S+(?:[ \xa0\u202f]\S+)*")

@@ -4,15 +4,15 @@ import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
-from perfclinic.errors import InputError
-from perfclinic.formatting import listed
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.cells import Row, is_figure
 from perfclinic.readers.tables.correction import COUNTS, Correction
 from perfclinic.readers.tables.finding import Table
 from perfclinic.readers.tables.likeness import SERIAL, is_data, names_count_and_time
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units.numbers import quoted
 
 _STATISTIC = r"mean|average|avg|median|std\.? ?(?:dev)?|stdev"
 _SUMMARY = re.compile(

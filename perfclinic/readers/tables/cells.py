@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Literal, NamedTuple
 
-from perfclinic.units.numbers import tidy
+from perfclinic.model.units.numbers import tidy
 
 # What a spreadsheet knows of a cell beyond its text: a true number, h:mm, or a formula never calculated.
 Kind = Literal["number", "hours", "formula"]

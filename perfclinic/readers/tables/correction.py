@@ -5,9 +5,9 @@ from typing import Any
 
 import msgspec
 
-from perfclinic.errors import InputError
-from perfclinic.units.durations import SECONDS_IN
-from perfclinic.units.numbers import Mark, quoted
+from perfclinic.model.errors import InputError
+from perfclinic.model.units.durations import SECONDS_IN
+from perfclinic.model.units.numbers import Mark, quoted
 
 ROLES = {
     "cores": "Cores",

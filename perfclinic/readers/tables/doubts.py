@@ -4,14 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import Correction
 from perfclinic.readers.tables.headers import meaning_of
 from perfclinic.readers.tables.outcomes import says_failed
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units.numbers import quoted
 
 _MISHAP = re.compile(
     r"fail|crash|kill|abort|cancel|timed? ?out|out of mem|\boom\b"

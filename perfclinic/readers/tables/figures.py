@@ -3,8 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from perfclinic import units
-from perfclinic.errors import InputError
+from perfclinic.model import units
+from perfclinic.model.errors import InputError
+from perfclinic.model.units.durations import TIME_UNITS
+from perfclinic.model.units.numbers import Mark, in_range, quoted, split_figure
 from perfclinic.readers.tables.body import place_of
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import COUNTS, Correction
@@ -14,8 +16,6 @@ from perfclinic.readers.tables.marks import decimal_mark, is_ambiguous, readings
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.sizes import extent_of
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units.durations import TIME_UNITS
-from perfclinic.units.numbers import Mark, in_range, quoted, split_figure
 
 _MULTIPLES = {"": 1, "x": 1, "×": 1, "k": 10**3, "K": 10**3, "M": 10**6, "million": 10**6, "billion": 10**9}
 _SPREAD = re.compile(r" ?(?:±|\+/?-) ?[\d.,]+")

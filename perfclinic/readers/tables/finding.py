@@ -4,17 +4,17 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from perfclinic.errors import InputError
-from perfclinic.formatting import listed
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.text import read_lines
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.aligned import aligned_rows
 from perfclinic.readers.tables.cells import Row, delimited_rows, is_figure, stated_delimiter
 from perfclinic.readers.tables.correction import Correction
 from perfclinic.readers.tables.layout import Layout, best_layout
 from perfclinic.readers.tables.likeness import Likeness, names_count_and_time
 from perfclinic.readers.tables.workbook import read_sheets
-from perfclinic.readers.text import read_lines
-from perfclinic.units.numbers import quoted
 
 MOST_BYTES = 2_000_000
 MOST_ROWS = 10_000

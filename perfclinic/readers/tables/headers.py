@@ -3,10 +3,10 @@
 import re
 from functools import lru_cache
 
+from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.readers.tables.outcomes import names_status
 from perfclinic.readers.tables.time_headers import timed
 from perfclinic.readers.tables.words import BRACKETS, Meaning, word_set, words_of
-from perfclinic.units.durations import TIME_UNITS
 
 _COUNTED = {
     "threads": word_set("thread threads thr omp openmp nt hilos"),

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.readers.tables.cells import Row, is_figure
 from perfclinic.readers.tables.headers import meaning_of
 from perfclinic.readers.tables.likeness import (
@@ -14,7 +15,6 @@ from perfclinic.readers.tables.likeness import (
     with_header,
     without_header,
 )
-from perfclinic.units.durations import TIME_UNITS
 
 LATEST_START = 100  # Among the rows that are not blank.
 _MOST_CANDIDATES = 5

@@ -6,12 +6,12 @@ from contextlib import suppress
 from enum import IntEnum
 from itertools import islice, pairwise
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
+from perfclinic.model.units import parse_count
 from perfclinic.readers.tables.cells import Row, is_figure
 from perfclinic.readers.tables.correction import COUNTS
 from perfclinic.readers.tables.headers import meaning_of
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units import parse_count
 
 SERIAL = re.compile(
     r"(?:serial|sequential|seq\.?)(?: (?:build|run|code|version))?|1 \(serial\)", re.IGNORECASE

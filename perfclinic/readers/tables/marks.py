@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from perfclinic.model.units.numbers import Mark, readings
 from perfclinic.readers.tables.cells import Row, is_figure
-from perfclinic.units.numbers import Mark, readings
 
 _DIGITS = re.compile(r"[+-]?[.,]?[0-9](?:[0-9]|[.,'_ ](?=[0-9]))*")
 

@@ -4,15 +4,15 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
+from perfclinic.files.text import read_lines
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import Correction, correction_from
 from perfclinic.readers.tables.finding import MOST_BYTES, Table, find_table
 from perfclinic.readers.tables.roles import Column, columns_of
 from perfclinic.readers.tables.runs import reading_of
 from perfclinic.readers.tables.workbook import read_sheets
-from perfclinic.readers.text import read_lines
 
 ROWS_SHOWN = 20
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from perfclinic.errors import InputError
-from perfclinic.formatting import listed
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.cells import is_figure
 from perfclinic.readers.tables.correction import COUNTS, ROLES, Correction
 from perfclinic.readers.tables.headers import meaning_of
@@ -12,7 +13,6 @@ from perfclinic.readers.tables.layout import Layout
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.runtimes import may_be_whole_run
 from perfclinic.readers.tables.titles import title_of_another_quantity
-from perfclinic.units.numbers import quoted
 
 _OR_CORRECT = "or set the roles in the preview (a “columns” decision in decisions.toml)."
 

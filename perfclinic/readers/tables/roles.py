@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from perfclinic.model.units.durations import TIME_UNITS
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.correction import COUNTS, Correction
 from perfclinic.readers.tables.headers import SHARES, meaning_of
 from perfclinic.readers.tables.layout import Layout
@@ -12,8 +14,6 @@ from perfclinic.readers.tables.outcomes import holds_statuses
 from perfclinic.readers.tables.runtimes import outranked_times
 from perfclinic.readers.tables.sizes import size_roles
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units.durations import TIME_UNITS
-from perfclinic.units.numbers import quoted
 
 _UNIT_IN_NOTE = re.compile(
     r"\b(?:run|wall)?tim(?:e|ing)s?\b[^.;\d]{0,40}?(?:\bin |[(\[])(\w+)", re.IGNORECASE

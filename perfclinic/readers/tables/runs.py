@@ -3,9 +3,10 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from perfclinic.errors import InputError
-from perfclinic.facts import Fact, Run, Source, short_id
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.errors import InputError
+from perfclinic.model.facts import Fact, Run, Source, short_id
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.tables.body import run_rows
 from perfclinic.readers.tables.cells import Row
@@ -20,7 +21,6 @@ from perfclinic.readers.tables.roles import Column, columns_of
 from perfclinic.readers.tables.size_doubts import size_doubts
 from perfclinic.readers.tables.status import failure_of
 from perfclinic.readers.tables.titles import title_doubts
-from perfclinic.units.numbers import quoted
 
 
 def read_table(file: EvidenceFile, correction: Correction | Mapping[str, Any] | None = None) -> Reading:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import pairwise
 
-from perfclinic.errors import InputError
-from perfclinic.facts import Run
+from perfclinic.model.errors import InputError
+from perfclinic.model.facts import Run
+from perfclinic.model.units.durations import TIME_UNITS
+from perfclinic.model.units.numbers import split_figure
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import Correction
 from perfclinic.readers.tables.headers import SIZE_WORDS
@@ -14,8 +16,6 @@ from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.sizes import extent_of
 from perfclinic.readers.tables.time_headers import TIME_WORDS, names_rate
 from perfclinic.readers.tables.words import word_set, words_of
-from perfclinic.units.durations import TIME_UNITS
-from perfclinic.units.numbers import split_figure
 
 _SUSPECT = re.compile(
     r"n[xyz]|res|resolution|grid|mesh|refinements?|n?(?:time)?steps|n?bodies|rows|dim(?:ension)?s?|samples|events"

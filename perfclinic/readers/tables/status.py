@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.figures import Figures
 from perfclinic.readers.tables.outcomes import EMPTY, REMARKS, says_failed, succeeded
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units.numbers import quoted
 
 
 def failure_of(row: Row, columns: Sequence[Column], figures: Figures) -> str:

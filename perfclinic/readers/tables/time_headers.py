@@ -2,8 +2,8 @@
 
 import re
 
+from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.readers.tables.words import BRACKETS, Meaning, word_set, words_of
-from perfclinic.units.durations import TIME_UNITS
 
 TIME_WORDS = word_set(
     "time times timing timings runtime runtimes walltime wallclock wall elapsed duration real t tts wtime "

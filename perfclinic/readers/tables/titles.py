@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.layout import Layout
 from perfclinic.readers.tables.time_headers import TIME_WORDS
 from perfclinic.readers.tables.words import words_of
-from perfclinic.units.numbers import quoted
 
 _OTHER_QUANTITY = re.compile(
     r"\b(?:speed ?ups?|efficienc(?:y|ies)|[kmgtp]?flops?|[mg]?lups?|bandwidth|throughput|rates?|fom|percent"

@@ -5,8 +5,8 @@ import warnings
 from datetime import datetime, time, timedelta
 from typing import IO, Any
 
-from perfclinic.errors import InputError
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.tables.cells import Kind, Row, clean
 
 MOST_UNPACKED_BYTES = 20_000_000

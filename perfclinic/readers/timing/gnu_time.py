@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from perfclinic.facts import Run
+from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import add_counts, program_of
 from perfclinic.readers.document import Document

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from perfclinic.facts import Bound, Run
-from perfclinic.formatting import listed
+from perfclinic.model.facts import Bound, Run
+from perfclinic.model.formatting import listed
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import Statement, add_counts, count_named, statements_in, whole
 from perfclinic.readers.document import Document

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 
 START = re.compile(r'\{\s*"(?:results|schema_version)"\s*:')
 MEASURED = {

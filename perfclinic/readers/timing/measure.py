@@ -2,7 +2,7 @@
 
 import shlex
 
-from perfclinic.facts import Bound
+from perfclinic.model.facts import Bound
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Reader

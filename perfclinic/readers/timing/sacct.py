@@ -4,14 +4,14 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
-from perfclinic.errors import InputError
-from perfclinic.facts import Run
+from perfclinic.model.errors import InputError
+from perfclinic.model.facts import Run
+from perfclinic.model.units.durations import parse_duration
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Reader
 from perfclinic.readers.timing.gnu_time import TOO_SHORT
 from perfclinic.readers.timing.sacct_listing import Job, Row, parse_listing
-from perfclinic.units.durations import parse_duration
 
 # mpirun starts one of these on each node, so their tasks are not the program's ranks.
 DAEMONS = ("orted", "prted", "hydra_", "pmi_proxy")

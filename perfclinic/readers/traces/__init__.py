@@ -1,5 +1,1 @@
-"""An execution trace as one file of an assessment."""
-
-from perfclinic.readers.traces.whole import reading_of, summarise
-
-__all__ = ["reading_of", "summarise"]
+"""Execution traces: read once into a summary, from which every analysis comes."""

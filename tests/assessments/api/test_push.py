@@ -16,7 +16,7 @@ from assessments.casework.services import conclude, take
 from assessments.evidence.services import add_files, set_aside, type_figures
 from assessments.models import Assessment, Evidence, Stage
 from assessments.results.services import write_note
-from perfclinic.json_document import as_document
+from perfclinic.files.result_json import as_document
 from perfclinic_site.cli import main, push
 from tests.assessments.api.calling import REQUEST, RUNS
 from tests.cases import CASES, SAMPLES

@@ -16,7 +16,7 @@ from assessments.machines.snapshots import pick
 from assessments.models import Assessment, Stage
 from assessments.results.services import override_verdict
 from assessments.scoring import result_of
-from perfclinic.verdicts import Verdict
+from perfclinic.model.verdicts import Verdict
 from tests.assessments.editing.tabs import opened
 from tests.assessments.evidence_pages import MARKUP, TIMES, url, words
 

@@ -16,8 +16,8 @@ from assessments.models.graph import keep_shipped
 from assessments.scoring import result_of
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic.assessing import assess_inputs
-from perfclinic.folder import load_folder
-from perfclinic.metrics import METRICS, QUESTION_METRICS
+from perfclinic.files.folder import load_folder
+from perfclinic.model.metrics import METRICS, QUESTION_METRICS
 from tests.assessments.graphs.texts import build, graph_text, launch, question
 
 ADD = "/graphs/add/"

@@ -9,7 +9,7 @@ from assessments.graphs.thresholds import in_words
 from assessments.models import GraphVersion
 from decision_trees.graph import Condition
 from decision_trees.loading import installed_graph, installed_texts
-from perfclinic.metrics import METRICS
+from perfclinic.model.metrics import METRICS
 from tests.assessments.graphs.texts import build, launch
 
 

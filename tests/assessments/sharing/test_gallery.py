@@ -10,8 +10,8 @@ from assessments.models import Assessment, Code, Notice, Publication, Report
 from assessments.refusal import RefusedError
 from assessments.reporting.services import request_draft, request_pre_assessment_report
 from assessments.results.services import override_verdict
-from perfclinic.serialising import from_stored
-from perfclinic.verdicts import Verdict
+from perfclinic.files.stored_result import from_stored
+from perfclinic.model.verdicts import Verdict
 
 GALLERY = "/gallery/"
 

@@ -18,8 +18,8 @@ from assessments.scoring import result_of
 from assessments.transfer.exporting import export_zip
 from assessments.transfer.importing import import_zip
 from decision_trees.loading import installed_texts
-from perfclinic.folder import load_folder
-from perfclinic.verdicts import Verdict
+from perfclinic.files.folder import load_folder
+from perfclinic.model.verdicts import Verdict
 from tests.cases import CASES
 from tests.jobs import run_due_jobs
 from tests.small_graphs import small_text

@@ -14,7 +14,7 @@ from assessments.evidence import services as evidence
 from assessments.models import Assessment, Code
 from assessments.refusal import RefusedError
 from assessments.transfer import importing
-from perfclinic import archive_members
+from perfclinic.files import archive_members
 from tests.assessments.evidence_pages import TIMES, url, words
 from tests.assessments.transfer.contents import exported, imported, issue, unzipped, zipped
 from tests.jobs import run_due_jobs

@@ -17,9 +17,9 @@ from assessments.scoring import Case, result_of
 from assessments.transfer import exporting
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic import assess
-from perfclinic.json_document import as_document
-from perfclinic.machines import machines_of
-from perfclinic.serialising import to_stored
+from perfclinic.files.result_json import as_document
+from perfclinic.files.stored_result import to_stored
+from perfclinic.model.machines.decided import machines_of
 from tests.assessments.evidence_pages import url, words
 from tests.assessments.transfer.contents import exported, imported, issue, unzipped
 from tests.jobs import run_due_jobs

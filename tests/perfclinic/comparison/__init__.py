@@ -1,4 +1,4 @@
-from perfclinic.comparison import compare
+from perfclinic.studies.comparison import compare
 from tests.perfclinic.tables import evidence
 
 NOISE = (1.0, 1.004, 0.997, 1.002, 0.995, 1.006, 0.999, 1.001, 0.993, 1.003)

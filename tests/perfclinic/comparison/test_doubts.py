@@ -1,6 +1,6 @@
 import pytest
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from tests.perfclinic.comparison import NOISE, compared, table
 
 

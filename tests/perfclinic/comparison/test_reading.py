@@ -6,9 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from openpyxl import Workbook
 
-from perfclinic.comparison.document import json_document
-from perfclinic.comparison.reading import read_runs
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
+from perfclinic.studies.comparison.document import json_document
+from perfclinic.studies.comparison.reading import read_runs
 from tests.perfclinic.comparison import compared, files
 
 SACCT = """JobID|JobName|State|Elapsed|MaxRSS|NodeList

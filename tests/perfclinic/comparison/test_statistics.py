@@ -4,8 +4,8 @@ import pytest
 from scipy import stats
 
 from benchmarks.compare_simulation import Setting, rates
-from perfclinic.comparison import GB_HOUR, Comparison, shifts
-from perfclinic.comparison.verdicts import verdict_of
+from perfclinic.studies.comparison import GB_HOUR, Comparison, shifts
+from perfclinic.studies.comparison.verdicts import verdict_of
 from tests.perfclinic.comparison import NOISE, compared, table, times
 
 

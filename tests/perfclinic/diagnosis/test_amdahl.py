@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, seed, settings
 from hypothesis import strategies as st
 
-from perfclinic.diagnosis.amdahl import fit
+from perfclinic.rubrics.intra_node.amdahl import fit
 from tests.folders import assess, cores
 from tests.pools import diagnosis, suggestion, timings
 

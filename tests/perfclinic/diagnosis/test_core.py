@@ -68,16 +68,16 @@ def test_each_outcome_and_its_gain(typed, outcome, gain):
 
 
 @pytest.mark.parametrize(
-    ("counted", "label", "expected"),
+    ("counted", "region", "expected"),
     [
-        (104, "FLOPS_DP", "yes"),
-        (50, "FLOPS_DP", "no"),
-        (200, "FLOPS_DP", None),  # The benchmark's trial runs may be in the count.
-        (200, "region bench, FLOPS_DP", "no"),
+        (104, "", "yes"),
+        (50, "", "no"),
+        (200, "", None),  # The benchmark's trial runs may be in the count.
+        (200, "bench", "no"),
     ],
 )
-def test_a_known_kernel_tests_the_counters(counted, label, expected):
-    kernel = run({"counted_flops": counted, "reported_flops": 100}, "calibration", label=label)
+def test_a_known_kernel_tests_the_counters(counted, region, expected):
+    kernel = run({"counted_flops": counted, "reported_flops": 100}, "calibration", region=region)
     code = run({"flop_rate": 5, "zero_cpi_share": 0}, "counters", cores=1)
     assert suggestion(diagnosis(kernel, code), "C1").side == expected
 

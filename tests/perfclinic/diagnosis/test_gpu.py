@@ -1,6 +1,6 @@
 import pytest
 
-from perfclinic.diagnosis.gpu.profiles import same_kernels
+from perfclinic.selection.kernels import same_kernels
 from tests.darshan_logs import as_text, record
 from tests.folders import assess_files
 from tests.ncu_output import launch, profile

@@ -4,7 +4,7 @@ import pytest
 
 from decision_trees.graph import GraphError
 from decision_trees.loading import installed_texts, load_graph
-from perfclinic.facts import Fact, Source
+from perfclinic.model.facts import Fact, Source
 from tests.darshan_logs import MIB, as_text, record
 from tests.folders import assess_files
 from tests.typed_walks import Walked

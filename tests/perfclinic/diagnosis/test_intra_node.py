@@ -1,8 +1,8 @@
 import pytest
 
-from perfclinic.diagnosis.figures import Estimate, Figures, speed_up
-from perfclinic.method import load_method
-from perfclinic.pool import Pool
+from perfclinic.files.method_file import load_method
+from perfclinic.rubrics.figures import Estimate, Figures, speed_up
+from perfclinic.selection.pool import Pool
 from tests.pools import answer, diagnosis, gains, run, suggestion, timings
 
 SERIAL, SERIALISATION = "one_worker_serial_share", "thread_serialisation_efficiency"
@@ -84,13 +84,14 @@ def test_a_gain_says_when_it_is_cut_off(balance, gain, cut_off):
     assert (fact.value, "cut off at 1000" in fact.source.name) == (pytest.approx(gain), cut_off)
 
 
-def ranks(count, balance, nodes=1, label="", **more):
+def ranks(count, balance, nodes=1, region="", **more):
     figures = {"elapsed": 10, "mpi_efficiency": balance * 0.9, "communication_efficiency": 0.9}
-    return run(figures | {"load_balance": balance} | more, ranks=count, cores=count, nodes=nodes, label=label)
+    figures |= {"load_balance": balance} | more
+    return run(figures, ranks=count, cores=count, nodes=nodes, region=region)
 
 
 def test_the_run_nearest_to_the_loss_of_efficiency_answers():
-    runs = [ranks(8, 0.1, nodes=2), ranks(8, 0.2, label="region a"), ranks(2, 0.95), ranks(32, 0.5)]
+    runs = [ranks(8, 0.1, nodes=2), ranks(8, 0.2, region="a"), ranks(2, 0.95), ranks(32, 0.5)]
     assert answer(diagnosis(*CURVE, *runs, ranks(6, 0.7)), "T2") == ("no", 0.7)
     assert answer(diagnosis(*runs), "T2") == ("no", 0.5)
     assert answer(diagnosis(runs[0], ranks(1, 1)), "T2") == (None,)
@@ -152,7 +153,7 @@ def test_instructions_that_may_be_spinning_never_show_redundant_work(loaded, exp
     assert answer(diagnosis(*runs), "T10")[0] == expected
 
 
-@pytest.mark.parametrize("other", [{"size": 2}, {"label": "region a"}, {"format": "talp"}])
+@pytest.mark.parametrize("other", [{"size": 2}, {"region": "a"}, {"format": "talp"}])
 def test_unlike_runs_are_not_compared(other):
     runs = run({"useful_instructions": 1}, cores=1), run({"useful_instructions": 9}, cores=8, **other)
     assert answer(diagnosis(*runs), "T10") == (None,)

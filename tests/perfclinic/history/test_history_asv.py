@@ -5,10 +5,10 @@ import shutil
 import msgspec
 import pytest
 
-from perfclinic.errors import InputError
-from perfclinic.folder import file_at, load_folder
-from perfclinic.history import History, analyse
-from perfclinic.readers import read_file
+from perfclinic.files.folder import file_at, load_folder
+from perfclinic.model.errors import InputError
+from perfclinic.readers.recognising import read_file
+from perfclinic.studies.history import History, analyse
 from perfclinic_site.cli import main
 
 PARAMS = [["1000000", "4000000"], ["1", "2"]]

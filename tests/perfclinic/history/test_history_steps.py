@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perfclinic.history.steps import find_cuts
+from perfclinic.studies.history.steps import find_cuts
 
 
 def noisy(levels, seed=1, spread=0.02):

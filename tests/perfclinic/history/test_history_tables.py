@@ -4,11 +4,11 @@ from io import BytesIO
 import openpyxl
 import pytest
 
-from perfclinic.errors import InputError
-from perfclinic.history import analyse
-from perfclinic.history.dates import parse_date
-from perfclinic.history.quantities import bytes_among, is_rate
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.histories.dates import parse_date
+from perfclinic.readers.histories.quantities import bytes_among, is_rate
+from perfclinic.studies.history import analyse
 
 HEADER = "commit,date,benchmark,value"
 ROWS = [f"c{day},2026-03-{day:02},solve,{1.5 if day < 14 else 4.5}" for day in range(9, 19)]

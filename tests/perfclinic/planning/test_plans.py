@@ -8,10 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.folder import load_folder
-from perfclinic.inputs import Inputs
-from perfclinic.planning.kit import plan_kit
-from perfclinic.planning.options import OptionError, parse_options
+from perfclinic.files.folder import load_folder
+from perfclinic.measuring.kit.kit import plan_kit
+from perfclinic.measuring.kit.options import OptionError, parse_options
+from perfclinic.model.inputs import Inputs
 from perfclinic_site.cli import main
 from tests.cases import CASES
 

@@ -10,10 +10,10 @@ from msgspec.structs import replace as changed
 
 import perfclinic
 from perfclinic.assessing import assess_inputs
-from perfclinic.errors import InputError
-from perfclinic.inputs import Inputs
-from perfclinic.machines import Accelerator, Machine
-from perfclinic.serialising import from_stored, to_stored
+from perfclinic.files.stored_result import from_stored, to_stored
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import Inputs
+from perfclinic.model.machines.machine import Accelerator, Machine
 from tests import ncu_output
 from tests.cases import SAMPLES
 

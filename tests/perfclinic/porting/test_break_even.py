@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from perfclinic.errors import InputError
+from perfclinic.model.errors import InputError
 from perfclinic.porting.break_even import KINDS, break_even, parse
 
 

@@ -11,8 +11,8 @@ import msgspec
 import pytest
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.inputs import EvidenceFile, Inputs
-from perfclinic.json_document import as_document
+from perfclinic.files.result_json import as_document
+from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.readers.document import Document
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.recognising import candidates, read_with

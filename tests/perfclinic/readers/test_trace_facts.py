@@ -6,10 +6,10 @@ from io import BytesIO
 import pytest
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.inputs import EvidenceFile, Inputs
-from perfclinic.json_document import as_document
-from perfclinic.readers.traces import reading_of
-from perfclinic.traces.summary import Bin, Location, Profile, Region, Summary
+from perfclinic.files.result_json import as_document
+from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.model.trace import Bin, Location, Profile, Region, Summary
+from perfclinic.readers.traces.facts import reading_of
 
 FILE = EvidenceFile("trace.zip", "0" * 64, 0, BytesIO)
 WORK, PARALLEL = Region("work", "computation"), Region("!$omp parallel @a.c:1", "computation")

@@ -8,13 +8,13 @@ import msgspec
 import pytest
 
 from perfclinic.assessing import assess_inputs
-from perfclinic.folder import file_at
-from perfclinic.inputs import Inputs
-from perfclinic.json_document import as_document
-from perfclinic.readers import read_file
+from perfclinic.files.folder import file_at
+from perfclinic.files.result_json import as_document
+from perfclinic.model.inputs import Inputs
+from perfclinic.model.trace import Bin
 from perfclinic.readers.reading import Reading
-from perfclinic.readers.traces import reading_of
-from perfclinic.traces.summary import Bin
+from perfclinic.readers.recognising import read_file
+from perfclinic.readers.traces.facts import reading_of
 from tests.cases import SAMPLES
 from tests.folders import read
 

@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from perfclinic.decisions import Decision
-from perfclinic.method import load_method
-from perfclinic.pool import Pool
-from perfclinic.scoring import core
+from perfclinic.files.method_file import load_method
+from perfclinic.model.decisions import Decision
+from perfclinic.rubrics.core import score as core
+from perfclinic.selection.pool import Pool
 from tests.folders import assess_files, raised, read
 
 SAMPLES = Path(__file__).parents[2] / "samples"

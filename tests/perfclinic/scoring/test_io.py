@@ -2,10 +2,10 @@ from pathlib import Path
 
 import pytest
 
-from perfclinic.facts import Fact, Run, Source
-from perfclinic.method import load_method
-from perfclinic.pool import Pool
-from perfclinic.scoring import io
+from perfclinic.files.method_file import load_method
+from perfclinic.model.facts import Fact, Run, Source
+from perfclinic.rubrics.io import score as io
+from perfclinic.selection.pool import Pool
 from tests.darshan_logs import SOLVER, as_text, record
 from tests.folders import assess_files, raised
 

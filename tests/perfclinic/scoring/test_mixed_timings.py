@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from perfclinic.decisions import Decision
-from perfclinic.decisions_file import write_decisions
-from perfclinic.run_names import SERIAL
+from perfclinic.files.decisions_file import write_decisions
+from perfclinic.model.decisions import Decision
+from perfclinic.selection.names import SERIAL
 from tests.folders import assess_files, node, raised, read
 
 LARGE = {1: 800, 2: 410, 4: 210}

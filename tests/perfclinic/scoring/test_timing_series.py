@@ -1,7 +1,7 @@
 """Series from raw timings."""
 
-from perfclinic.decisions import Decision
-from perfclinic.decisions_file import write_decisions
+from perfclinic.files.decisions_file import write_decisions
+from perfclinic.model.decisions import Decision
 from tests.cases import SAMPLES
 from tests.folders import assess_files, node, raised, read
 

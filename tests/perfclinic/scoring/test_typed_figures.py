@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.formatting import judged_percent, ratio
+from perfclinic.model.formatting import judged_percent, ratio
 from tests.folders import assess, cores, raised
 
 FLOP_RATIO = 'operations = "30 TFLOP"\nruntime = "2 s"\npeak = "60 TFLOP/s"\n'

@@ -3,7 +3,7 @@
 import pytest
 
 import perfclinic
-from perfclinic.serialising import from_stored, to_stored
+from perfclinic.files.stored_result import from_stored, to_stored
 from tests.cases import CASES
 
 SERIOUS, POTENTIAL, GOOD = "serious_flaw", "potential_flaw", "good"

@@ -1,7 +1,7 @@
 from hashlib import sha256
 from io import BytesIO
 
-from perfclinic.inputs import EvidenceFile
+from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.tables import read_table
 
 

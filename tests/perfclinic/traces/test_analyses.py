@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.errors import InputError
-from perfclinic.traces import analyses
-from perfclinic.traces.summary import SLICES, Loop, Matrix, Region, Window
+from perfclinic.model.errors import InputError
+from perfclinic.model.trace import SLICES, Loop, Matrix, Region, Window
+from perfclinic.readers.traces import analyses
 from tests.traces.summaries import binned, region, summary, thread
 
 TWO_RANKS = summary(

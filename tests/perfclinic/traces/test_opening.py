@@ -5,10 +5,11 @@ from types import SimpleNamespace
 
 import pytest
 
-from perfclinic.errors import InputError
-from perfclinic.folder import file_at
-from perfclinic.traces import opening, unpacking
-from perfclinic.traces.opening import is_trace, summary_of
+from perfclinic.files import trace_unpacking as unpacking
+from perfclinic.files.folder import file_at
+from perfclinic.model.errors import InputError
+from perfclinic.readers.traces import opening
+from perfclinic.readers.traces.opening import is_trace, summary_of
 
 TRACE = {"run/traces/0.evt": b"events", "run/traces.def": b"definitions", "run/traces.otf2": b"anchor"}
 

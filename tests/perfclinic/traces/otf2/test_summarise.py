@@ -5,9 +5,9 @@ from collections import Counter
 import pytest
 
 from benchmarks.make_trace import make_trace
-from perfclinic.errors import InputError
-from perfclinic.traces.otf2 import native, summarise, supervising
-from perfclinic.traces.summary import Bin, Loop, Matrix, Profile, Window
+from perfclinic.model.errors import InputError
+from perfclinic.model.trace import Bin, Loop, Matrix, Profile, Window
+from perfclinic.readers.traces.otf2 import native, summarise, supervising
 from tests.traces.otf2_writer import write_trace
 
 MAIN = (

@@ -1,0 +1,1 @@
+"""Folders, archives, text and TOML, and the forms in which a result is written."""

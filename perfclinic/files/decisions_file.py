@@ -1,0 +1,84 @@
+"""decisions.toml: an assessor's choices in an assessment folder."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, fields
+from datetime import date
+from pathlib import Path
+from typing import Any, get_args
+
+from perfclinic.files.toml import read_toml, write_toml
+from perfclinic.model.decisions import Decision, Kind, check_correction
+from perfclinic.model.errors import InputError, nearest
+from perfclinic.model.machines.decided import decided_machine
+from perfclinic.model.verdicts import RUBRICS, Verdict
+
+KEYS = [field.name for field in fields(Decision)]
+VALUE_TYPES: dict[str, type] = dict.fromkeys(("method", "columns", "run", "machine"), dict)
+VALUE_TYPES |= dict.fromkeys(("exclusion", "dismissal"), bool)
+VALUE_TYPES |= dict.fromkeys(("choice", "override", "note", "graph"), str)
+TYPE_NAMES: dict[type, str] = {dict: "a table of settings", bool: "true", str: "text in quotes"}
+SUBJECTS = {"override": [*RUBRICS], "note": [*RUBRICS, "summary"]}
+
+
+def read_decisions(path: Path) -> tuple[Decision, ...]:
+    content = read_toml(path)
+    entries = content.pop("decision", [])
+    if content or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
+        raise InputError(f"{path}: this file holds only decisions. Start each with [[decision]].")
+    decisions = []
+    for number, entry in enumerate(entries, start=1):
+        try:
+            decisions.append(_decision(entry))
+        except InputError as error:
+            raise InputError(f"{path}: decision {number}: {error}") from error
+    return tuple(decisions)
+
+
+def _decision(entry: dict[str, Any]) -> Decision:
+    for key in entry:
+        _expect("key", key, KEYS)
+    texts = {
+        key: v.isoformat() if isinstance(v, date) else str(v) for key, v in entry.items() if key != "value"
+    }
+    kind, value = texts.get("kind", ""), entry.get("value")
+    _expect("kind", kind, get_args(Kind))
+    if kind in SUBJECTS:
+        _expect("subject", texts.get("subject", ""), SUBJECTS[kind])
+    if value is False and kind != "answer":
+        value = None
+    if value is not None:
+        _check_value(kind, value, texts.get("reason", ""))
+    decision = Decision(**texts, value=value)  # type: ignore[arg-type]
+    if kind == "machine" and value is not None:
+        decided_machine(decision)
+    return decision
+
+
+def _check_value(kind: str, value: Any, reason: str) -> None:
+    if kind in VALUE_TYPES and not isinstance(value, VALUE_TYPES[kind]):
+        raise InputError(
+            f"the value does not fit the kind “{kind}”. Make it {TYPE_NAMES[VALUE_TYPES[kind]]}."
+        )
+    if kind == "run":
+        check_correction(value)
+    if kind == "override":
+        _expect("verdict", value, list(Verdict))
+    if kind in ("override", "dismissal") and not reason.strip():
+        raise InputError('the report prints why this was decided. Add reason = "...".')
+
+
+def _expect(what: str, word: str, known: Iterable[str]) -> None:
+    if word not in known:
+        raise InputError(f"“{word}” is not a known {what}. Did you mean {nearest(word, known)}?")
+
+
+def write_decisions(decisions: Iterable[Decision]) -> bytes:
+    entries = [{k: v for k, v in asdict(d).items() if v != "" or k == "value"} for d in decisions]
+    return write_toml({"decision": _without_nulls(entries)})
+
+
+def _without_nulls(value: Any) -> Any:
+    """TOML has no null: a missing key stands for it."""
+    if isinstance(value, dict):
+        return {key: _without_nulls(item) for key, item in value.items() if item is not None}
+    return [_without_nulls(item) for item in value] if isinstance(value, list) else value

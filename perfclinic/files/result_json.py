@@ -1,0 +1,135 @@
+"""A result as the JSON that scripts rely on. Keys may be added, never changed; docs/folder.md lists them."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
+from perfclinic.model.result import Check, FileSummary, Result, Rubric, Series
+
+SCHEMA = 1
+
+
+def as_document(result: Result) -> dict[str, Any]:
+    return {
+        "schema": SCHEMA,
+        "method": result.method.name,
+        "rubrics": {rubric.name: _rubric(rubric) for rubric in result.ordered_rubrics},
+        "checks": [_check(check) for check in result.checks],
+        "findings": _conclusions(result.diagnosis.findings),
+        "leads": _conclusions(result.diagnosis.leads),
+        "notes": _conclusions(result.diagnosis.notes),
+        "questions": _questions(result.diagnosis),
+        "next_measurements": [_measurement(each) for each in result.diagnosis.measurements],
+        "hotspots": [
+            {"file": profile.file, "name": spot.name, "share": spot.share}
+            for profile in result.profiles
+            for spot in profile.hotspots
+        ],
+        "files": [_file(file) for file in result.files],
+    }
+
+
+def _rubric(rubric: Rubric) -> dict[str, Any]:
+    document: dict[str, Any] = {
+        "score": rubric.score,
+        "verdict": rubric.verdict.value,
+        "rule": rubric.rule,
+        "next_step": rubric.next_step or None,
+    }
+    if rubric.name in ("intra_node", "inter_node"):
+        document |= {
+            "p80": rubric.p80,
+            "p60": rubric.p60,
+            "series": [_series(each) for each in rubric.series],
+        }
+    if rubric.choices:
+        document["choices"] = {
+            choice.key: {
+                "chosen": choice.chosen,
+                "options": {option.id: option.label for option in choice.options},
+            }
+            for choice in rubric.choices
+        }
+    return document
+
+
+def _series(series: Series) -> dict[str, Any]:
+    points = [
+        {
+            "count": p.count,
+            "size": p.size,
+            "time": p.time,
+            "times": sorted(p.times),
+            "efficiency": p.efficiency,
+        }
+        for p in series.points
+    ]
+    return {"name": series.name, "scored": series.scored, "points": points}
+
+
+def _check(check: Check) -> dict[str, Any]:
+    return {
+        "id": check.id,
+        "key": check.key,
+        "rubric": check.rubric or None,
+        "message": check.message,
+        "advice": check.advice,
+        "dismissed": bool(check.dismissal),
+    }
+
+
+def _file(file: FileSummary) -> dict[str, Any]:
+    return {
+        "name": file.name,
+        "format": file.format,
+        "error": file.error,
+        "warnings": list(file.warnings),
+        "sha256": file.sha256,
+        "excluded": bool(file.exclusion),
+    }
+
+
+def _conclusions(ranked: Iterable[Conclusion]) -> list[dict[str, Any]]:
+    """Each outcome once, with the gain of the kernel on which it gains most."""
+    found: dict[tuple[str, str], dict[str, Any]] = {}
+    for each in ranked:
+        entry = found.setdefault(
+            (each.graph, each.outcome.id),
+            {
+                "id": each.outcome.id,
+                "graph": each.graph,
+                "kind": each.outcome.kind,
+                "title": each.outcome.title,
+                "remedy": each.outcome.remedy,
+                "gain": each.gain,
+                "basis": "evidence" if each.by_evidence else "assessor",
+                "assumes": list(each.assumes),
+                "kernels": [],
+            },
+        )
+        entry["kernels"] += filter(None, [each.subject])
+    return list(found.values())
+
+
+def _questions(diagnosis: Diagnosis) -> list[dict[str, Any]]:
+    """Those that the evidence decides, whether or not a walk has reached them."""
+    found = {}
+    for walk in diagnosis.walks:
+        for question in walk.graph.questions:
+            kernel, suggestion = walk.subject if question.subject else "", walk.suggestions[question.id]
+            if suggestion.side:
+                entry = {"id": question.id, "graph": walk.id, "kernel": kernel or None}
+                found[walk.id, question.id, kernel] = entry | {
+                    "answer": suggestion.side,
+                    "figures": suggestion.saw,
+                }
+    return list(found.values())
+
+
+def _measurement(measurement: Measurement) -> dict[str, Any]:
+    return {
+        "graph": measurement.graph,
+        "question": measurement.question.id,
+        "tool": measurement.tool or None,
+        "commands": list(measurement.commands),
+    }

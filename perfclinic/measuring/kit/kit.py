@@ -1,0 +1,103 @@
+"""The one function from an assessment to a kit, for the site and the command line alike."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from io import BytesIO
+from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from perfclinic.files.toml import write_toml
+from perfclinic.measuring.kit import texts
+from perfclinic.measuring.kit.cost import EFFICIENCY
+from perfclinic.measuring.kit.earlier import CHOICES, earlier_choices, kit_number, latest_text
+from perfclinic.measuring.kit.jobs import Job, Planner
+from perfclinic.measuring.kit.options import OPTIONS, parse_options
+from perfclinic.model.description import parse_description
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed, number, percent
+from perfclinic.model.inputs import Inputs
+from perfclinic.model.result import Result
+from perfclinic.readers.recognising import MARK
+
+
+@dataclass(frozen=True)
+class Kit:
+    name: str  # Of its folder.
+    jobs: list[Job]  # Empty where nothing is missing or unsettled.
+    cost: str
+    notes: list[str]  # What it lacks or assumes.
+    files: dict[str, str]
+
+    def write(self, parent: Path) -> Path:
+        """Into a new folder, so that nothing is ever overwritten."""
+        folder = parent / self.name
+        try:
+            folder.mkdir()
+            for name, text in self.files.items():
+                (folder / name).parent.mkdir(exist_ok=True)
+                (folder / name).write_text(text, encoding="utf-8", newline="\n")
+        except OSError as error:
+            raise InputError(
+                f"{folder}: {error.strerror}. Plan in a folder that you can write to."
+            ) from error
+        return folder
+
+    def zipped(self) -> bytes:
+        with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
+            for name, text in self.files.items():
+                archive.writestr(f"{self.name}/{name}", text)
+        return packed.getvalue()
+
+
+def suggested_choices(inputs: Inputs) -> dict[str, str]:
+    """The last kit's, else what the assessment says."""
+    typed = parse_description(inputs.description)
+    modules = " ".join(typed.get("pre_assessment.modules", "").split())
+    choices = {"partition": typed.get("machine.queue", ""), "modules": modules} | earlier_choices(
+        inputs.files
+    )
+    return {key: text for key, text in choices.items() if key in OPTIONS}
+
+
+def plan_kit(inputs: Inputs, result: Result, given: Mapping[str, str], *, after: int = 0) -> Kit:
+    """`given` has options as they were typed. `after` is the last kit's number, if the inputs may lack it."""
+    choices = suggested_choices(inputs) | dict(given)
+    planner = Planner(result, options := parse_options(choices))
+    name = f"kit-{max([after, *(kit_number(file.name) for file in inputs.files)]) + 1}"
+    if not planner.jobs:
+        return Kit(name, [], "", planner.notes, {})
+    owners = {texts.RUN: texts.run_commands(planner.typed), texts.BUILD: texts.build_commands(planner.typed)}
+    kept = {file: texts.carried_over(text) for file in owners if (text := latest_text(inputs.files, file))}
+    notes, cost = [*_lacking(planner, is_first=not kept), *planner.notes], _cost(planner)
+    stored = {key: text for key, text in choices.items() if key != "rubrics"}
+    files = {
+        **(owners | kept),
+        "README.txt": texts.readme(planner.jobs, cost, notes),
+        **{
+            f"jobs/{j.name}.sh": texts.job_script(j, options, result.name, planner.node) for j in planner.jobs
+        },
+        "environment.sh": texts.environment(options, needs_size=planner.sizes != {1}),
+        **texts.fixed_scripts(),
+        CHOICES: f"{MARK}\n# The next kit starts from these.\n{write_toml(stored).decode()}",
+    }
+    return Kit(name, planner.jobs, cost, notes, files)
+
+
+def _lacking(planner: Planner, *, is_first: bool) -> Iterator[str]:
+    if not is_first:
+        yield "The build and run commands are the last kit's, with your edits. The scripts are new."
+    elif "code.run_instructions" not in planner.typed:
+        yield f"The request has no run instructions. Write the command into {texts.RUN}."
+    if unset := [name for name in ("account", "partition", "modules") if not getattr(planner.options, name)]:
+        yield f"Not given, so left to the cluster's defaults: {listed(unset)}."
+
+
+def _cost(planner: Planner) -> str:
+    most = number(sum(job.most_node_hours for job in planner.jobs), 3)
+    bound = f"At most {most} node-hours, if every job runs to its time limit."
+    if not planner.runtimes.known:
+        return f"{bound} The likely cost is not known, because no run with a core count has been timed."
+    likely = number(sum(job.node_hours or 0 for job in planner.jobs), 2)
+    but = " without the GPU job" * any(job.node_hours is None for job in planner.jobs)
+    how = f"{planner.runtimes.source}, with {percent(EFFICIENCY)} efficiency beyond each count that was timed"
+    return f"About {likely} node-hours{but}, estimated from {how}. {bound}"

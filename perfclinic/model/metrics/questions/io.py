@@ -1,0 +1,50 @@
+"""The figures of the io graph."""
+
+from perfclinic.model.metrics.metric import Metric
+
+# Readers' metrics that are compared as they are.
+AS_READ: tuple[str, ...] = (
+    "incomplete_layers",
+    "negative_byte_counts",
+    "largest_meta_time",
+    "meta_share_of_io",
+    "files_used",
+    "shared_bytes_imbalance",
+    "shared_time_imbalance",
+    "read_imbalance",
+    "write_imbalance",
+    "io_time_imbalance",
+    "small_reads",
+    "small_writes",
+    "independent_reads",
+    "independent_writes",
+    "collective_reads",
+    "collective_writes",
+    "small_shared_reads",
+    "small_shared_writes",
+    "random_reads",
+    "random_writes",
+    "large_shared_files",
+    "narrowest_stripe_count",
+)
+METRICS: dict[str, Metric] = {
+    "slowest_io_share": Metric("Slowest rank's I/O as a share of the runtime", "ratio"),
+    "slowest_meta_share": Metric("Slowest rank's metadata time as a share of the runtime", "ratio"),
+    "read_weight": Metric("Reading's part of the time spent reading and writing", "ratio"),
+    "write_weight": Metric("Writing's part of the time spent reading and writing", "ratio"),
+    "read_rate_share": Metric("Read rate as a share of the benchmark's", "ratio"),
+    "write_rate_share": Metric("Write rate as a share of the benchmark's", "ratio"),
+    "read_repeat_factor": Metric("Data read over the extent of the files read", "number"),
+    "write_repeat_factor": Metric("Data written over the extent of the files written", "number"),
+    "stdio_read_share": Metric("Share of the data read that goes through stdio", "ratio"),
+    "stdio_write_share": Metric("Share of the data written that goes through stdio", "ratio"),
+    "balance_without_output": Metric("MPI load balance with output switched off", "ratio"),
+    "small_read_share": Metric("Share of the reads that are of up to 1 MiB", "ratio"),
+    "small_write_share": Metric("Share of the writes that are of up to 1 MiB", "ratio"),
+    "random_read_share": Metric("Share of the reads that are not sequential", "ratio"),
+    "random_write_share": Metric("Share of the writes that are not sequential", "ratio"),
+    "misaligned_share": Metric("Share of the requests not aligned in the file", "ratio"),
+    "on_lustre": Metric("The files are on Lustre", "flag"),
+    "io_time_spread": Metric("Longest over shortest I/O time of three or more identical runs", "number"),
+    "typical_io_slowdown": Metric("Median over shortest I/O time of identical runs", "number"),
+}

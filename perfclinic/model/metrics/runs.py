@@ -1,0 +1,24 @@
+"""What any run has, whichever tool watched it."""
+
+from perfclinic.model.metrics.metric import Metric
+
+METRICS = {
+    "elapsed": Metric("Runtime", "s", positive=True),
+    "cpu_time": Metric("User and system time", "s"),
+    "user_time": Metric("User time", "s"),
+    "system_time": Metric("System time", "s"),
+    "cores": Metric("Cores used", "count", positive=True),
+    "nodes": Metric("Nodes used", "count", positive=True),
+    "ranks": Metric("Ranks", "count", positive=True),
+    "problem_size": Metric("Problem size", "number", positive=True),
+    "peak_memory": Metric("Peak memory of the largest process", "B", positive=True),
+    "node_peak_memory": Metric("Peak memory on a node", "B", positive=True),
+    "other_load": Metric("Cores kept busy by other programs", "number"),
+    "copies": Metric("Copies running at once", "count", positive=True),
+    "copy_time": Metric("Mean runtime of a copy", "s", positive=True),
+    "copy_slow_down": Metric("Slow-down beside other copies", "number"),
+    "copy_throughput": Metric("Throughput relative to one copy", "number"),
+    "serial_time": Metric("Runtime of the serial build", "s", positive=True),
+    "complexity": Metric("Exponent of work in the problem size", "number"),
+    "stated_efficiency": Metric("Efficiency stated in the table", "ratio"),
+}

@@ -1,0 +1,193 @@
+"""The one result that page, PDF, JSON and command line all render."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from perfclinic.model.decisions import Decision
+from perfclinic.model.diagnosis import Diagnosis
+from perfclinic.model.facts import Fact, Term
+from perfclinic.model.facts import Working as Working
+from perfclinic.model.method import Method
+from perfclinic.model.porting import Porting
+from perfclinic.model.trace import Summary
+from perfclinic.model.verdicts import RUBRICS, Verdict
+
+
+@dataclass(frozen=True)
+class Point:
+    """One configuration of a scaling series, with its repeats."""
+
+    count: int  # Cores or nodes.
+    time: float  # The median; the ideal is time × efficiency.
+    times: tuple[float, ...]
+    efficiency: float
+    count_term: Term
+    time_term: Term
+    efficiency_term: Term
+    layout: str = ""  # Ranks × threads.
+    size: float | None = None
+    counts: bool = True  # False where a larger problem was run on as many nodes.
+    jump: bool = False
+
+
+@dataclass(frozen=True)
+class FailedRun:
+    count: int  # Cores or nodes.
+    size: float | None
+    reason: str
+
+
+@dataclass(frozen=True)
+class Series:
+    id: str
+    name: str
+    unit: str  # "core" or "node".
+    points: tuple[Point, ...]  # By count, then size.
+    p80: int
+    p60: int
+    scored: bool = False
+    failed: tuple[FailedRun, ...] = ()
+    traits: dict[str, tuple[str, ...]] = field(default_factory=dict)  # What its files state, by column.
+
+
+@dataclass(frozen=True)
+class Option:
+    id: str
+    label: str
+
+
+@dataclass(frozen=True)
+class Choice:
+    """Something that was picked from the evidence and that an assessor may pick differently."""
+
+    key: str
+    label: str
+    options: tuple[Option, ...]
+    chosen: str
+    why: str
+    by_assessor: bool = False
+
+
+@dataclass(frozen=True)
+class Signature:
+    reason: str
+    author: str
+    time: str
+
+
+@dataclass(frozen=True)
+class Rubric:
+    name: str
+    verdict: Verdict  # After any override.
+    rule: str  # The sentence that says why it is this verdict.
+    summary: str = ""  # What it means, in a sentence for the code's owner.
+    next_step: str = ""  # What to measure or look into; empty where nothing is due.
+    score: float | None = None  # Above 1 is possible: clip only drawings.
+    score_text: str = ""
+    measure: str = ""  # What the score is, such as "C60".
+    good: float = 0.8
+    potential_flaw: float = 0.6
+    workings: tuple[Working, ...] = ()
+    remarks: tuple[str, ...] = ()
+    series: tuple[Series, ...] = ()
+    p80: int | None = None
+    p60: int | None = None
+    choices: tuple[Choice, ...] = ()
+    computed_verdict: Verdict | None = None  # What the rule gave, where an assessor overrode it.
+    override: Signature | None = None
+    fingerprint: str = ""  # Of the computed score; an override lapses when it changes.
+    note: str = ""  # The assessor's Markdown.
+
+    @property
+    def title(self) -> str:
+        return RUBRICS[self.name]
+
+
+@dataclass(frozen=True)
+class Check:
+    """A doubt about the measurement itself."""
+
+    id: str
+    rubric: str  # Empty where it concerns the whole assessment.
+    title: str
+    message: str
+    advice: str
+    evidence: tuple[Term, ...] = ()
+    key: str = ""  # Tells apart checks that share an id.
+    fingerprint: str = ""
+    dismissal: Signature | None = None
+
+
+@dataclass(frozen=True)
+class FileSummary:
+    name: str
+    sha256: str
+    size: int
+    format: str | None
+    error: str | None = None
+    warnings: tuple[str, ...] = ()
+    exclusion: Signature | None = None
+    tools: tuple[str, ...] = ()  # Titles, with versions, of the tools whose output it holds.
+    remarks: tuple[str, ...] = ()  # How its runs' counts and purposes were settled.
+
+
+@dataclass(frozen=True)
+class Hotspot:
+    name: str
+    share: float
+    share_term: Term
+    time: Term | None = None
+    calls: Term | None = None
+
+
+@dataclass(frozen=True)
+class Profile:
+    """The leading functions or kernels of one profiled run."""
+
+    title: str  # The tool and the run.
+    file: str
+    noun: str  # "Function" or "Kernel".
+    hotspots: tuple[Hotspot, ...]
+    rest: str = ""  # A sentence on what is not listed.
+
+
+@dataclass(frozen=True)
+class Trace:
+    """An execution trace that counts as evidence. Its analyses are functions of the summary."""
+
+    file: str
+    sha256: str
+    summary: Summary
+
+
+@dataclass(frozen=True)
+class Result:
+    method: Method
+    description: dict[str, dict[str, Any]]  # As typed; perfclinic.fields has the labels.
+    rubrics: dict[str, Rubric]
+    checks: tuple[Check, ...] = ()
+    facts: dict[str, Fact] = field(default_factory=dict)  # Those that the result cites, by id.
+    figures: dict[str, str] = field(default_factory=dict)  # How each of them is printed.
+    files: tuple[FileSummary, ...] = ()
+    node: tuple[Working, ...] = ()  # What tool output says of the machine.
+    profiles: tuple[Profile, ...] = ()
+    traces: tuple[Trace, ...] = ()
+    diagnosis: Diagnosis = field(default_factory=Diagnosis)
+    porting: Porting | None = None
+    summary_note: str = ""  # The assessor's Markdown.
+    version: str = ""  # Of Perfclinic.
+
+    @property
+    def name(self) -> str:
+        return str(self.description.get("code", {}).get("name") or "Unnamed code")
+
+    @property
+    def ordered_rubrics(self) -> list[Rubric]:
+        return [self.rubrics[name] for name in RUBRICS]
+
+    def checks_on(self, rubric: str) -> list[Check]:
+        return [check for check in self.checks if check.rubric == rubric]
+
+
+def signature(decision: Decision) -> Signature:
+    return Signature(decision.reason, decision.author, decision.time)

@@ -1,0 +1,1 @@
+"""Benchmark histories: asv results, and tables over commits or dates."""

@@ -1,0 +1,125 @@
+"""The figures that counters and timers give the core graph."""
+
+import re
+from collections.abc import Iterator, Sequence
+from math import inf
+
+from perfclinic.model.facts import Bound, Fact, Run
+from perfclinic.model.metrics.questions.core import AS_READ
+from perfclinic.rubrics.figures import derived, streaming_share
+from perfclinic.selection.counters import counter_run, is_bench_region
+from perfclinic.selection.io_runs import io_run, is_benchmark, timed_shares, typed_shares
+from perfclinic.selection.pool import Pool
+from perfclinic.selection.series import all_series, cores_of
+
+# These hand the work to a daemon, so a timer around them sees none of it.
+REMOTE_LAUNCHER = re.compile(r"\b(srun|aprun|ibrun|jsrun)\b")
+LAUNCHER = re.compile(r"\bmpi(run|exec)\b")
+TIMER_SLACK = 1.05
+BACK_END = ("backend_bound", "memory_bound")
+
+
+def measure(pool: Pool) -> Iterator[Fact]:
+    scored, _ = counter_run(pool)
+    runs = _runs_of_the_code(pool, scored)
+    user = _user_share(pool, runs)
+    one_core = (streaming_share(pool, "core_stream_share", run, 1) for run in runs if cores_of(run) == 1)
+    yield from _as_read(pool, runs)
+    yield from filter(None, [_counter_error(pool), _zero_cpi(pool, scored, runs), user])
+    # C4 asks about the rest of the user time. Alone, a quiet I/O log would hint at a loss that nobody saw.
+    yield from filter(None, [user and _io_share(pool), next(filter(None, one_core), None)])
+
+
+def _runs_of_the_code(pool: Pool, scored: Run | None) -> list[Run]:
+    """The rubric's run, then others of its region; of those, the longest on the fewest cores."""
+    region = scored.region if scored else ""
+
+    def rank(run: Run) -> tuple[float, ...]:
+        elapsed = pool.of(run, "elapsed")
+        apart = (run != scored, run.region != region, is_bench_region(run))
+        return (*apart, cores_of(run) or inf, -elapsed.value if elapsed else 0)
+
+    watched = [run for run in pool.runs.values() if run.purpose in ("counters", "profile")]
+    # Slurm counts the cores that a job was given, not those that it used.
+    timed = [run for group in all_series(pool) for run in group.runs if run.format not in ("table", "sacct")]
+    return sorted((run for run in (*watched, *timed) if not run.failure), key=rank)
+
+
+def _first(pool: Pool, runs: Sequence[Run], metric: str) -> Fact | None:
+    return next(filter(None, (pool.of(run, metric) for run in runs)), None)
+
+
+def _as_read(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
+    """Each level of a top-down analysis may need a run of its own."""
+    apart = ("zero_cpi_share", *BACK_END)
+    yield from filter(None, (_first(pool, runs, metric) for metric in AS_READ if metric not in apart))
+    memory = _first(pool, runs, "memory_bound")
+    back_end = _first(pool, [pool.runs[memory.run]] if memory else runs, "backend_bound")
+    yield from filter(None, [memory, back_end])
+    if memory and not back_end:
+        how = "no less than its part that is stalled on memory"
+        yield derived(pool, "backend_bound", memory.value, how, memory, bound="lower")
+    if back_end and not _first(pool, runs, "core_bound"):
+        how = "no more than all stalls in the back end"
+        yield derived(pool, "core_bound", back_end.value, how, back_end, bound="upper")
+
+
+def _zero_cpi(pool: Pool, scored: Run | None, runs: Sequence[Run]) -> Fact | None:
+    counted = [scored] if scored else [run for run in runs if run.purpose == "counters"]
+    if share := _first(pool, counted, "zero_cpi_share"):
+        return share
+    cpi = _first(pool, [run for run in counted if run.format == "perf-stat"], "cpi")
+    return (
+        derived(pool, "zero_cpi_share", 0, "perf counted cycles wherever the code ran", cpi) if cpi else None
+    )
+
+
+def _counter_error(pool: Pool) -> Fact | None:
+    """The closest count: another group may be of the other precision, or an earlier attempt."""
+    errors = []
+    for run in pool.runs_with("counted_flops"):
+        if not (counted := pool.of(run, "counted_flops")):
+            continue
+        for known in pool.all("reported_flops"):
+            together = run.purpose == "calibration" and known.source.sha256 == run.source.sha256
+            if not (together or is_bench_region(run)):
+                continue
+            # Without markers, the benchmark's trial runs are counted too; and a code may have a "bench".
+            excused = counted.value > known.value and not is_bench_region(run)
+            bound: Bound = "upper" if excused or not together or counted.bound != "exact" else "exact"
+            error, how = abs(counted.value / known.value - 1), "|counted − reported| ÷ reported operations"
+            errors.append(derived(pool, "counter_error", error, how, counted, known, bound=bound))
+    return min(errors, key=lambda fact: fact.value, default=None)
+
+
+def _user_share(pool: Pool, runs: Sequence[Run]) -> Fact | None:
+    timed = sorted(runs, key=lambda run: (not pool.of(run, "user_time"), cores_of(run) or inf))
+    return next(filter(None, (_user_share_of(pool, run) for run in timed)), None)
+
+
+def _user_share_of(pool: Pool, run: Run) -> Fact | None:
+    user, elapsed = pool.of(run, "user_time"), pool.of(run, "elapsed")
+    time, cores = user or pool.of(run, "cpu_time"), cores_of(run)
+    if not (time and elapsed) or (run.nodes or 1) > 1 or REMOTE_LAUNCHER.search(run.command):
+        return None
+    busy = (pool.of(run, "cpu_time") or time).value / elapsed.value
+    if busy > (cores or 1) * TIMER_SLACK or (not cores and LAUNCHER.search(run.command)):
+        return None  # The true number of cores is not known.
+    if cores > 1 and busy < 0.5:
+        return None  # The timer saw only a launcher.
+    how = f"{'user' if user else 'CPU'} time ÷ " + (f"({cores} cores × runtime)" if cores > 1 else "runtime")
+    share = min(1, time.value / elapsed.value / (cores or 1))
+    return derived(pool, "user_share", share, how, time, elapsed, bound="exact" if user else "upper")
+
+
+def _io_share(pool: Pool) -> Fact | None:
+    run, _ = io_run(pool)
+    run = run if run and not is_benchmark(run) else None
+    shares = typed_shares(pool) or (timed_shares(pool, run) if run else {})
+    sampled = pool.of(run, "io_fraction") if run else None
+    parts = [share.fact for share in shares.values()] or list(filter(None, [sampled]))
+    if not parts:
+        return None
+    partial = any(part.bound == "lower" for part in parts) or 0 < len(shares) < 3
+    total, how = min(1, sum(part.value for part in parts)), "sum of the shares of file access"
+    return derived(pool, "core_io_share", total, how, *parts, bound="lower" if partial else "exact")

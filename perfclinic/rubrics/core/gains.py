@@ -1,0 +1,52 @@
+"""The gains of the core graph."""
+
+from perfclinic.model.facts import Fact
+from perfclinic.rubrics.core.figures import measure
+from perfclinic.rubrics.figures import Estimate, Gain, Topic, removing, restoring, speed_up
+
+MOST_LANES = 16  # Single precision in 512 bits.
+# The measured routine's share of the runtime is not known, and 1 is the most that it can be.
+THROUGHOUT = ", if the whole run is like the part measured"
+
+
+def _less_traffic(estimate: Estimate) -> Fact | None:
+    excess = estimate.get("traffic_excess")
+    return estimate.gain(excess.value, f"measured ÷ needed bytes{THROUGHOUT}", [excess]) if excess else None
+
+
+def _up_to_the_roof(estimate: Estimate) -> Fact | None:
+    """C7 is reached from one core or from many: the roof is whichever is nearer."""
+    shares = filter(None, map(estimate.get, ("core_stream_share", "parallel_stream_share")))
+    share = max(shares, key=lambda fact: fact.value, default=None)
+    formula = f"streaming rate ÷ bandwidth reached{THROUGHOUT}"
+    return estimate.gain(speed_up(1 - share.value), formula, [share]) if share else None
+
+
+def _vectorised(estimate: Estimate) -> Fact | None:
+    """Without the roof, all that could be said is the width of a vector."""
+    if not (share := estimate.get("core_stream_share")):
+        return None
+    formula = f"streaming rate ÷ bandwidth reached, at most {MOST_LANES} lanes{THROUGHOUT}"
+    return estimate.gain(min(MOST_LANES, speed_up(1 - share.value)), formula, [share])
+
+
+def _without(*metrics: str, name: str) -> Gain:
+    return removing(*metrics, formula=f"1 ÷ (1 − {name}){THROUGHOUT}")
+
+
+TOPIC = Topic(
+    measure,
+    {
+        "c-system": restoring("user_share", "elapsed time ÷ user time per core"),
+        "c-admin": restoring("science_share", "1 ÷ share of the routines that do the science"),
+        "c-traffic": _less_traffic,
+        "c-roof": _up_to_the_roof,
+        "c-tlb": _without("dtlb_load", name="share spent translating addresses"),
+        "c-latency": _without("memory_bound", name="share stalled on memory"),
+        "c-branch": _without("bad_speculation", name="share lost to bad speculation"),
+        "c-front": _without("frontend_bound", name="share starved of instructions"),
+        "c-slowops": _without("divider", "fp_assists", name="share in the divider and in assists"),
+        "c-scalar": _vectorised,
+        "c-chain": _without("core_bound", name="share stalled on execution units"),
+    },
+)

@@ -1,0 +1,125 @@
+"""The named figures that questions compare, and the steps that every rubric works them out with."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
+
+from decision_trees.conditions import WORDS, Figure
+from decision_trees.graph import Condition
+from perfclinic.model import formatting
+from perfclinic.model.facts import Bound, Fact, Run, Term
+from perfclinic.model.metrics import METRICS
+from perfclinic.selection.pool import Pool
+
+MOST_GAIN = 1000  # A share of 100% would give infinity.
+
+
+def requirement_of(comparison: Condition) -> str:
+    """In words, such as "over 10%"."""
+    unit, op = METRICS[comparison.fact].unit, comparison.op or ">"
+    if unit == "flag":
+        return "yes" if op.startswith(">") else "no"
+    return f"{WORDS[op]} {formatting.plain(comparison.threshold or 0.0, unit)}"
+
+
+class Figures:
+    """A figure's scope is the kernel that it describes, or empty for the whole run."""
+
+    def __init__(self, pool: Pool, measured: Iterable[Fact], typed: Iterable[Fact]) -> None:
+        self.pool = pool
+        self._facts = {(fact.metric, fact.scope): fact for fact in measured}
+        for fact in typed:
+            pool.prefer([fact, self._facts.get((fact.metric, fact.scope))])
+            self._facts[fact.metric, fact.scope] = fact
+
+    def get(self, metric: str, subject: str = "") -> Fact | None:
+        return self._facts.get((metric, subject)) or self._facts.get((metric, ""))
+
+    def ask(self, condition: Condition, subject: str) -> Figure:
+        metric, threshold = METRICS[condition.fact], condition.threshold or 0.0
+        requirement = requirement_of(condition)
+        if not (fact := self.get(condition.fact, subject)):
+            return Figure(metric.meaning, requirement)
+        text = formatting.BOUNDS[fact.bound] + formatting.beside(fact.value, threshold, metric.unit)
+        return Figure(metric.meaning, requirement, fact.value, fact.bound, text, self.pool.term(fact).fact)
+
+
+class Estimate:
+    """What a gain formula works with: the figures of one subject, less those that an answer overrules."""
+
+    def __init__(self, figures: Figures, outcome: str, subject: str, overruled: Collection[str] = ()) -> None:
+        self._figures, self._outcome, self._subject = figures, outcome, subject
+        self._overruled = overruled
+        self.withheld = False  # The formula asked for one of them.
+
+    def get(self, metric: str) -> Fact | None:
+        if metric in self._overruled:
+            self.withheld = True
+            return None
+        return self._figures.get(metric, self._subject)
+
+    def gain(self, value: float, formula: str, parents: Sequence[Fact], *, bound: Bound = "exact") -> Fact:
+        """`bound` is "lower" where the true ceiling may be higher, as with figures from a partial log."""
+        scope = " ".join(filter(None, [self._outcome, self._subject]))
+        formula += f", cut off at {MOST_GAIN}" if value == MOST_GAIN else ""
+        return replace(
+            self._figures.pool.derive("gain", max(value, 1.0), formula, parents, scope), bound=bound
+        )
+
+
+class Topic(NamedTuple):
+    """The Python behind one graph."""
+
+    measure: Callable[[Pool], Iterable[Fact]]  # Every figure that the evidence gives its questions and gains.
+    gains: Mapping[str, Callable[[Estimate], Fact | None]]  # By outcome.
+    # Sentences that bear on a question without deciding it, by question.
+    support: Callable[[Pool], Mapping[str, tuple[Term, ...]]] = lambda pool: {}
+
+
+def speed_up(share: float, factor: float = float("inf")) -> float:
+    """Amdahl: the gain from making a share of the wall time `factor` times as fast."""
+    share = min(max(share, 0.0), 1.0)
+    return 1 / max(1 - share + share / max(factor, 1.0), 1 / MOST_GAIN)
+
+
+Gain = Callable[[Estimate], Fact | None]
+
+
+def derived(pool: Pool, metric: str, value: float, how: str, *parents: Fact, bound: Bound = "exact") -> Fact:
+    return replace(pool.derive(metric, value, how, parents), bound=bound)
+
+
+def streaming_share(pool: Pool, metric: str, run: Run, cores: int) -> Fact | None:
+    """Against the best streaming benchmark on as many cores; any other count has another roof."""
+    reached = pool.of(run, "memory_bandwidth")
+    roofs = [f for f in pool.all("stream_bandwidth") if f.run and pool.runs[f.run].cores == cores]
+    if not (reached and roofs):
+        return None
+    roof = max(roofs, key=lambda fact: fact.value)
+    how = "memory bandwidth ÷ streaming rate on as many cores"
+    return derived(pool, metric, reached.value / roof.value, how, reached, roof, bound=reached.bound)
+
+
+def removing(*metrics: str, formula: str) -> Gain:
+    """The gain from losing none of these shares of the time."""
+
+    def gain(estimate: Estimate) -> Fact | None:
+        shares = [fact for metric in metrics if (fact := estimate.get(metric))]
+        if not shares:
+            return None
+        bound: Bound = "lower" if any(fact.bound == "lower" for fact in shares) else "exact"
+        return estimate.gain(speed_up(sum(fact.value for fact in shares)), formula, shares, bound=bound)
+
+    return gain
+
+
+def restoring(metric: str, formula: str) -> Gain:
+    """The gain from bringing an efficiency up to 1."""
+
+    def gain(estimate: Estimate) -> Fact | None:
+        if not (fact := estimate.get(metric)):
+            return None
+        bound: Bound = "lower" if fact.bound == "upper" else "exact"
+        return estimate.gain(speed_up(1 - fact.value), formula, [fact], bound=bound)
+
+    return gain

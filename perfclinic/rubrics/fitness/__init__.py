@@ -1,0 +1,1 @@
+"""Whether the request and the benchmark are fit for an assessment."""

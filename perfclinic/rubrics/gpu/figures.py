@@ -1,0 +1,88 @@
+"""G1 to G5: how much of the run the GPU works, and what fills the gaps."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from math import prod
+
+from perfclinic.model.facts import Bound, Fact, Run
+from perfclinic.rubrics.figures import Topic
+from perfclinic.rubrics.gpu.gains import GAINS
+from perfclinic.rubrics.gpu.kernel_figures import kernel_figures
+from perfclinic.selection.gpu_profiles import plain_runtime
+from perfclinic.selection.io_runs import io_run, is_benchmark
+from perfclinic.selection.kernels import fullest_profile, ranked_profiles
+from perfclinic.selection.pool import Pool
+
+# What only a tracing tool gives, the most telling first.
+TRACED = ("gpu_exposed_copy_time", "gpu_busy_time", "gpu_copy_time", "gpu_launch_calls", "median_kernel_time")
+
+
+def run_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
+    runtime = plain_runtime(pool, next((run for run in profiles if run.command), None))
+    fullest = fullest_profile(pool, profiles)
+    runs = [*filter(None, [fullest]), *profiles, *(run for name in TRACED for run in pool.runs_with(name))]
+    trace = next((run for name in TRACED for run in runs if pool.of(run, name)), None)
+    wall = runtime or (pool.of(trace, "gpu_span") if trace else None)
+    if trace and wall and (busy := pool.of(trace, "gpu_busy_time")):
+        yield _share(pool, "gpu_running_share", "time with a kernel running", [busy, wall])
+    elif fullest and runtime and (time := pool.of(fullest, "kernel_time")):
+        parts = [time, runtime, *_gpus(pool, fullest)]
+        yield _share(pool, "gpu_running_share", "time in the profiled kernels", parts, "lower")
+    if trace:
+        yield from _copies(pool, trace, wall)
+        yield from _launches(pool, trace)
+        yield from _file_access(pool)
+
+
+def _copies(pool: Pool, trace: Run, wall: Fact | None) -> Iterator[Fact]:
+    copies, migrations = pool.of(trace, "gpu_copy_time"), pool.of(trace, "gpu_migration_time")
+    if wall and (exposed := pool.of(trace, "gpu_exposed_copy_time")):
+        yield _share(pool, "gpu_exposed_copy_share", "time in copies with no kernel running", [exposed, wall])
+    elif wall and copies:
+        yield _share(pool, "gpu_exposed_copy_share", "time in all copies", [copies, wall], "upper")
+    if copies and copies.value and migrations:
+        how = "time in migrations ÷ time in copies"
+        yield pool.derive("gpu_migration_share", migrations.value / copies.value, how, [migrations, copies])
+    if wall and migrations:
+        parts = [migrations, wall, *_gpus(pool, trace)]
+        yield _share(pool, "gpu_migration_wall_share", "time in migrations", parts)
+
+
+def _launches(pool: Pool, trace: Run) -> Iterator[Fact]:
+    launches, waits = pool.of(trace, "gpu_launch_calls"), pool.of(trace, "gpu_sync_calls")
+    yield from filter(None, [pool.of(trace, "median_kernel_time")])
+    if launches and launches.value and waits:
+        yield launches
+        how = "calls that wait ÷ calls that launch"
+        yield pool.derive("gpu_waits_per_launch", waits.value / launches.value, how, [waits, launches])
+
+
+def _file_access(pool: Pool) -> Iterator[Fact]:
+    run, _ = io_run(pool)
+    if run and not is_benchmark(run) and (share := pool.of(run, "io_fraction")):
+        derived = pool.derive("gpu_host_io_share", share.value, "its share in reading and writing", [share])
+        yield replace(derived, bound=share.bound)
+
+
+def _share(pool: Pool, metric: str, what: str, parts: Sequence[Fact], bound: Bound = "exact") -> Fact:
+    """The parts are a time, the wall time and, if the time is a sum over several GPUs, their number."""
+    time, *divisors = parts
+    wall = "time from the first to the last work on the GPU" if parts[1].metric == "gpu_span" else "runtime"
+    value = time.value / prod(fact.value for fact in divisors)
+    # Kernels can take longer under a profiler than the whole run does without one.
+    how = f"{what} ÷ {wall}" + " ÷ GPUs" * (len(divisors) > 1) + ", capped at 100%" * (value > 1)
+    return replace(pool.derive(metric, min(value, 1.0), how, parts), bound=bound)
+
+
+def _gpus(pool: Pool, run: Run) -> list[Fact]:
+    count = pool.of(run, "gpu_count")
+    return [count] if count and count.value > 1 else []
+
+
+def _measure(pool: Pool) -> Iterator[Fact]:
+    profiles = ranked_profiles(pool)
+    yield from run_figures(pool, profiles)
+    yield from kernel_figures(pool, profiles)
+
+
+TOPIC = Topic(_measure, GAINS)

@@ -1,0 +1,85 @@
+"""Where the ranks' time goes at scale: efficiency, balance, waiting and messages."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from perfclinic.model.facts import Fact, Run
+from perfclinic.readers.profiles.mpip_calls import COLLECTIVE
+from perfclinic.rubrics.inter_node.profiles import first
+from perfclinic.selection.pool import Pool
+
+SIGNS = ("mpi_efficiency", "mpi_fraction", "load_balance")  # A run with one of these is an MPI profile.
+AS_READ = {
+    "communication_efficiency_at_scale": "communication_efficiency",
+    "collective_share_of_transfer": "collective_share",
+}
+
+
+def mpi_figures(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
+    efficiency = _efficiency(pool, runs)
+    yield from filter(None, [efficiency, _balance(pool, runs, efficiency)])
+    for metric, read in AS_READ.items():
+        if fact := first(pool, runs, read):
+            yield renamed(pool, metric, fact)
+    for figure in (_waiting, _median_size):
+        if fact := next(filter(None, (figure(pool, run) for run in runs)), None):
+            yield fact
+
+
+def renamed(pool: Pool, metric: str, fact: Fact) -> Fact:
+    return replace(pool.derive(metric, fact.value, "as measured at scale", [fact]), bound=fact.bound)
+
+
+def _efficiency(pool: Pool, runs: Sequence[Run]) -> Fact | None:
+    if stated := first(pool, runs, "mpi_efficiency"):
+        return renamed(pool, "mpi_efficiency_at_scale", stated)
+    if share := first(pool, runs, "mpi_fraction"):
+        return pool.derive("mpi_efficiency_at_scale", max(0, 1 - share.value), "1 − MPI share", [share])
+    return None
+
+
+def _balance(pool: Pool, runs: Sequence[Run], efficiency: Fact | None) -> Fact | None:
+    """Without each rank's time there is a lower bound: no rank computes for longer than the run lasts."""
+    metric = "load_balance_at_scale"
+    if stated := first(pool, runs, "load_balance"):
+        return renamed(pool, metric, stated)
+    for run in runs:
+        names = ("application_time", "mpi_time", "elapsed", "least_mpi_time")
+        parts = [fact for name in names if (fact := pool.of(run, name))]
+        if len(parts) == len(names) and run.ranks and (longest := parts[2].value - parts[3].value) > 0:
+            mean = max(0, parts[0].value - parts[1].value) / run.ranks
+            how = "mean time outside MPI ÷ (runtime − shortest time in MPI)"
+            return replace(pool.derive(metric, min(1, mean / longest), how, parts), bound="lower")
+    if efficiency:
+        how = "never below MPI parallel efficiency"
+        return replace(pool.derive(metric, efficiency.value, how, [efficiency]), bound="lower")
+    return None
+
+
+def _waiting(pool: Pool, run: Run) -> Fact | None:
+    waiting, whole = pool.of(run, "mpi_imbalance_fraction"), pool.of(run, "mpi_fraction")
+    if not (waiting and whole and whole.value):
+        return None
+    share = min(1, waiting.value / whole.value)
+    return pool.derive("wait_share_of_mpi", share, "waiting in MPI ÷ time in MPI", [waiting, whole])
+
+
+def _median_size(pool: Pool, run: Run) -> Fact | None:
+    """The sites that a shortened table leaves out send few bytes, but may send most of the messages."""
+    if traced := pool.of(run, "middle_message_size"):
+        return renamed(pool, "median_message_size", traced)
+    total, counts = pool.of(run, "messages"), pool.scoped(run, "messages")
+    if total and total.bound != "exact":
+        return None
+    sites = [
+        (size, counts[site])
+        for site, size in pool.scoped(run, "message_size").items()
+        if site in counts and not COLLECTIVE.match(site.removeprefix("MPI_"))
+    ]
+    half, passed = sum(count.value for _, count in sites) / 2, 0.0
+    for size, count in sorted(sites, key=lambda site: site[0].value):
+        passed += count.value
+        if passed > half:
+            how = "mean size at the call site of the middle message"
+            return pool.derive("median_message_size", size.value, how, [size, count])
+    return None

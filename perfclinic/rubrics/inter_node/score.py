@@ -1,0 +1,154 @@
+"""Inter-node: how far the code holds its efficiency as nodes are added."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from perfclinic.model.facts import Working
+from perfclinic.model.formatting import counted, percent
+from perfclinic.model.method import MEASURE_TITLES
+from perfclinic.model.result import Check, Option, Rubric
+from perfclinic.model.verdicts import Verdict, reaches
+from perfclinic.rubrics.inter_node.efficiency import efficiency_terms, kind_of, node_scaling
+from perfclinic.rubrics.rules import Scored, judged, not_assessed
+from perfclinic.rubrics.scaling import node_checks as nodes
+from perfclinic.rubrics.scaling import run_checks as runs
+from perfclinic.rubrics.scaling.curves import Curve, Step, as_series, efficiencies, reach_fact, symbol
+from perfclinic.selection.node import node_figure
+from perfclinic.selection.pool import Pool
+from perfclinic.selection.series import all_series
+from perfclinic.selection.strangers import ASK_NODES, unplaced
+
+NAME = "inter_node"
+HOW = "Time the benchmark on 1, 2, 4… full nodes, enlarging the problem as efficiency falls."
+ASK = "Say whether the runs were weak or strong scaling, or give the total problem size of every run."
+KINDS = {
+    "sized": "p is the node count, t the runtime and n the problem size; work grows as n^g, with g = {:g}.",
+    "strong": "Strong scaling: the problem is the same on every node count p; t is the runtime.",
+    "weak": "Weak scaling: every node has the same work on every node count; t is the runtime.",
+}
+
+
+def score(pool: Pool) -> Scored:
+    scaling = node_scaling(pool)
+    checks = [*nodes.unclear_kind(pool, scaling.unclear, ASK), *runs.failed(NAME, scaling.runs)]
+    if not scaling.curves:
+        because = (
+            "fewer than two node counts were timed" if scaling.runs else "no runs on several nodes were timed"
+        )
+        because, step = ("the kind of scaling is unclear", ASK) if scaling.unclear else (because, HOW)
+        if not scaling.runs and unplaced(pool, (run for group in all_series(pool) for run in group.runs)):
+            because, step = "the timings do not say how many nodes they used", ASK_NODES
+        rubric = replace(not_assessed(pool, NAME, because, step), choices=scaling.choices)
+        return Scored(rubric, checks, has_evidence=bool(scaling.runs))
+
+    # The score is relative to the largest count run, so a short series would win too easily.
+    high, low = efficiencies(pool)
+    ranked = sorted(
+        scaling.curves, key=lambda c: (c.largest.p, -c.steps[0].p, c.reach(low), c.reach(high)), reverse=True
+    )
+    options = [Option(curve.group.id, curve.group.name) for curve in ranked]
+    choice = pool.choose(
+        f"{NAME}.series", "Series scored", options, "It is the best of those on the most nodes."
+    )
+    curve = next(curve for curve in ranked if curve.group.id == choice.chosen)
+
+    kind = kind_of(pool, [step.at for step in curve.steps])
+    by_jumps = pool.method.measure(NAME) == "jumps"
+    reach, jumps = _by_reach(pool, curve), _by_jumps(pool, curve)
+    rubric, other = (jumps, reach) if by_jumps else (reach, jumps)
+    rubric = replace(
+        rubric,
+        workings=tuple(dict.fromkeys(rubric.workings + other.workings[-3 if by_jumps else -1 :])),
+        series=tuple(as_series(pool, each, scored=each is curve) for each in ranked),
+        p80=curve.reach(high),
+        p60=curve.reach(low),
+        remarks=(
+            KINDS[kind].format(pool.typed.get("inter_node.complexity", 1)),
+            *rubric.remarks,
+            *scaling.remarks,
+        ),
+        choices=scaling.choices + (choice,) * (len(ranked) > 1),
+    )
+    return Scored(
+        rubric,
+        [
+            *_checks(pool, rubric, curve, kind, min(c.steps[0].p for c in ranked)),
+            *runs.of_curves(pool, NAME, ranked),
+            *checks,
+        ],
+    )
+
+
+def _checks(pool: Pool, rubric: Rubric, curve: Curve, kind: str, fewest: int) -> Iterator[Check]:
+    if kind == "weak" and "inter_node.scaling" not in pool.typed:
+        yield nodes.assumed_kind(pool, curve, ASK)
+    yield from nodes.oversubscribed(pool, NAME, [curve], node_figure(pool, "cores_per_node"))
+    yield from nodes.baseline(pool, NAME, curve.steps[0].at if curve.steps[0].p > fewest else None)
+    if pool.method.measure(NAME) != "jumps":
+        low = pool.method.efficiency_low
+        needs = {Verdict.POTENTIAL_FLAW: (low, rubric.potential_flaw), Verdict.GOOD: (low, rubric.good)}
+        yield from nodes.unsettled(pool, NAME, curve, curve.largest.p, rubric.verdict, needs)
+
+
+def _efficiency(pool: Pool, curve: Curve, step: Step) -> Working:
+    result = pool.term(step.efficiency, efficiencies(pool))
+    return Working(f"E({step.p})", step.efficiency.source.name, efficiency_terms(pool, curve, step), result)
+
+
+def _by_reach(pool: Pool, curve: Curve) -> Rubric:
+    high, low = efficiencies(pool)
+    upper, reach, largest = (
+        reach_fact(pool, curve, high),
+        reach_fact(pool, curve, low),
+        curve.largest.at.count,
+    )
+    formula = f"{symbol('p', low)} ÷ largest node count run"
+    share = pool.derive("score", reach.value / largest.value, formula, [reach, largest], "inter-node reach")
+    extent = (
+        f"on up to {counted(round(reach.value), 'node')}" if reach.value else "on none of the node counts"
+    )
+    summary = (
+        f"The code runs at {percent(low)} efficiency or better {extent}; the most timed is {curve.largest.p}."
+    )
+    rubric = judged(pool, NAME, share, MEASURE_TITLES["p60"], summary)
+    workings = (
+        _efficiency(pool, curve, curve.last_holding(low) or curve.largest),
+        *(Working(fact.scope, fact.source.name, (), pool.term(fact)) for fact in (upper, reach)),
+        Working(rubric.measure, formula, pool.terms(reach, " ÷ ", largest), pool.term(share)),
+    )
+    return replace(rubric, workings=workings)
+
+
+def _by_jumps(pool: Pool, curve: Curve) -> Rubric:
+    (high, low), (good, potential_flaw) = efficiencies(pool), pool.method.bands(NAME)
+    real = [step for step in curve.steps if step.jump]
+    jumps, noun = real or curve.counted[1:], "jump" if real else "node count"
+    facts = [step.efficiency for step in jumps]
+    over_high, over_low = (sum(reaches(fact.value, limit) for fact in facts) for limit in (high, low))
+    holding = pool.derive("jumps", over_high, f"{noun}s with E ≥ {high:g}", facts, f"E ≥ {high:g}")
+    total = pool.derive("jumps", len(jumps), f"{noun}s after the baseline", facts)
+    formula = f"{noun}s with E ≥ {high:g} ÷ {noun}s" + ("" if real else " after the baseline")
+    share = pool.derive("score", over_high / len(jumps), formula, [holding, total], "inter-node jumps")
+    what = "enlargement" if real else "larger node count"
+    summary = f"Efficiency is {percent(high)} or better at {over_high} of {counted(len(jumps), what)}."
+    rubric = judged(pool, NAME, share, MEASURE_TITLES["jumps"], summary)
+
+    held = f"{over_low} of {counted(len(jumps), noun)} reach E ≥ {low:g}"
+    if reaches(share.value, good) and over_low == len(jumps):
+        verdict, why = Verdict.GOOD, f"is {good:g} or more and no {noun} has E under {low:g}"
+    else:
+        passes = reaches(over_low / len(jumps), potential_flaw)
+        verdict = Verdict.POTENTIAL_FLAW if passes else Verdict.SERIOUS_FLAW
+        short = f"is under {good:g}" if not reaches(share.value, good) else f"comes with an E under {low:g}"
+        why = f"{short}, and {held}: {'at least' if passes else 'under'} {percent(potential_flaw)} of them"
+    meaning = "A jump is a node count at which the problem was enlarged."
+    return replace(
+        rubric,
+        verdict=verdict,
+        rule=f"{verdict.label}, because the score of {rubric.score_text} {why}.",
+        workings=(
+            *(_efficiency(pool, curve, step) for step in jumps),
+            Working(rubric.measure, formula, pool.terms(holding, " ÷ ", total), pool.term(share)),
+        ),
+        remarks=(meaning if real else f"{meaning} With none, every count after the baseline stands in.",),
+    )

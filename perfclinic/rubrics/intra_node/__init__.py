@@ -1,0 +1,1 @@
+"""Scaling within a node."""

@@ -1,0 +1,106 @@
+"""What stands between a computed verdict and the final one: scope, a site's own rule, the assessor."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+
+from perfclinic.model.decisions import Decision
+from perfclinic.model.description import suggested_rubrics
+from perfclinic.model.errors import InputError
+from perfclinic.model.formatting import listed
+from perfclinic.model.result import Check, FileSummary, Rubric, signature
+from perfclinic.model.verdicts import JUDGEMENTS, Verdict
+from perfclinic.readers.reading import NODE_ONLY
+from perfclinic.readers.timing import measure
+from perfclinic.rubrics.rules import Scored
+from perfclinic.selection.evidence import MOST_REMARKS
+from perfclinic.selection.pool import Pool
+
+# Called with a rubric's name and score. None leaves the method's verdict.
+VerdictFunction = Callable[[str, float], Verdict | str | None]
+
+LOOK_INTO = {
+    "core": "Find out what holds a single core back: the build, memory traffic or unused vector units.",
+    "intra_node": "Find out why more cores stop helping: serial work, imbalance, waiting or bandwidth.",
+    "inter_node": "Find out why more nodes stop helping: imbalance, communication or growing work.",
+    "gpu": "Find out what limits the leading kernels: launch size, memory traffic or divergence.",
+    "io": "Find out where the I/O time goes: volume, small requests or metadata.",
+}
+
+
+def within_scope(pool: Pool, scored: Scored) -> Rubric:
+    rubric, models = scored.rubric, pool.typed.get("code.parallel_models", [])
+    stated = pool.typed.get("code.rubrics")
+    if rubric.name in (stated or suggested_rubrics(models)):
+        return rubric
+    if scored.has_evidence:
+        remark = "The request does not include this rubric. It is shown because there is evidence for it."
+        return replace(rubric, remarks=(*rubric.remarks, remark))
+    uses = "is serial" if models == ["none"] else f"uses only {listed(models)}"
+    because = "the request leaves it out" if stated else f"the code {uses}"
+    rule, summary = f"Not applicable, because {because}.", f"Out of scope: {because}."
+    return replace(
+        rubric, verdict=Verdict.NOT_APPLICABLE, rule=rule, summary=summary, next_step="", workings=()
+    )
+
+
+def by_own_function(rubric: Rubric, function: VerdictFunction | None) -> Rubric:
+    if not function or rubric.score is None or (answer := function(rubric.name, rubric.score)) is None:
+        return rubric
+    name = getattr(function, "__name__", type(function).__name__)
+    if answer not in JUDGEMENTS:
+        raise InputError(f"{name} gave {answer!r} for {rubric.name}. Return {', '.join(JUDGEMENTS)} or None.")
+    verdict = Verdict(answer)
+    rule = f"{verdict.label}, as the custom verdict function {name} judges a score of {rubric.score_text}."
+    return replace(rubric, verdict=verdict, rule=rule)
+
+
+def by_assessor(rubric: Rubric, override: Decision | None) -> Rubric:
+    rubric = replace(rubric, fingerprint="none" if rubric.score is None else f"{rubric.score:.6g}")
+    if not override:
+        return rubric
+    verdict = Verdict(override.value)
+    if override.seen not in ("", rubric.fingerprint):
+        remark = f"An override to “{verdict.label.lower()}” no longer applies: the score has changed since."
+        return replace(rubric, remarks=(*rubric.remarks, remark))
+    rule = f"{verdict.label}, by the assessor's override. The method alone says: {rubric.rule}"
+    overridden = replace(rubric, verdict=verdict, rule=rule, computed_verdict=rubric.verdict)
+    overridden = replace(overridden, override=signature(override))
+    if verdict in JUDGEMENTS:
+        return overridden
+    summary = f"{verdict.label}, in the assessor's judgement."
+    return replace(overridden, score=None, score_text="", summary=summary, next_step="")
+
+
+def with_next_step(rubric: Rubric, checks: Sequence[Check]) -> Rubric:
+    """A verdict in doubt is settled before its cause is sought."""
+    doubts = ("tensor-cores", "implausible-rate", "silent-counters", "unsettled-verdict")
+    for check in checks:
+        if check.rubric == rubric.name and check.id in doubts and not check.dismissal:
+            return replace(rubric, next_step=check.advice)
+    flawed = rubric.verdict in (Verdict.POTENTIAL_FLAW, Verdict.SERIOUS_FLAW)
+    return replace(rubric, next_step=LOOK_INTO[rubric.name]) if flawed else rubric
+
+
+def warnings_behind(pool: Pool, rubric: Rubric, files: Iterable[FileSummary]) -> list[str]:
+    """The warnings of the files that a rubric's figures rest on, to be shown beside its score."""
+    waiting = [term.fact for working in rubric.workings for term in (*working.terms, working.result)]
+    waiting += [point.time_term.fact for series in rubric.series for point in series.points]
+    names = set()
+    while waiting:
+        if fact := pool.cited.get(waiting.pop()):
+            names.add(fact.source.name)
+            waiting += fact.source.parents
+    warned = [(file.name, warning) for file in files if file.name in names for warning in file.warnings]
+    doubts = [f"{name}: {warning}" for name, warning in warned if not warning.endswith(NODE_ONLY)]
+    return _at_most([*_obstacles(pool, rubric), *doubts])
+
+
+def _obstacles(pool: Pool, rubric: Rubric) -> list[str]:
+    """What kept `perfclinic measure` from the figures that a rubric lacks."""
+    tried = (run for run in pool.runs.values() if run.format == measure.FORMAT and run.label == rubric.name)
+    return [run.remark for run in tried if rubric.verdict == Verdict.NOT_ASSESSED]
+
+
+def _at_most(remarks: list[str]) -> list[str]:
+    more = len(remarks) - MOST_REMARKS
+    return remarks if more < 2 else [*remarks[:MOST_REMARKS], f"{more} more are listed with the files."]

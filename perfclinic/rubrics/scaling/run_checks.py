@@ -1,0 +1,114 @@
+"""Checks on the runs of a scaling series and on the shape of its efficiency."""
+
+from collections.abc import Iterator, Sequence
+
+from perfclinic.model.facts import Fact, Run
+from perfclinic.model.formatting import counted, figure, judged_percent, listed, number, percent, ratio
+from perfclinic.model.result import Check
+from perfclinic.model.verdicts import exceeds, reaches
+from perfclinic.rubrics.checks import raise_check
+from perfclinic.rubrics.scaling.curves import Curve, Step, efficiencies
+from perfclinic.selection.configurations import Configuration
+from perfclinic.selection.pool import Pool
+
+# What a check found in one series: the words for it, and the facts behind them.
+Found = Iterator[tuple[str, Sequence[Fact]]]
+APART = 1.5  # Builds and layouts of one problem rarely differ by more on the same count.
+
+
+def failed(rubric: str, runs: Sequence[Run]) -> Iterator[Check]:
+    if left_out := [run for run in runs if run.failure]:
+        places = listed([f"{run.source} ({run.failure})" for run in left_out], most=12)
+        message = f"{counted(len(left_out), 'run')} did not count: {places}."
+        advice = "Find out why, and repeat any count that has no good run."
+        yield raise_check(
+            None, "failed-runs", rubric, message, advice, seen=sorted(run.id for run in left_out)
+        )
+
+
+def baselines_apart(
+    pool: Pool, rubric: str, curves: Sequence[Curve], baseline: Configuration | None
+) -> Iterator[Check]:
+    """All series share T, which is wrong where raw timings are of different problems."""
+    if not baseline:
+        return
+    firsts = [(curve.group, curve.steps[0].at) for curve in curves]
+    apart = [
+        (group, at.time)
+        for group, at in firsts
+        if (group.is_raw or baseline.runs[0].format != "table")
+        and at.p == baseline.p
+        and at.time.value > APART * baseline.time.value
+    ]
+    if apart:
+        others = listed([f"{figure(time)} ({group.name})" for group, time in apart])
+        used = f"{figure(baseline.time)} on {baseline.label} ({baseline.runs[0].source.name})"
+        message = f"Every series is measured against {used}, but the same count also took {others}."
+        advice = "If these are different problems, leave one out or give each run's problem size."
+        facts = [baseline.time, *(time for _, time in apart)]
+        yield raise_check(pool, "sources-disagree", rubric, message, advice, facts, about="baseline")
+
+
+def of_curves(pool: Pool, rubric: str, curves: Sequence[Curve]) -> Iterator[Check]:
+    limit = pool.method.limit
+    rules = (
+        ("superlinear", _superlinear, f"Efficiency is above {limit('superlinear'):g}",
+         "Check the baseline run and the problem sizes. Caches can cause this, but so can a slow baseline."),
+        ("efficiency-recovers", _recovering, "Efficiency returns above a threshold",
+         "Repeat the runs around the dip, and check their pinning and how the domain divides."),
+        ("noisy-runs", _noisy, f"Repeats span over {percent(limit('noise'))} of their median",
+         "Use exclusive nodes, pin the workers, and add repeats. The median is used."),
+        ("stated-differs", _misstated, "The stated efficiency is not the computed one",
+         "The computed figures are used. Check which baseline and formula the table's column had."),
+    )  # fmt: skip
+    for check, find, opening, advice in rules:
+        found = [
+            (f"{words} in {curve.group.name}" if len(curves) > 1 else words, facts)
+            for curve in curves
+            for words, facts in find(pool, curve)
+        ]
+        if found:
+            message = f"{opening} on {listed([words for words, _ in found])}."
+            yield raise_check(pool, check, rubric, message, advice, [f for _, facts in found for f in facts])
+
+
+def _superlinear(pool: Pool, curve: Curve) -> Found:
+    for step in curve.steps:
+        if exceeds(step.efficiency.value, pool.method.limit("superlinear")):
+            yield f"{step.at.label} ({ratio(step.efficiency.value)})", [step.efficiency]
+
+
+def _recovering(pool: Pool, curve: Curve) -> Found:
+    for threshold in efficiencies(pool):
+        dip: Step | None = None
+        for step in curve.counted:
+            if not reaches(step.efficiency.value, threshold):
+                dip = step
+            elif dip:
+                # More work on each node is meant to restore efficiency.
+                if not exceeds(step.load, dip.load):
+                    words = f"{step.at.label} (after falling under {threshold:g} on {dip.p})"
+                    yield words, [dip.efficiency, step.efficiency]
+                dip = None
+
+
+def _noisy(pool: Pool, curve: Curve) -> Found:
+    limit = pool.method.limit("noise")
+    for step in curve.steps:
+        fastest, *_, slowest = sorted(step.at.repeats * 2, key=lambda fact: fact.value)
+        if exceeds(spread := (slowest.value - fastest.value) / step.at.time.value, limit):
+            yield f"{step.at.label} ({judged_percent(spread, [limit], upper=True)})", [fastest, slowest]
+
+
+def _misstated(pool: Pool, curve: Curve) -> Found:
+    for step in curve.steps:
+        for run, time in zip(step.at.runs, step.at.repeats, strict=True):
+            stated, computed = pool.of(run, "stated_efficiency"), step.efficiency.value
+            # Among repeats, the column may be each row's own efficiency rather than the median's.
+            readings = (computed, computed * step.at.time.value / time.value)
+            if stated and exceeds(
+                min(abs(stated.value - e) for e in readings), pool.method.limit("stated_difference")
+            ):
+                words = f"{number(stated.value)} against {ratio(computed, efficiencies(pool))}"
+                yield f"{step.at.label} ({words})", [stated, step.efficiency]
+                break

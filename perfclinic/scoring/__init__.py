@@ -1,1 +1,0 @@
-"""One module scores each rubric from facts. None of them knows a tool's format."""

@@ -1,0 +1,1 @@
+"""What was run: workloads, series, and which run is used for what."""

@@ -1,0 +1,53 @@
+"""Reads an assessment's files, and says which of them count."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any
+
+from perfclinic.model.decisions import standing
+from perfclinic.model.formatting import counted
+from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.model.result import FileSummary, signature
+from perfclinic.readers.reading import Reading
+from perfclinic.readers.registry import title_of
+from perfclinic.selection.corrections import settle
+from perfclinic.selection.names import counts_in
+
+Read = Callable[[EvidenceFile, Mapping[str, Any] | None], Reading]
+MOST_REMARKS = 6
+
+
+def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading | None]]:
+    """Every file by name, with its reading if it counts."""
+    corrections, exclusions = standing(inputs.decisions, "columns"), standing(inputs.decisions, "exclusion")
+    first_names: dict[str, str] = {}
+    for file in sorted(inputs.files, key=lambda file: file.name):
+        correction = corrections.get(file.sha256) or corrections.get(file.name)
+        reading = settle(read(file, correction.value if correction else None), file, inputs.decisions)
+        summary = _summary(file, reading)
+        if exclusion := exclusions.get(file.sha256) or exclusions.get(file.name):
+            yield replace(summary, exclusion=signature(exclusion)), None
+        elif reading.error or reading.format == "kit":
+            yield summary, None
+        elif (first := first_names.setdefault(file.sha256, file.name)) != file.name:
+            yield replace(summary, warnings=(_copy_warning(file.name, first),), remarks=()), None
+        else:
+            yield summary, reading
+
+
+def _copy_warning(name: str, first: str) -> str:
+    if counts_in(name) == counts_in(first):
+        return f"This is a copy of {first}, and counts once."
+    return (
+        f"This has the same bytes as {first}, though their names give different counts, so only that file "
+        "counts. If both were really run, add a line to one of them; if not, remove the copy."
+    )
+
+
+def _summary(file: EvidenceFile, reading: Reading) -> FileSummary:
+    tools = tuple(f"{title_of(output.format)} {output.version}".strip() for output in reading.outputs)
+    remarks = list(dict.fromkeys(run.remark for run in reading.runs if run.remark))
+    if len(remarks) > MOST_REMARKS:
+        remarks[MOST_REMARKS:] = [f"{counted(len(remarks) - MOST_REMARKS, 'more run')} likewise."]
+    summary = FileSummary(file.name, file.sha256, file.size, reading.format, reading.error, reading.warnings)
+    return replace(summary, tools=tools, remarks=tuple(remarks))

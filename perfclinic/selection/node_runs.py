@@ -1,0 +1,60 @@
+"""The runs that the intra-node questions are about."""
+
+from math import inf, log
+
+from perfclinic.model.facts import Run
+from perfclinic.model.result import Point
+from perfclinic.model.verdicts import reaches
+from perfclinic.selection.pool import Pool
+from perfclinic.selection.series import cores_of
+
+
+def scored_points(pool: Pool) -> tuple[Point, ...]:
+    series = pool.scored_series.get("intra_node")
+    return series.points if series else ()
+
+
+def first_inefficient(pool: Pool) -> Point | None:
+    limit = pool.method.efficiency_high
+    return next((p for p in scored_points(pool) if p.count > 1 and not reaches(p.efficiency, limit)), None)
+
+
+def runs_on_one_node(pool: Pool) -> list[Run]:
+    """Whole runs before regions, then the nearest to where efficiency is lost, or else the widest."""
+    node = max((fact.value for fact in pool.all("cores_per_node")), default=inf)
+    trouble = first_inefficient(pool)
+    size = trouble.size if trouble else None
+
+    def rank(run: Run) -> tuple[float, ...]:
+        workers, elapsed = cores_of(run), pool.of(run, "elapsed")
+        distance = round(abs(log(workers / trouble.count)), 9) if workers and trouble else 0
+        return bool(run.region), not workers, distance, -workers, -elapsed.value if elapsed else 0
+
+    runs = (
+        run
+        for run in pool.runs.values()
+        if run.purpose in ("counters", "profile") and not run.failure
+        if run.nodes == 1 or (not run.nodes and cores_of(run) <= node)
+        if not (size and run.size) or run.size == size
+    )
+    return sorted(runs, key=rank)
+
+
+def threads_of(pool: Pool, run: Run) -> int | None:
+    """Per rank; None where neither the run nor the request says."""
+    models = set(pool.typed.get("code.parallel_models", ()))
+    if run.threads == 1 and "OpenMP" in models and pool.of(run, "trace_events"):
+        return None  # A tracer that watches only MPI sees one thread of many.
+    if run.threads:
+        return run.threads
+    if run.cores and (ranks := ranks_of(pool, run)):
+        return max(1, run.cores // ranks)
+    return 1 if "MPI" in models and not models & {"OpenMP", "SYCL", "other"} else None
+
+
+def ranks_of(pool: Pool, run: Run) -> int | None:
+    if run.ranks:
+        return run.ranks
+    models = pool.typed.get("code.parallel_models", ())
+    watched_threads_only = pool.of(run, "omp_efficiency") and not pool.of(run, "mpi_efficiency")
+    return 1 if watched_threads_only or (models and "MPI" not in models) else None

@@ -1,0 +1,1 @@
+"""Work on two or more sets of runs: comparisons, histories and reassessments."""

@@ -1,0 +1,58 @@
+"""What `perfclinic compare --json` prints for two assessment folders."""
+
+from dataclasses import asdict
+from typing import Any
+
+from perfclinic.studies.reassessment import SideBySide
+from perfclinic.studies.reassessment.findings import FindingChange
+from perfclinic.studies.reassessment.hotspots import Move, ProfileChange
+from perfclinic.studies.reassessment.runtimes import RuntimeChange
+from perfclinic.studies.reassessment.scores import ScoreChange
+
+
+def as_document(pair: SideBySide) -> dict[str, Any]:
+    around = pair.circumstances
+    return {
+        "schema": 1,
+        "revisions": list(around.revisions),
+        "confounders": list(dict.fromkeys(difference.key for difference in around.confounders)),
+        "differences": [asdict(difference) for difference in around.differences],
+        "rubrics": {score.after.name: _score(score) for score in pair.scores},
+        "runtimes": list(map(_runtime, pair.runtimes)),
+        "findings": list(map(_finding, pair.findings)),
+        "hotspots": [_move(profile, move) for profile in pair.profiles for move in profile.moves],
+    }
+
+
+def _score(score: ScoreChange) -> dict[str, Any]:
+    sides = {"before": score.before, "after": score.after}
+    return {
+        **{side: {"score": rubric.score, "verdict": rubric.verdict.value} for side, rubric in sides.items()},
+        "change": score.change,
+        "remarks": list(filter(None, [score.obstacle, *score.remarks])),
+    }
+
+
+def _runtime(runtime: RuntimeChange) -> dict[str, Any]:
+    time = runtime.time
+    return {
+        "rubric": runtime.rubric,
+        "count": runtime.after.count,
+        "size": runtime.after.size,
+        "before": runtime.before.time,
+        "after": runtime.after.time,
+        "time_change": time.change,
+        "interval": time.interval,
+        "verdict": time.verdict,
+        "runs_needed": time.runs_needed,
+    }
+
+
+def _finding(change: FindingChange) -> dict[str, Any]:
+    found = change.finding
+    return {"id": found.outcome.id, "subject": found.subject, "fate": change.fate, "why": change.why}
+
+
+def _move(profile: ProfileChange, move: Move) -> dict[str, Any]:
+    old, new = (spot.share if spot else None for spot in (move.before, move.after))
+    return {"name": move.name, "file": profile.after and profile.after.file, "before": old, "after": new}

@@ -1,0 +1,77 @@
+"""What became of each finding. Only a question that was decided both times can make one gone or new."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import Literal
+
+from decision_trees.graph import Side
+from decision_trees.walking import Walk
+from perfclinic.model.diagnosis import Conclusion, Diagnosis
+
+Fate = Literal["gone", "new", "remains", "not_measured_again", "newly_measured"]
+FATES: tuple[Fate, ...] = ("gone", "new", "remains", "not_measured_again", "newly_measured")
+Key = tuple[str, str, str]
+
+
+@dataclass(frozen=True)
+class FindingChange:
+    fate: Fate
+    finding: Conclusion  # The later one, where both assessments have it.
+    why: str = ""
+    earlier: Conclusion | None = None  # Of one that remains.
+
+
+def finding_changes(before: Diagnosis, after: Diagnosis) -> tuple[FindingChange, ...]:
+    old, new = _keyed(before.findings), _keyed(after.findings)
+    changes = [FindingChange("remains", found, earlier=old[key]) for key, found in new.items() if key in old]
+    for key, found in old.items():
+        if key not in new:
+            ruled_out, why = _absence(found, after, "now")
+            changes.append(FindingChange("gone" if ruled_out else "not_measured_again", found, why))
+    for key, found in new.items():
+        if key not in old:
+            ruled_out, why = _absence(found, before, "before")
+            changes.append(FindingChange("new" if ruled_out else "newly_measured", found, why))
+    return tuple(sorted(changes, key=lambda change: FATES.index(change.fate)))
+
+
+def _key(found: Conclusion) -> Key:
+    return found.graph, found.outcome.id, found.subject
+
+
+def _keyed(conclusions: Iterable[Conclusion]) -> dict[Key, Conclusion]:
+    return {_key(found): found for found in conclusions}
+
+
+def _absence(found: Conclusion, other: Diagnosis, when: str) -> tuple[bool, str]:
+    """Whether the assessment that lacks a finding has ruled it out, and how that is known."""
+    verb = "is" if when == "now" else "was"
+    if _key(found) in _keyed(other.notes):
+        return True, f"Its cost {verb} too small to matter {when}."
+    if _key(found) in _keyed(other.leads):
+        return False, f"It {verb} a lead {when}: the evidence points to it, beyond a question left open."
+    question = found.question
+    asked = f"{question.id} (“{question.asks}”)"
+    sides = set(_sides(found, other))
+    if not sides or None in sides:
+        return False, f"{asked} {verb} not decided {when}."
+    if any(side and question.target(side) == found.outcome.id for side in sides):
+        return False, f"{asked} has the same answer both times, but the walk does not get that far {when}."
+    return True, f"{asked} {verb} answered {str(sides.pop()).capitalize()} {when}."
+
+
+def _sides(found: Conclusion, other: Diagnosis) -> Iterator[Side | None]:
+    for walk in other.walks:
+        if walk.id == found.graph and found.subject in ("", walk.subject):
+            yield _side(walk, found)
+
+
+def _side(walk: Walk, found: Conclusion) -> Side | None:
+    question = found.question
+    # Another version of the graph may ask something else under the same id.
+    if not any((q.id, q.when) == (question.id, question.when) for q in walk.graph.questions):
+        return None
+    step = walk.step_at(question.id)
+    if step and step.answer:
+        return None if step.answer.reply == "unknown" or step.contradicted else step.answer.reply
+    return walk.suggestions[question.id].side

@@ -1,0 +1,143 @@
+"""Two assessments in words and rows, for page, PDF and terminal alike."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from perfclinic.model.formatting import counted, listed, percent, plain, ratio
+from perfclinic.model.result import Hotspot, Point
+from perfclinic.studies.comparison import verdict_word
+from perfclinic.studies.reassessment import SideBySide
+from perfclinic.studies.reassessment.findings import Fate, FindingChange
+from perfclinic.studies.reassessment.hotspots import Move
+from perfclinic.studies.reassessment.runtimes import RuntimeChange
+from perfclinic.studies.reassessment.scores import ScoreChange
+
+FATE_TITLES: dict[Fate, str] = {
+    "gone": "Gone",
+    "new": "New",
+    "remains": "Still there",
+    "not_measured_again": "Not measured again",
+    "newly_measured": "Found now, not ruled out before",
+}
+SHAPES = {"faster": "▼", "slower": "▲", "no_change": "=", "inconclusive": "?"}
+
+
+class RuntimeRow(NamedTuple):
+    label: str
+    before: str
+    before_runs: str
+    after: str
+    after_runs: str
+    change: str
+    interval: str
+    verdict: str
+    shape: str
+    word: str
+    advice: str
+
+
+def signed(value: float, decimals: int = 1) -> str:
+    return f"{value:+z.{decimals}f}".replace("-", "−")
+
+
+def signed_percent(value: float) -> str:
+    return f"{signed(100 * value)}%"
+
+
+def score_change(score: ScoreChange) -> str:
+    if score.change is None:
+        return "Not comparable" if score.obstacle else ""
+    if abs(score.change) < 1e-12:
+        return "None"
+    return ("+" if score.change > 0 else "−") + ratio(abs(score.change))
+
+
+def runtime_row(runtime: RuntimeChange) -> RuntimeRow:
+    time = runtime.time
+    return RuntimeRow(
+        runtime.label,
+        *_timed(runtime.before),
+        *_timed(runtime.after),
+        change=signed_percent(time.change),
+        interval=" to ".join(map(signed_percent, time.interval)) if time.interval else "",
+        verdict=time.verdict,
+        shape=SHAPES[time.verdict],
+        word=verdict_word(time.verdict).capitalize(),
+        advice=f"Try {time.runs_needed} runs a side" if time.runs_needed else "",
+    )
+
+
+def _timed(point: Point) -> tuple[str, str]:
+    runs = counted(len(point.times) or 1, "run")
+    return plain(point.time, "s", 5), ", ".join(filter(None, [runs, point.layout]))
+
+
+def best_case(change: FindingChange) -> str:
+    now, earlier = change.finding.gain_term, change.earlier and change.earlier.gain_term
+    return f"Best case: {earlier.text} before, {now.text} after." if now and earlier else ""
+
+
+def share(spot: Hotspot | None) -> str:
+    return percent(spot.share) if spot else "Not listed"
+
+
+def share_change(move: Move) -> str:
+    return "" if move.change is None else f"{signed(100 * move.change)} points"
+
+
+def doubts(pair: SideBySide) -> Iterator[str]:
+    """Why a change may not be the code's."""
+    around = pair.circumstances
+    if around.confounders:
+        yield (
+            f"More than the code differed: {listed([d.label.lower() for d in around.confounders])}. "
+            "To tell them apart, time the earlier revision again in the later setting."
+        )
+    if one_sided := [d.label.lower() for d in around.differences if not (d.before and d.after)]:
+        yield f"Stated on one side only, so it may have differed: {listed(one_sided)}."
+    if around.unstated:
+        yield f"Stated on neither side, so it may have differed: {listed(around.unstated).lower()}."
+    if any(difference.key == "method" for difference in around.differences):
+        yield "The methods differ. A score's change is given only where both measure the same thing."
+    if around.revisions[0] and around.revisions[0] == around.revisions[1]:
+        yield "Both name the same revision, so any change comes from somewhere other than the code."
+    for side, result in (("earlier", pair.before), ("later", pair.after)):
+        if titles := list(dict.fromkeys(f"“{c.title}”" for c in result.checks if not c.dismissal)):
+            yield f"The {side} assessment has open checks: {listed(titles, 4)}."
+
+
+def headlines(pair: SideBySide) -> Iterator[str]:
+    yield from _runtime_headlines(pair)
+    for score in pair.scores:
+        if score.change is not None and score.before.verdict != score.after.verdict:
+            old, new = (f"{r.verdict.label.lower()} ({r.score_text})" for r in (score.before, score.after))
+            yield f"{score.after.title} went from {old} to {new}."
+    fates = [change.fate for change in pair.findings]
+    if counts := [
+        f"{fates.count(fate)} {title.lower()}" for fate, title in FATE_TITLES.items() if fate in fates
+    ]:
+        yield f"Findings: {'; '.join(counts)}."
+
+
+def _runtime_headlines(pair: SideBySide) -> Iterator[str]:
+    if not pair.runtimes:
+        yield "No run was timed alike in both, so whether the code got faster is not known."
+    openings = {
+        "faster": "Faster",
+        "slower": "Slower",
+        "no_change": "Unchanged",
+        "inconclusive": "Inconclusive",
+    }
+    for verdict, opening in openings.items():
+        if runtimes := [runtime for runtime in pair.runtimes if runtime.time.verdict == verdict]:
+            changes = sorted(runtime.time.change for runtime in runtimes)
+            span = " to ".join(dict.fromkeys(map(signed_percent, (changes[0], changes[-1]))))
+            but = ", but more than the code differed" * bool(pair.circumstances.confounders)
+            yield f"{opening} on {listed([r.label for r in runtimes])}: the runtime changed by {span}{but}."
+    for score in pair.scores:
+        times = [runtime.time.change for runtime in pair.runtimes if runtime.rubric == score.after.name]
+        if (score.change or 0) < 0 and times and max(times) < 0:
+            yield (
+                f"The {score.after.title.lower()} score fell although every runtime fell: "
+                "it measures scaling, and faster code often scales less well."
+            )

@@ -1,1 +1,0 @@
-"""Execution traces: read once into a summary, from which every analysis comes."""
