@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 
 from perfclinic.model.errors import InputError
-from perfclinic.model.facts import Run
+from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.units.durations import parse_duration
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
@@ -17,17 +17,17 @@ from perfclinic.readers.timing.sacct_listing import Job, Row, parse_listing
 DAEMONS = ("orted", "prted", "hydra_", "pmi_proxy")
 COUNT_COLUMNS = {"cores": ("AllocCPUS", "NCPUS"), "nodes": ("NNodes", "AllocNodes"), "ranks": ("NTasks",)}
 TRES = {"cores": "cpu", "nodes": "node"}
-TIME_COLUMNS = {
-    "elapsed": ("Elapsed", "ElapsedRaw"),
-    "cpu_time": ("TotalCPU",),
-    "user_time": ("UserCPU",),
-    "system_time": ("SystemCPU",),
-}
+ELAPSED, CPU_TIMES = ("Elapsed", "ElapsedRaw"), ("TotalCPU", "UserCPU", "SystemCPU")
+WHOLE_NODE = ("batch", "extern")
+SAMPLING = 30  # Seconds between Slurm's looks at a task's memory, by default.
 
 
 def read(document: Document, out: Collector) -> None:
     listing = parse_listing(document)
     if not listing.jobs:
+        if listing.cut_lines:
+            fault = "this row does not have the header's columns. Add sacct's output whole and unchanged."
+            raise out.fault(fault, listing.cut_lines[0])
         if listing.header_line:
             raise out.fault("sacct lists no job. Check the ids after -j, or add -S.", listing.header_line)
         return
@@ -37,7 +37,9 @@ def read(document: Document, out: Collector) -> None:
     _warn(listing.jobs, runs, out)
     out.values["runs"] = len(listing.jobs)
     if len(runs) == 1:
-        out.headline(runs[0], "elapsed", "cpu_time", "peak_memory")
+        out.headline(runs[0], "elapsed", "cpu_time")
+        if memory := max(map(_memory, (listing.jobs[0].row, *listing.jobs[0].steps))):
+            out.values["peak_memory"] = memory
     for name, values in (
         ("cores", {_count(job.row, "cores")[0] for job in listing.jobs}),
         ("nodes", {_count(job.row, "nodes")[0] for job in listing.jobs}),
@@ -48,35 +50,106 @@ def read(document: Document, out: Collector) -> None:
 
 
 def _runs_of(job: Job, out: Collector) -> list[Run]:
-    steps = [s for s in job.steps if re.search(r"\.\d+$", s.id) and not s.name.startswith(DAEMONS)]
-    layouts = {(_family(step), *(_count(step, count)[0] for count in COUNT_COLUMNS)) for step in steps}
-    if len(layouts) > len({layout[0] for layout in layouts}):  # One program ran on different counts.
+    steps = [step for step in job.steps if _is_srun(step)]
+    alike = defaultdict(list)
+    for step in steps:
+        alike[_family(step), *(_count(step, count)[0] for count in COUNT_COLUMNS)].append(step)
+    if len(alike) > len({layout[0] for layout in alike}):  # One program ran on different counts.
         prefix = f"steps of {_family(job.row)}".strip()
-        return [_collect(s, [s], s, f"{prefix}: {_family(s)}", _failure(s), out) for s in steps]
+        return [_collect(Job(s), job.row, s, f"{prefix}: {_family(s)}", _failure(s), out) for s in steps]
     # A job completes if its script's last command does, whatever became of the program.
     failed = next((f"step {step.id} {why}" for step in steps if (why := _state_failure(step))), "")
-    tasks = steps[0] if len({_count(step, "ranks")[0] for step in steps}) == 1 else job.row
-    return [
-        _collect(job.row, [job.row, *job.steps], tasks, _family(job.row), _failure(job.row) or failed, out)
-    ]
+    main = _main_step(job.row, list(alike.values()))
+    return [_collect(job, job.row, main, _family(job.row), _failure(job.row) or failed, out)]
 
 
-def _collect(row: Row, measured: Sequence[Row], tasks: Row, family: str, failure: str, out: Collector) -> Run:
-    label = f"{'step' if '.' in row.id else 'job'} {row.id}" + (f" ({row.name})" if row.name else "")
-    run = out.run("scaling", row.line, label=label, family=family, failure=failure)
-    for count, source in (("cores", row), ("nodes", row), ("ranks", tasks)):
-        value, column = _count(source, count)
-        run = out.amend(run, **{count: value})
-        _add(out, run, count, value, source, column)
-    for metric, columns in TIME_COLUMNS.items():
-        seconds, column = _first(row, columns, _seconds)
-        _add(out, run, metric, seconds or None, row, column)  # 00:00:00 means not recorded.
-    user, system = (_first(row, TIME_COLUMNS[part], _seconds)[0] for part in ("user_time", "system_time"))
-    if out.value(run, "cpu_time") is None and user and system is not None:
-        out.add(run, "cpu_time", user + system, row.line, place="columns “UserCPU” and “SystemCPU”")
-    largest = max(measured, key=lambda each: _scaled(each.cells.get("MaxRSS", "")) or 0)
-    _add(out, run, "peak_memory", _scaled(largest.cells.get("MaxRSS", "")), largest, "MaxRSS")
+def _is_srun(row: Row) -> bool:
+    return row.id.rpartition(".")[2].isdecimal() and "." in row.id and not row.name.startswith(DAEMONS)
+
+
+def _main_step(job: Row, programs: Sequence[Sequence[Row]]) -> Row | None:
+    """The step that stands for the job: not a brief helper, nor one of many that ran side by side."""
+    if not programs:
+        return None
+    steps = max(programs, key=lambda steps: sum(map(_elapsed, steps)))
+    taken, whole = sum(map(_elapsed, steps)), _elapsed(job)
+    side_by_side = len(steps) > 1 and taken > whole + len(steps)  # Each time is rounded to a second.
+    return steps[0] if taken >= whole / 2 and not side_by_side else None
+
+
+def _collect(timed: Job, job: Row, step: Row | None, family: str, failure: str, out: Collector) -> Run:
+    row = timed.row
+    tasks = step or row
+    ranks, (cpu_time, cpu_column) = _count(tasks, "ranks")[0], _cpu_time(row)
+    # A step with a task on each of its CPUs used just those, unless unbound threads spread further.
+    confirmed = bool(ranks and ranks == _count(tasks, "cores")[0])
+    used = tasks if confirmed and (cpu_time or 0) <= 1.25 * (ranks or 0) * _elapsed(row) else row
+    cores, nodes = _count(used, "cores"), _count(used, "nodes")
+    run = out.run(
+        "scaling",
+        row.line,
+        label=f"{'step' if '.' in row.id else 'job'} {row.id}" + (f" ({row.name})" if row.name else ""),
+        family=family,
+        failure=failure,
+        traits=_traits(job, step, row),
+        allocated=not ranks or ranks != cores[0],
+        cores=cores[0],
+        nodes=nodes[0],
+        ranks=ranks,
+    )
+    _add(out, run, "cores", cores[0], used, cores[1])
+    _add(out, run, "nodes", nodes[0], used, nodes[1])
+    seconds, column = _first(row, ELAPSED, _seconds)
+    _add(out, run, "elapsed", seconds, row, column)
+    _add(out, run, "cpu_time", cpu_time, row, cpu_column)
+    _add_memory(out, run, [row, *timed.steps])
     return run
+
+
+def _traits(job: Row, step: Row | None, timed: Row) -> tuple[Trait, ...]:
+    if "." in job.id:  # Steps that are listed without their job.
+        step = job if _is_srun(job) else step
+    traits = (
+        Trait("program", "job name", "" if "." in job.id else job.name),
+        Trait("program", "step name", step.name if step else ""),
+        Trait("machine", "partition", job.cells.get("Partition", "")),
+        Trait("machine", "cluster", job.cells.get("Cluster", "")),
+        Trait("machine", "hosts", timed.cells.get("NodeList", "")),
+    )
+    return tuple(trait for trait in traits if trait.value not in ("", "None assigned"))
+
+
+def _add_memory(out: Collector, run: Run, rows: Sequence[Row]) -> None:
+    """MaxRSS is of a task and all its children: of the whole node, for the batch script or MPI's daemon."""
+
+    def is_whole_node(row: Row) -> bool:
+        return row.name in WHOLE_NODE or row.id.endswith(WHOLE_NODE) or row.name.startswith(DAEMONS)
+
+    def on_a_node(row: Row) -> float:
+        return _memory(row) * (_count(row, "ranks")[0] or 1) / (_count(row, "nodes")[0] or run.nodes or 1)
+
+    largest = max(rows, key=lambda row: _memory(row) if is_whole_node(row) else on_a_node(row))
+    unseen = any(_is_srun(row) and not _memory(row) and _elapsed(row) > _elapsed(largest) / 2 for row in rows)
+    bound: Bound = "lower" if unseen or 0 < _elapsed(largest) < SAMPLING else "exact"
+    metric = "node_peak_memory" if is_whole_node(largest) else "peak_memory"
+    text = largest.cells.get("MaxRSS", "")
+    out.add(run, metric, _memory(largest), largest.line, place="column “MaxRSS”", text=text, bound=bound)
+
+
+def _memory(row: Row) -> float:
+    return _scaled(row.cells.get("MaxRSS", "")) or 0
+
+
+def _elapsed(row: Row) -> float:
+    return _first(row, ELAPSED, _seconds)[0] or 0
+
+
+def _cpu_time(row: Row) -> tuple[float | None, str]:
+    """00:00:00 means not recorded."""
+    total, user, system = (_first(row, [column], _seconds)[0] for column in CPU_TIMES)
+    if not total and user and system is not None:
+        return user + system, "UserCPU” + “SystemCPU"
+    return total or None, "TotalCPU"
 
 
 def _add(out: Collector, run: Run, metric: str, value: float | None, row: Row, column: str) -> None:
@@ -85,7 +158,7 @@ def _add(out: Collector, run: Run, metric: str, value: float | None, row: Row, c
 
 def _warn(jobs: Sequence[Job], runs: Sequence[Run], out: Collector) -> None:
     columns = {column for job in jobs for column in job.row.cells}
-    if not columns & set(TIME_COLUMNS["elapsed"]):
+    if not columns & set(ELAPSED):
         out.warn("The listing has no times. Add Elapsed to sacct's --format.")
     if not columns & {"State", "ExitCode"}:
         out.warn("The listing does not show whether the jobs completed. Add State to sacct's --format.")
@@ -112,7 +185,7 @@ def _family(row: Row) -> str:
 
 
 def _failure(row: Row) -> str:
-    too_short = _first(row, TIME_COLUMNS["elapsed"], _seconds)[0] == 0
+    too_short = _first(row, ELAPSED, _seconds)[0] == 0
     return _state_failure(row) or (TOO_SHORT if too_short else "")
 
 

@@ -45,13 +45,14 @@ def _length(pool: Pool, runs: list[Run]) -> Iterator[Check]:
 
 def peak_memory(pool: Pool, runs: list[Run]) -> Fact | None:
     read = [_on_the_node(pool, run, fact) for run in runs if (fact := pool.of(run, "peak_memory"))]
+    read += [fact for run in runs if (fact := pool.of(run, "node_peak_memory"))]
     largest = max(read, key=lambda fact: fact.value, default=None)
     typed = [fact for fact in reversed(pool.all("node_peak_memory")) if fact.source.kind == "entry"]
     return pool.prefer([*typed, largest])
 
 
 def _on_the_node(pool: Pool, run: Run, process: Fact) -> Fact:
-    """Tools report the largest process, so it counts once for every rank on the node."""
+    """Most tools report the largest process, so it counts once for every rank on the node."""
     models = set(pool.typed.get("code.parallel_models", ()))
     ranks = run.ranks or (run.threads and max(1, cores_of(run) // run.threads))
     if not ranks and models:
