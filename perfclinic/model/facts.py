@@ -8,7 +8,8 @@ from typing import Literal
 from perfclinic.model.metrics import METRICS, Unit
 
 Purpose = Literal["scaling", "counters", "calibration", "profile", "machine"]
-Part = Literal["program", "input", "build", "machine"]
+# A job's or script's name stands in for a program's. A setting is anything else that was chosen for a run.
+Part = Literal["program", "input", "build", "machine", "job", "setting"]
 Bound = Literal["exact", "lower", "upper"]
 
 
@@ -102,6 +103,11 @@ class Run:
     serial: bool = False  # Of a serial build.
     tabulated: bool = False  # A row of a table, so somebody has vouched for its counts.
     remark: str = ""  # How its purpose or counts were settled, where the file does not state them.
+
+    @property
+    def workers(self) -> int:
+        """The cores in all; 0 where the run does not say."""
+        return self.cores or ((self.ranks or 1) * (self.threads or 1) if self.ranks or self.threads else 0)
 
     @property
     def title(self) -> str:

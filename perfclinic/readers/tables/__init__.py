@@ -2,7 +2,7 @@
 
 A file is split into rows (cells, aligned, workbook), the table is found among them (finding, layout), its
 columns get roles (headers, roles, role_faults), and its rows become runs (body, figures, status, resources,
-runs), with warnings where they may have been misunderstood (doubts, size_doubts, titles).
+runs, descriptions), with warnings where they may have been misunderstood (doubts, titles).
 """
 
 from perfclinic.readers.tables.correction import ROLES, Correction

@@ -1,7 +1,6 @@
 """Warnings about a table that can be read, but may not mean what it was taken to mean."""
 
 import re
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from perfclinic.model.facts import Run
@@ -20,12 +19,6 @@ _MISHAP = re.compile(
 )
 # Success, a time-out, and the deaths by signal that shells and launchers report.
 _EXIT_CODES = {"0", "124", "134", "135", "136", "137", "139", "143", "255", "-6", "-9", "-11"}
-# Headers of columns that tell one case from another.
-_VARIANTS = {
-    "version", "variant", "compiler", "flags", "build", "commit", "machine", "system", "partition", "case",
-    "input", "config", "configuration", "solver", "method", "mode", "type", "name", "jobname", "label",
-    "benchmark", "code", "phase", "region", "task", "kernel", "gpus", "gpu", "n", "series", "scaling",
-}  # fmt: skip
 
 
 def doubts(
@@ -48,11 +41,6 @@ def doubts(
             correction.time_unit,
         ):
             yield f"Column {column.name} was read in {column.unit}, as the text around the table says."
-        if column.role == "ignored" and _VARIANTS & set(words) and _parts_repeats(column, rows, runs):
-            yield (
-                f"Rows with the same counts differ in column {column.name}, and were taken for repeats. "
-                "If they are different cases, give each its own file or leave rows out."
-            )
         if column.role == "ignored" and (row := _first_mishap(column, rows, runs)):
             remark = quoted(row.cell(column.index))
             yield f"Line {row.line} counts, but says {remark}. Leave it out if it failed."
@@ -73,13 +61,3 @@ def _first_mishap(column: Column, rows: Sequence[Row], runs: Sequence[Run]) -> R
         codes |= {cell for cell in cells if cell.lower().lstrip("-") in ("nan", "inf")}
     bad = codes | {cell for cell in cells if _MISHAP.search(cell) or says_failed(cell)}
     return next((row for row in rows if row.line in counted and row.cell(column.index) in bad), None)
-
-
-def _parts_repeats(column: Column, rows: Sequence[Row], runs: Sequence[Run]) -> bool:
-    cells = {row.line: row.cell(column.index) for row in rows}
-    seen = defaultdict(set)
-    for run in runs:
-        seen[run.label, run.cores, run.nodes, run.ranks, run.threads, run.size].add(
-            cells[run.source.line or 0]
-        )
-    return any(len(labels) > 1 for labels in seen.values())

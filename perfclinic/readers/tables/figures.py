@@ -19,7 +19,7 @@ from perfclinic.readers.tables.words import words_of
 
 _MULTIPLES = {"": 1, "x": 1, "×": 1, "k": 10**3, "K": 10**3, "M": 10**6, "million": 10**6, "billion": 10**9}
 _SPREAD = re.compile(r" ?(?:±|\+/?-) ?[\d.,]+")
-LARGEST_RATIO = 1.5  # A column of efficiencies with a larger value holds percentages.
+LARGEST_RATIO = 8  # Caches give no more. A column of efficiencies with a larger value holds percentages.
 
 
 class Figures:

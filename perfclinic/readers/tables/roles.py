@@ -84,6 +84,11 @@ def _by_header(headers: Sequence[str], layout: Layout) -> list[str]:
             roles[index] = "status"
     if set(roles).isdisjoint(COUNTS) and len(headers) == 2 and words_of(headers[0]) == ["n"]:
         roles[0] = "cores"
+    if "threads" in roles and "ranks" not in roles:  # Then a worker is a process with threads of its own.
+        roles = [
+            "ranks" if "workers" in words_of(h) and r == "cores" else r
+            for h, r in zip(headers, roles, strict=True)
+        ]
     for index in outranked_times(headers, roles):
         roles[index] = "ignored"
     for index, role in size_roles(headers, roles, data).items():

@@ -1,6 +1,7 @@
 """Turns a table's rows into runs and facts."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 from perfclinic.model.errors import InputError
@@ -11,6 +12,7 @@ from perfclinic.readers.reading import Reading
 from perfclinic.readers.tables.body import run_rows
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import Correction, correction_from
+from perfclinic.readers.tables.descriptions import traits_of
 from perfclinic.readers.tables.doubts import doubts
 from perfclinic.readers.tables.figures import Figures
 from perfclinic.readers.tables.finding import MOST_ROWS, TOO_LARGE, Table, find_table
@@ -18,7 +20,6 @@ from perfclinic.readers.tables.outcomes import EMPTY, says_failed
 from perfclinic.readers.tables.resources import Resources, Stated, cores_of
 from perfclinic.readers.tables.role_faults import check_roles
 from perfclinic.readers.tables.roles import Column, columns_of
-from perfclinic.readers.tables.size_doubts import size_doubts
 from perfclinic.readers.tables.status import failure_of
 from perfclinic.readers.tables.titles import title_doubts
 
@@ -50,13 +51,16 @@ def reading_of(file: EvidenceFile, table: Table, correction: Correction) -> Read
         sheet = f", sheet {quoted(table.sheet)}" if table.sheet else ""
         placed = str(error).startswith(("line ", "row "))
         return Reading("table", error=f"{file.name}{sheet}{',' if placed else ':'} {error}")
-    runs = tuple(reader.runs)
+    by_line = {row.line: row for row in rows}
+    traits = traits_of(columns, [(by_line[run.source.line or 0], run) for run in reader.runs])
+    runs = tuple(
+        replace(run, traits=own) if own else run for run, own in zip(reader.runs, traits, strict=True)
+    )
     warnings = (
         *table.warnings,
         *passed_over,
         *reader.warnings.values(),
         *doubts(columns, rows, runs, correction),
-        *size_doubts(columns, rows, runs, correction),
         *(() if table.layout.header_row or correction.roles else title_doubts(table.layout)),
     )
     values = {"runs": len(runs), "failed_runs": sum(bool(run.failure) for run in runs)}
@@ -89,7 +93,9 @@ class _RowReader:
         source = self._source(row, [time])
         run_id = short_id(self.file.sha256, self.sheet, row.line, time.number)
         size = stated["size"].value if "size" in stated else None
-        self.runs.append(Run(run_id, "scaling", source, size=size, failure=failure, label="serial"))
+        self.runs.append(
+            Run(run_id, "scaling", source, size=size, failure=failure, serial=True, tabulated=True)
+        )
         if not failure:
             self.facts.append(Fact("serial_time", self.figures.value(row, time), source, run_id))
 
@@ -101,7 +107,9 @@ class _RowReader:
         )
         size = stated["size"].value if "size" in stated else None
         run_id = short_id(self.file.sha256, self.sheet, row.line, time.number)
-        self.runs.append(Run(run_id, "scaling", source, cores, nodes, ranks, threads, size, failure))
+        self.runs.append(
+            Run(run_id, "scaling", source, cores, nodes, ranks, threads, size, failure, tabulated=True)
+        )
         figures = {
             "cores": cores_of(stated),
             "nodes": stated.get("nodes"),

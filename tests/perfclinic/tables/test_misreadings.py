@@ -2,6 +2,7 @@
 
 import pytest
 
+from perfclinic.model.facts import Trait
 from tests.perfclinic.tables import read, times, values
 
 
@@ -40,11 +41,11 @@ def test_a_doubtful_runtime_is_refused_until_chosen(headers):
 
 def test_a_serial_row_keeps_its_size():
     reading = read("Cores,Size,Time\nserial,1000,10\nserial,8000,OOM\nserial,,7\n1,1000,11\n")
-    serial = [(run.label, run.cores, run.size, run.failure) for run in reading.runs[:3]]
+    serial = [(run.serial, run.cores, run.size, run.failure) for run in reading.runs[:3]]
     assert serial == [
-        ("serial", None, 1000, ""),
-        ("serial", None, 8000, "marked OOM"),
-        ("serial", None, None, ""),
+        (True, None, 1000, ""),
+        (True, None, 8000, "marked OOM"),
+        (True, None, None, ""),
     ]
     tied = [(fact.run, fact.value) for fact in reading.facts if fact.metric == "serial_time"]
     assert tied == [(reading.runs[0].id, 10), (reading.runs[2].id, 7)]
@@ -104,10 +105,11 @@ def test_evident_sizes(content, sizes):
 
 
 @pytest.mark.parametrize("header", ["Resolution", "Grid", "nx", "Steps", "Time steps", "Walkers"])
-def test_a_doubtful_size_is_named_until_its_role_is_set(header):
+def test_a_column_that_may_be_the_size_describes_the_input(header):
     content = f"Nodes,{header},Time\n1,100,9\n2,400,9\n4,800,9\n"
-    assert f"“{header}” was ignored" in read(content).warnings[0]
-    assert read(content, roles={2: "ignored"}).warnings == ()
+    assert [run.traits for run in read(content).runs] == [
+        (Trait("input", header, n),) for n in ("100", "400", "800")
+    ]
 
 
 @pytest.mark.parametrize(
@@ -115,7 +117,7 @@ def test_a_doubtful_size_is_named_until_its_role_is_set(header):
 )
 def test_results_are_taken_for_neither_size_nor_status(header):
     reading = read(f"Cores,{header},Time\n1,1,9\n2,4,5\n4,8,3\n")
-    assert (len(times(reading)), reading.warnings) == (3, ())
+    assert (len(times(reading)), reading.warnings, reading.runs[0].traits) == (3, (), ())
 
 
 @pytest.mark.parametrize(
@@ -143,7 +145,6 @@ def test_other_titles_leave_them_so(title):
         ("cores,time,Check\n1,9,ok\n2,1,WRONG\n", "Leave it out if it failed"),
         ("cores,Solver time\n1,9\n", "taken for the runtime"),
         ("cores,time,x\n1,9,0\n2,1,139\n", "Leave it out if it failed"),
-        ("ranks,local size,time\n1,64,9\n2,64,9\n", "different amounts of work"),
     ],
 )
 def test_doubts_are_voiced(content, warning):

@@ -117,7 +117,6 @@ def test_the_table_decides_its_decimal_mark(content, seconds):
 @pytest.mark.parametrize(
     ("content", "warning"),
     [
-        ("cores,time,compiler\n1,9,gcc\n1,7,icx\n", "differ in column “compiler”"),
         ("cores,ranks,threads,time\n128,2,4,9\n", "2 ranks × 4 threads is not 128 cores"),
         ("cores,time,note\n1,9,I think it crashed\n", "Leave it out if it failed"),
         ("N,time\n1,9\n2,5\n", "taken for cores"),
@@ -126,3 +125,23 @@ def test_the_table_decides_its_decimal_mark(content, seconds):
 )
 def test_doubts_are_voiced(content, warning):
     assert warning in read(content).warnings[0]
+
+
+def test_other_columns_describe_each_run():
+    text = "host,compiler,algo,steps,tiling,run,notes,cores,time\n"
+    text += "cn1,gcc,cg,50,on,1,ok,1,9\ncn2,gcc,cg,50,on,2,,2,5\n"
+    assert [(trait.part, trait.name, trait.value) for trait in read(text).runs[1].traits] == [
+        ("machine", "host", "cn2"),
+        ("build", "compiler", "gcc"),
+        ("input", "algo", "cg"),
+        ("input", "steps", "50"),
+        ("setting", "tiling", "on"),
+    ]
+
+
+def test_workers_with_threads_are_ranks():
+    assert times(read("workers,threads,time\n3,1,90\n3,4,25\n")) == [(3, 90), (12, 25)]
+
+
+def test_a_superlinear_efficiency_is_no_percentage():
+    assert values(read("cores,time,efficiency\n1,90,1\n2,25,1.8\n"), "stated_efficiency") == [1, 1.8]
