@@ -11,6 +11,7 @@ from assessments.comparisons.analysis import SIDES
 from assessments.editing.forms import EditForm
 from assessments.evidence.forms import LARGEST_FILE, LONGEST_PASTE, SeveralFilesField
 from assessments.studies.forms import StudyForm
+from perfclinic.files.text import decode
 from perfclinic.model.formatting import quantity
 from perfclinic.studies.comparison import TOLERANCE
 
@@ -80,10 +81,7 @@ class RunsForm(StudyForm):
 def _as_text(file: UploadedFile) -> str:
     file.seek(0)
     content = file.read(LONGEST_PASTE + 1)
-    try:
-        return "" if len(content) > LONGEST_PASTE or b"\0" in content else str(content.decode("utf-8-sig"))
-    except UnicodeDecodeError:
-        return ""
+    return "" if len(content) > LONGEST_PASTE else decode(content) or ""
 
 
 class JudgingForm(EditForm):

@@ -5,10 +5,9 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property, partial
 
-from perfclinic.files.text import decode, encoding_of
+from perfclinic.files.text import HEAD, decode, encoding_of
 from perfclinic.model.inputs import EvidenceFile
 
-HEAD = 2**16
 CHUNK = 2**20
 LONGEST_LINE = 2**15
 COLOURS = re.compile(r"\x1b\[[0-9;?]*[A-Za-z]")
@@ -27,10 +26,13 @@ class Document:
     def is_text(self) -> bool:
         return decode(self.head) is not None
 
+    @cached_property
+    def _encoding(self) -> str:
+        return encoding_of(self.head)
+
     def stream(self) -> io.TextIOWrapper:
         """The text as it is, with universal newlines. Faster than `lines`, for bulk formats."""
-        encoding = encoding_of(self.head)
-        return io.TextIOWrapper(self.file.open(), "utf-8-sig" if encoding == "utf-8" else encoding, "replace")
+        return io.TextIOWrapper(self.file.open(), self._encoding, "replace")
 
     def lines(self) -> Iterator[tuple[int, str]]:
         """Numbered from 1, without line ends or colours. A very long line is cut."""

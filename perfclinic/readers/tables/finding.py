@@ -20,7 +20,7 @@ MOST_BYTES = 2_000_000
 MOST_ROWS = 10_000
 TOO_LARGE = f"a table may have at most {MOST_ROWS:,} runs and {MOST_BYTES // 10**6} MB. Keep fewer repeats."
 # Only the start of a file is split in every way, so that a long log is dismissed quickly.
-_SAMPLE_BYTES, _SAMPLE_LINES, _LONGEST_LINE = 64_000, 250, 4000
+_SAMPLE_BYTES, _SAMPLE_LINES, _LONGEST_LINE = 2**16, 250, 4000
 _WIDE_SPACES, _SPACES = "  ", " "
 
 

@@ -67,7 +67,7 @@ def source_rows(
     except InputError:
         return []
     if sheets is None:
-        return list(enumerate(read_lines(file, MOST_BYTES) or [], start=1))
+        return list(enumerate(read_lines(file, MOST_BYTES), start=1))
     table, _ = _found(file, correction)
     rows: list[Row] = sheets[table.sheet] if table else next(iter(sheets.values()), [])
     return [(row.line, " | ".join(row.cells[: row.width])) for row in rows]

@@ -63,7 +63,9 @@ def test_shape(shape):
     assert times(read(SHAPES[shape])) == RUNS
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
+@pytest.mark.parametrize(
+    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+)
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends(encoding, ending):
     reading = read(CLEAN.replace("Cores,Time", "Cœurs,Durée").replace("\n", ending).encode(encoding))
