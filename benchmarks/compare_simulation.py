@@ -8,9 +8,9 @@ import random
 import sys
 from typing import NamedTuple
 
+from perfclinic.readers.comparisons.runs import Figure, Run, Runs
 from perfclinic.studies.comparison.comparing import compare_runs
 from perfclinic.studies.comparison.result import Change
-from perfclinic.studies.comparison.runs import Figure, Run, Runs
 
 TRIALS, MOST_FALSE, LEAST_DETECTED = 2000, 0.05, 0.9
 

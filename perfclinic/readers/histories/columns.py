@@ -1,21 +1,21 @@
-"""Finds a history's table in a file, and says what each of its columns holds."""
+"""What each column of a history's table holds."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from perfclinic.files.text import read_lines
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.histories.quantities import is_rate, names_workload, standard_unit
-from perfclinic.readers.tables.aligned import aligned_rows
-from perfclinic.readers.tables.cells import Row, delimited_rows, stated_delimiter
+from perfclinic.readers.tables.body import SUMMARY
+from perfclinic.readers.tables.cells import Row
+from perfclinic.readers.tables.correction import Correction
+from perfclinic.readers.tables.finding import Table, find_tables
+from perfclinic.readers.tables.likeness import Sought
 from perfclinic.readers.tables.words import BRACKETS, word_set, words_of
-from perfclinic.readers.tables.workbook import read_sheets
 
-LATEST_HEADER = 50
 # Each role's names, the likeliest first.
 _NAMES = {
     "commit": "commit|commit hash|commit id|commit sha|git commit|git sha|git hash|sha|hash"
@@ -35,65 +35,53 @@ _NO_PARAMETER = word_set(
 )
 
 
-class Table(NamedTuple):
-    header: Row
+class HistoryTable(NamedTuple):
+    found: Table
     roles: dict[str, int]
     rows: list[Row]
-    delimiter: str
-    sheet: str = ""
+
+    @property
+    def headers(self) -> tuple[str, ...]:
+        return self.found.layout.headers
 
     def cell(self, row: Row, role: str) -> str:
         return row.cell(self.roles[role]) if role in self.roles else ""
 
 
-def find_tables(file: EvidenceFile) -> list[Table]:
+def history_tables(file: EvidenceFile) -> list[HistoryTable]:
     """One for a text file, or one for each sheet that has a history."""
-    if (sheets := read_sheets(file)) is not None:
-        found = [table._replace(sheet=name) for name, rows in sheets.items() if (table := _table(rows, ""))]
-    else:
-        lines = read_lines(file, file.size) or []
-        start = [line[:5000] for line in lines[:LATEST_HEADER]]
-        tried = [table for way in _ways(start) if (table := _table(_split(start, way), way))]
-        best = max(tried, key=lambda table: len(table.roles), default=None)
-        found = [table] if best and (table := _table(_split(lines, best.delimiter), best.delimiter)) else []
+    found = [_table(each) for each in find_tables(file, Correction(), Sought(_named)) if each.layout.named]
     whole = [table for table in found if not _missing(table)]
     if found and not whole:
-        names = listed([f"“{role}”" for role in _missing(found[0])])
-        raise InputError(f"line {found[0].header.line}: no column is headed {names}. Add or rename it.")
+        names, line = listed([f"“{role}”" for role in _missing(found[0])]), found[0].found.layout.header_row
+        raise InputError(f"line {line}: no column is headed {names}. Add or rename it.")
     return whole
 
 
-def _missing(table: Table) -> list[str]:
+def _missing(table: HistoryTable) -> list[str]:
     return [role for role in ("commit", "benchmark", "value") if role not in table.roles]
 
 
-def _ways(lines: Sequence[str]) -> list[str]:
-    return [stated] if (stated := stated_delimiter(lines)) else ["\t", ";", "|", ",", "&", "  ", " "]
+def _named(headers: Sequence[str]) -> int:
+    roles = _roles(headers)
+    return len(roles) if len(roles.keys() & {"commit", "date", "benchmark", "value"}) >= 3 else 0
 
 
-def _split(lines: Sequence[str], way: str) -> list[Row]:
-    return delimited_rows(lines, way) if way.strip(" ") else aligned_rows(lines, widely=way == "  ")
-
-
-def _table(rows: Sequence[Row], delimiter: str) -> Table | None:
-    headers = [(row, _roles(row)) for row in rows[:LATEST_HEADER]]
-    header, roles = max(headers, key=lambda pair: len(pair[1]), default=(Row(0, ()), {}))
-    if len(roles.keys() & {"commit", "date", "benchmark", "value"}) < 3:
-        return None
+def _table(found: Table) -> HistoryTable:
+    roles, header = _roles(found.layout.headers), list(filter(None, found.layout.headers))
     # A line with one cell is a note; a header comes again where files were joined.
-    body = [row for row in rows if row.line > header.line and len(row.filled) > 1]
+    body = [row for row in found.layout.body if len(row.filled) > 1 and row.filled != header]
     body = [row for row in body if not row.comment] or body  # Changes may be numbered "#12".
-    body = [row for row in body if not _is_summary(row, roles)]
-    return Table(header, roles, [row for row in body if row.filled != header.filled], delimiter)
+    return HistoryTable(found, roles, [row for row in body if not _is_summary(row, roles)])
 
 
 def _is_summary(row: Row, roles: dict[str, int]) -> bool:
     incomplete = not all(row.cell(roles[role]) for role in ("commit", "date", "benchmark") if role in roles)
-    return incomplete and row.filled[0].lower().rstrip(":") in ("total", "sum", "mean", "average", "median")
+    return incomplete and bool(SUMMARY.fullmatch(row.filled[0]))
 
 
-def _roles(header: Row) -> dict[str, int]:
-    names = [" ".join(words_of(split_header(cell)[0])) for cell in header.cells[:200]]
+def _roles(headers: Sequence[str]) -> dict[str, int]:
+    names = [" ".join(words_of(split_header(cell)[0])) for cell in headers[:200]]
     roles = {}
     for role, known in _NAMES.items():
         if name := next((name for name in known.split("|") if name in names), None):
@@ -112,9 +100,9 @@ def split_header(header: str) -> tuple[str, str]:
     return header, "seconds" if header.lower() == "seconds" else ""
 
 
-def other_columns(table: Table) -> Iterator[tuple[int, bool]]:
+def other_columns(table: HistoryTable) -> Iterator[tuple[int, bool]]:
     """Each column without a role, and whether it is a parameter."""
-    for index, name in enumerate(table.header.cells):
+    for index, name in enumerate(table.headers):
         if name and index not in table.roles.values() and any(row.cell(index) for row in table.rows):
             words = set(words_of(name))
             named = names_workload(name) or bool(
@@ -123,7 +111,7 @@ def other_columns(table: Table) -> Iterator[tuple[int, bool]]:
             yield index, named or (not words <= _NO_PARAMETER and _tells_cases_apart(table, index))
 
 
-def _tells_cases_apart(table: Table, index: int) -> bool:
+def _tells_cases_apart(table: HistoryTable, index: int) -> bool:
     """A parameter differs within a commit, unlike an author, and recurs, unlike a second measurement."""
     at_commit, commits = defaultdict(set), defaultdict(set)
     for row in table.rows:

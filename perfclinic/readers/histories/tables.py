@@ -10,7 +10,7 @@ from perfclinic.model.history import Status
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.units import parse_duration
 from perfclinic.model.units.numbers import Mark, quoted, split_figure
-from perfclinic.readers.histories.columns import Table, find_tables, other_columns, split_header
+from perfclinic.readers.histories.columns import HistoryTable, history_tables, other_columns, split_header
 from perfclinic.readers.histories.dates import is_day_first, parse_date
 from perfclinic.readers.histories.quantities import SECONDS, standard_unit
 from perfclinic.readers.histories.results import Findings, Result, Subject
@@ -25,13 +25,13 @@ _NO_RESULT = ("null", "inf", "infinity", "#div/0!", "#num!", "#value!", "#ref!")
 def read_history_table(file: EvidenceFile, findings: Findings) -> bool:
     """Whether the file holds such a table. Raises InputError for a cell that cannot be read."""
     try:
-        tables = find_tables(file)
+        tables = history_tables(file)
         results = [result for table in tables for result in _RowReader(table).results()]
     except InputError as error:
         raise InputError(f"{file.name}: {error}") from error
     findings.results += results
     for table in tables:
-        if unused := [quoted(table.header.cell(index)) for index, used in other_columns(table) if not used]:
+        if unused := [quoted(table.headers[index]) for index, used in other_columns(table) if not used]:
             cure = "To keep series apart by a column, start its header with “param”"
             findings.warnings.append(f"{file.name}: not taken as parameters: {listed(unused)}. {cure}.")
         if "date" not in table.roles:
@@ -40,11 +40,11 @@ def read_history_table(file: EvidenceFile, findings: Findings) -> bool:
 
 
 class _RowReader:
-    def __init__(self, table: Table) -> None:
+    def __init__(self, table: HistoryTable) -> None:
         self.table, value = table, table.roles["value"]
-        self.mark = decimal_mark(table.rows, value, [value], table.delimiter)
+        self.mark = decimal_mark(table.rows, value, [value], table.found.delimiter)
         self.day_first = is_day_first(table.cell(row, "date") for row in table.rows)
-        self.header_unit = split_header(table.header.cell(value))[1]
+        self.header_unit = split_header(table.headers[value])[1]
         self.dates: dict[str, datetime] = {}
         # Benchmarks in one table need not have the same parameters.
         self.parameters = defaultdict[str, list[int]](list)
@@ -63,19 +63,19 @@ class _RowReader:
             try:
                 yield self._result(row)
             except InputError as error:
-                sheet = self.table.sheet
+                sheet = self.table.found.sheet
                 place = f"sheet {quoted(sheet)}, row {row.line}" if sheet else f"line {row.line}"
                 raise InputError(f"{place}: {error}") from error
 
     def _result(self, row: Row) -> Result:
         table = self.table
-        if row.width > len(table.header.cells):
+        if row.width > len(table.headers):
             raise InputError("it has more cells than the header. Put cells with a comma in quotes.")
         for role in ("commit", "date", "benchmark"):
             if role in table.roles and not table.cell(row, role):
                 raise InputError(f"it has no {role}. Fill it in, or delete the row.")
         name, (value, unit, status) = table.cell(row, "benchmark"), self._value(row)
-        names = tuple(table.header.cell(index) for index in self.parameters[name])
+        names = tuple(table.headers[index] for index in self.parameters[name])
         subject = Subject(name, table.cell(row, "machine"), table.cell(row, "environment"), unit, names)
         params = tuple(row.cell(index) for index in self.parameters[name])
         return Result(subject, params, table.cell(row, "commit"), self._date(row), value, status)

@@ -30,6 +30,9 @@ def aligned_rows(lines: Sequence[str], *, widely: bool) -> list[Row]:
     split = [list(usual.finditer(line)) for _, line, _ in texts]
     data = [cells for cells in split if any(is_figure(cell[0]) for cell in cells)]
     width = Counter(map(len, data)).most_common(1)[0][0] if data else 0
+    widest = max(map(len, data), default=0)
+    if widely and any(len(cells) == widest and not any(is_figure(c[0]) for c in cells) for cells in split):
+        width = widest  # The header shows that the other rows have gaps.
     model = next((cells for cells in data if len(cells) == width), [])
     rows = []
     for (number, line, comment), cells in zip(texts, split, strict=True):

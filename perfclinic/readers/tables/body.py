@@ -15,7 +15,7 @@ from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.words import words_of
 
 _STATISTIC = r"mean|average|avg|median|std\.? ?(?:dev)?|stdev"
-_SUMMARY = re.compile(
+SUMMARY = re.compile(
     rf"(?:{_STATISTIC}|(?:grand |sub)?totals?|sum|min(?:imum)?|max(?:imum)?|best):?", re.IGNORECASE
 )
 
@@ -66,11 +66,11 @@ def _is_job_step(row: Row, columns: Sequence[Column]) -> bool:
 def _is_summary(row: Row, columns: Sequence[Column]) -> bool:
     counts = [row.cell(column.index) for column in columns if column.role in COUNTS]
     if not any(map(is_figure, counts)):
-        return bool(_SUMMARY.fullmatch(row.filled[0]))
+        return bool(SUMMARY.fullmatch(row.filled[0]))
     labels = [
         row.cell(column.index) for column in columns if words_of(column.header) in (["run"], ["repeat"], [])
     ]
-    return any(_SUMMARY.fullmatch(label) for label in labels)
+    return any(SUMMARY.fullmatch(label) for label in labels)
 
 
 def _is_note(row: Row, columns: Sequence[Column]) -> bool:

@@ -17,20 +17,24 @@ from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.sizes import extent_of
 from perfclinic.readers.tables.words import words_of
 
+UNIT_HEADERS = (["unit"], ["units"], ["time", "unit"])
 _MULTIPLES = {"": 1, "x": 1, "×": 1, "k": 10**3, "K": 10**3, "M": 10**6, "million": 10**6, "billion": 10**9}
 _SPREAD = re.compile(r" ?(?:±|\+/?-) ?[\d.,]+")
 LARGEST_RATIO = 8  # Caches give no more. A column of efficiencies with a larger value holds percentages.
 
 
 class Figures:
-    def __init__(self, table: Table, columns: Sequence[Column], rows: Sequence[Row], correction: Correction):
-        self._table, self._rows, self._stated_mark = table, rows, correction.decimal_mark
+    def __init__(
+        self, table: Table, columns: Sequence[Column], rows: Sequence[Row], correction: Correction | None
+    ):
+        """Without a correction, the table has no preview to which an error could point."""
+        self._table, self._rows, self._correction = table, rows, correction
         # Of the ignored columns, only a speed-up is surely a figure and not, say, a version.
         read = [
             c.index for c in columns if c.role not in ("ignored", "status") or "speed" in c.header.lower()
         ]
         self._marks = {index: decimal_mark(rows, index, read, table.delimiter) for index in read}
-        self._unit_column = next((c for c in columns if words_of(c.header) in (["unit"], ["units"])), None)
+        self._unit_column = next((c for c in columns if words_of(c.header) in UNIT_HEADERS), None)
 
     def error(self, row: Row, column: Column, message: str) -> InputError:
         return InputError(f"{place_of(self._table, row)}, column {column.name}: {message}")
@@ -73,6 +77,9 @@ class Figures:
             for line, (value, unit) in written.items()
         }
 
+    def _cure(self, cure: str, setting: str) -> str:
+        return f"{cure}, or set the {setting} in the preview." if self._correction else f"{cure}."
+
     def _mark(self, row: Row, column: Column, *, ratio: bool = False) -> Mark | None:
         text = row.cell(column.index)
         if column.index in row.kinds:
@@ -81,10 +88,10 @@ class Figures:
             return None
         if ratio:  # No efficiency is in the thousands.
             return "," if "," in text else "."
-        mark = self._stated_mark or self._marks[column.index]
+        mark = (self._correction and self._correction.decimal_mark) or self._marks[column.index]
         if mark is None and not (column.role in COUNTS and re.fullmatch(r"\d+,(?!000)\d+", text)):
             either = " or ".join(readings_of(text).values())
-            cure = "Write it without a thousands separator, or set the decimal mark in the preview."
+            cure = self._cure("Write it without a thousands separator", "decimal mark")
             raise InputError(f"{quoted(text)} could mean {either}. {cure}")
         return mark
 
@@ -104,7 +111,7 @@ class Figures:
             return unit
         if row.kinds.get(column.index) == "hours" and not column.unit:
             # A spreadsheet takes a typed 16:40 for hours and minutes, which is often not what was meant.
-            cure = "Add (h:mm) or (mm:ss) to the header, or set the time unit in the preview."
+            cure = self._cure("Add (h:mm) or (mm:ss) to the header", "time unit")
             raise InputError(
                 f"{quoted(row.cell(column.index))} could start with hours or with minutes. {cure}"
             )

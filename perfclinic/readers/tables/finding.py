@@ -1,10 +1,10 @@
-"""Finds the table in a file, by trying each sheet or each way to split its lines."""
+"""Finds a table of scaling runs, compared runs or a history in a file, in any sheet or way to split lines."""
 
 import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from perfclinic.files.text import read_lines
+from perfclinic.files.text import HEAD, read_lines
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import EvidenceFile
@@ -13,14 +13,14 @@ from perfclinic.readers.tables.aligned import aligned_rows
 from perfclinic.readers.tables.cells import Row, delimited_rows, is_figure, stated_delimiter
 from perfclinic.readers.tables.correction import Correction
 from perfclinic.readers.tables.layout import Layout, best_layout
-from perfclinic.readers.tables.likeness import Likeness, names_count_and_time
+from perfclinic.readers.tables.likeness import SCALING, Likeness, Sought
 from perfclinic.readers.tables.workbook import read_sheets
 
 MOST_BYTES = 2_000_000
 MOST_ROWS = 10_000
 TOO_LARGE = f"a table may have at most {MOST_ROWS:,} runs and {MOST_BYTES // 10**6} MB. Keep fewer repeats."
 # Only the start of a file is split in every way, so that a long log is dismissed quickly.
-_SAMPLE_BYTES, _SAMPLE_LINES, _LONGEST_LINE = 2**16, 250, 4000
+_SAMPLE_LINES, _LONGEST_LINE = 250, 4000
 _WIDE_SPACES, _SPACES = "  ", " "
 
 
@@ -33,49 +33,68 @@ class Table(NamedTuple):
     fault: str = ""  # Why it cannot be read, whatever the roles of its columns.
 
 
-def find_table(file: EvidenceFile, correction: Correction) -> Table | None:
-    sheets = read_sheets(file)
-    table = _in_text(file, correction) if sheets is None else _in_workbook(sheets, correction)
-    if table is None and correction.header_row:
-        raise InputError(
-            f"its correction puts the header in row {correction.header_row}, which is empty. Change it."
-        )
-    if table and len(table.layout.body) > MOST_ROWS:
+def find_table(file: EvidenceFile, correction: Correction, sought: Sought = SCALING) -> Table | None:
+    """The likeliest, with a warning if other sheets have one too."""
+    tables = find_tables(file, correction, sought)
+    table = max(tables, key=lambda table: table.layout.likeness, default=None)
+    if table is None:
+        if row := correction.header_row:
+            raise InputError(f"its correction puts the header in row {row}, which is empty. Change it.")
+        return None
+    if sought.limited and len(table.layout.body) > MOST_ROWS:
         return table._replace(fault=TOO_LARGE)
+    if others := [quoted(t.sheet) for t in tables if t is not table and t.layout.likeness >= Likeness.BARE]:
+        cure = "Save each as a file of its own, or in an assessment choose another in the preview."
+        warning = f"Only sheet {quoted(table.sheet)} was read, not {listed(others)}. {cure}"
+        return table._replace(warnings=(warning,))
     return table
 
 
-def _unless_sideways(table: Table) -> Table:
+def find_tables(file: EvidenceFile, correction: Correction, sought: Sought) -> list[Table]:
+    """One at most in a text file, and in each sheet."""
+    if (sheets := read_sheets(file)) is None:
+        return [table] if (table := _in_text(file, correction, sought)) else []
+    if correction.sheet and correction.sheet not in sheets:
+        cure = f"Choose among {listed([quoted(name) for name in sheets])} in its correction."
+        raise InputError(f"it has no sheet {quoted(correction.sheet)}. {cure}")
+    return [
+        _unless_sideways(Table(layout, sheet=name, sheets=tuple(sheets)), sought)
+        for name, rows in sheets.items()
+        if correction.sheet in (None, "", name) and (layout := _layout(rows, correction, sought))
+    ]
+
+
+def _unless_sideways(table: Table, sought: Sought) -> Table:
     layout = table.layout
     if layout.likeness == Likeness.HEADED or len(layout.body) > 10:
         return table
     labels = [row.cell(0) for row in layout.body if row.width > 2 and all(map(is_figure, row.filled[1:]))]
-    if not names_count_and_time(labels):
+    if not sought.named(labels):
         return table
     fault = "its runs go across. Transpose it, to one row for each run."
     return table._replace(layout=layout._replace(likeness=Likeness.PARTIAL), fault=fault)
 
 
-def _in_text(file: EvidenceFile, correction: Correction) -> Table | None:
-    sample = (read_lines(file, _SAMPLE_BYTES) or [])[: _SAMPLE_LINES + (correction.header_row or 0)]
+def _in_text(file: EvidenceFile, correction: Correction, sought: Sought) -> Table | None:
+    sample = read_lines(file, HEAD)[: _SAMPLE_LINES + (correction.header_row or 0)]
     if not sample or sample[0].startswith("#!"):
         return None
     sample = [line[:_LONGEST_LINE] for line in sample]
     tables = [
-        _unless_sideways(Table(layout, way))
+        _unless_sideways(Table(layout, way), sought)
         for way in _ways(sample)
-        if (layout := _layout(_split(sample, way), correction))
+        if (layout := _layout(_split(sample, way), correction, sought))
     ]
-    table = max(tables, key=_merit, default=None)
+    table = max(tables, key=lambda table: _merit(table, sought), default=None)
     if table is None or not (table.layout.likeness or correction != Correction()):
         return table if table and table.layout.fit > 1 else None
-    lines = read_lines(file, MOST_BYTES) or []
-    if file.size > MOST_BYTES or len(lines) > 3 * MOST_ROWS:
+    lines = read_lines(file, MOST_BYTES if sought.limited else file.size)
+    if sought.limited and (file.size > MOST_BYTES or len(lines) > 3 * MOST_ROWS):
         return table._replace(fault=TOO_LARGE)
-    if max(map(len, lines), default=0) > _LONGEST_LINE:
+    if sought.limited and max(map(len, lines), default=0) > _LONGEST_LINE:
         return table._replace(fault=f"a line has more than {_LONGEST_LINE:,} characters. Remove long cells.")
-    whole = table.layout if lines == sample else _layout(_split(lines, table.delimiter), correction)
-    return _unless_sideways(table._replace(layout=whole)) if whole else None
+    whole = table.layout if lines == sample else _layout(_split(lines, table.delimiter), correction, sought)
+    return _unless_sideways(table._replace(layout=whole), sought) if whole else None
 
 
 def _ways(lines: Sequence[str]) -> list[str]:
@@ -85,50 +104,29 @@ def _ways(lines: Sequence[str]) -> list[str]:
     text = re.sub("[│┃║]", "|", "\n".join(lines))
     # Spaces come before commas, which "1 100,5" uses as a decimal mark.
     ways = [way for way in ("\t", ";", "|", "&", _WIDE_SPACES, _SPACES, ",") if way in text]
-    return [*ways, _WIDE_SPACES] if "\t" in text and _WIDE_SPACES not in ways else ways
+    # A lone column has no delimiter, and tabs may only pad.
+    return list(dict.fromkeys([*ways, _WIDE_SPACES if "\t" in text else "\t"]))
 
 
-def _merit(table: Table) -> tuple[bool, int, int, bool]:
+def _merit(table: Table, sought: Sought) -> tuple[int, ...]:
     layout = table.layout
-    delimited_header = bool(table.delimiter.strip(" ") and layout.header_row)
-    return bool(layout.fit and layout.likeness), layout.likeness, layout.fit, delimited_header
+    parted = any(len(row.cells) > 1 for row in layout.body)
+    delimited = bool(table.delimiter.strip(" ") and layout.header_row and parted)
+    # Where rows may be short, nearly any text fits when it is parted at its spaces.
+    fit = (layout.fit, delimited) if sought.full else (delimited, layout.fit)
+    return bool(layout.fit and layout.likeness), layout.likeness, layout.named, *fit
 
 
 def _split(lines: Sequence[str], way: str) -> list[Row]:
     return delimited_rows(lines, way) if way.strip(" ") else aligned_rows(lines, widely=way == _WIDE_SPACES)
 
 
-def _layout(rows: Sequence[Row], correction: Correction) -> Layout | None:
+def _layout(rows: Sequence[Row], correction: Correction, sought: Sought) -> Layout | None:
     left_out = set(correction.leave_out)
-    layout = best_layout([row for row in rows if row.line not in left_out], correction.header_row)
+    layout = best_layout([row for row in rows if row.line not in left_out], sought, correction.header_row)
     if layout is None:
         return None
     # Rows left out come back for the preview, which offers to restore them.
     start = layout.header_row or (layout.above[-1].line if layout.above else 0)
     restored = [row for row in rows if row.line in left_out and row.line > start]
     return layout._replace(body=sorted([*layout.body, *restored], key=lambda row: row.line))
-
-
-def _in_workbook(sheets: dict[str, list[Row]], correction: Correction) -> Table | None:
-    if correction.sheet and correction.sheet not in sheets:
-        names = listed([quoted(name) for name in sheets])
-        raise InputError(
-            f"it has no sheet {quoted(correction.sheet)}. Choose among {names} in its correction."
-        )
-    tables = [
-        _unless_sideways(Table(layout, sheet=name, sheets=tuple(sheets)))
-        for name, rows in sheets.items()
-        if correction.sheet in (None, "", name) and (layout := _layout(rows, correction))
-    ]
-    table = max(tables, key=lambda table: table.layout.likeness, default=None)
-    others = [
-        quoted(other.sheet)
-        for other in tables
-        if other is not table and other.layout.likeness >= Likeness.BARE
-    ]
-    if table and others:
-        cure = "Choose another in the preview, or save each as a file of its own."
-        return table._replace(
-            warnings=(f"Only sheet {quoted(table.sheet)} was read, not {listed(others)}. {cure}",)
-        )
-    return table

@@ -8,13 +8,7 @@ from typing import NamedTuple
 from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.readers.tables.cells import Row, is_figure
 from perfclinic.readers.tables.headers import meaning_of
-from perfclinic.readers.tables.likeness import (
-    Likeness,
-    is_data,
-    names_count_and_time,
-    with_header,
-    without_header,
-)
+from perfclinic.readers.tables.likeness import Likeness, Sought
 
 LATEST_START = 100  # Among the rows that are not blank.
 _MOST_CANDIDATES = 5
@@ -32,39 +26,46 @@ class Layout(NamedTuple):
     above: Sequence[Row]
     body: Sequence[Row]
     fit: int = 0  # Rows of figures as wide as the header; the best way to split a file has the most.
+    named: int = 0  # Of the columns that are sought.
 
 
-def best_layout(rows: Sequence[Row], header_row: int | None = None) -> Layout | None:
+def best_layout(rows: Sequence[Row], sought: Sought, header_row: int | None = None) -> Layout | None:
     if header_row:
         at = next((index for index, row in enumerate(rows) if row.line == header_row), None)
         if at is None:
             return None
         units = at + 1 < len(rows) and _are_units(rows[at + 1])
-        return _headed(rows, at + 1 + units)
-    layouts = list(_layouts(rows, headed=header_row is None))
-    return max(layouts, key=lambda layout: (layout.likeness, _is_snug(layout)), default=None)
+        return _headed(rows, at + 1 + units, sought)
+    layouts: list[Layout] = []
+    for layout in _layouts(rows, sought, headed=header_row is None):
+        # Appending one file to another repeats the header.
+        if not (layout.named and any(layout.headers == earlier.headers for earlier in layouts)):
+            layouts.append(layout)
+    return max(layouts, key=lambda each: (each.likeness, each.named, _is_snug(each, sought)), default=None)
 
 
-def _is_snug(layout: Layout) -> bool:
+def _is_snug(layout: Layout, sought: Sought) -> bool:
     """A title can name cores and time too, but is seldom as wide as the rows under it."""
     first = next((row for row in layout.body if not row.comment), None)
-    return bool(first and first.width <= len(layout.headers) <= len(first.cells) and is_data(first))
+    return bool(first and first.width <= len(layout.headers) <= len(first.cells) and sought.is_data(first))
 
 
-def _layouts(rows: Sequence[Row], *, headed: bool) -> Iterator[Layout]:
-    data = [is_data(row) for row in rows[:LATEST_START]]
+def _layouts(rows: Sequence[Row], sought: Sought, *, headed: bool) -> Iterator[Layout]:
+    data = [sought.is_data(row) for row in rows[:LATEST_START]]
     starts = [at for at, holds in enumerate(data) if holds and not (at and data[at - 1])][:_MOST_CANDIDATES]
     if headed:
         # A header is not always next to its figures: a comment or a faulty row may come between.
-        named = [at + 1 for at, row in enumerate(rows[:LATEST_START]) if names_count_and_time(row.cells)]
+        named = [at + 1 for at, row in enumerate(rows[:LATEST_START]) if sought.named(row.cells)]
         apart = [
-            at for at in named if at + 1 not in named and not (at + 1 in starts and _joins(rows, at + 1))
+            at
+            for at in named
+            if at + 1 not in named and not (at + 1 in starts and _joins(rows, at + 1, sought))
         ]
         for start in sorted({*apart[:_MOST_CANDIDATES], *starts} - {0}):
-            yield _headed(rows, start)
+            yield _headed(rows, start, sought)
     for start in starts:
         if not (headed and start and _is_header(rows[start - 1], rows[start])):
-            yield _bare(rows, start)
+            yield _bare(rows, start, sought)
 
 
 def _is_header(row: Row, first: Row) -> bool:
@@ -96,7 +97,7 @@ def _joined(upper: Row, lower: Row) -> tuple[str, ...]:
     return tuple(headers)
 
 
-def _joins(rows: Sequence[Row], start: int) -> bool:
+def _joins(rows: Sequence[Row], start: int, sought: Sought) -> bool:
     """Whether the two rows before `start` are one header, rather than a title and a header."""
     if start < 2 or any(map(is_figure, rows[start - 2].cells)):
         return False
@@ -105,30 +106,35 @@ def _joins(rows: Sequence[Row], start: int) -> bool:
         return False
     if _are_units(lower):
         return True
-    if upper.line + 1 != lower.line or not names_count_and_time(_joined(upper, lower)):
+    if upper.line + 1 != lower.line or not sought.named(_joined(upper, lower)):
         return False
-    return not names_count_and_time(lower.cells) or any(meaning_of(cell).repeat for cell in lower.cells)
+    if any(meaning_of(cell).repeat for cell in lower.cells):
+        return True
+    return not sought.named(lower.cells) and (sought.full or not sought.named(upper.cells))
 
 
-def _headed(rows: Sequence[Row], start: int) -> Layout:
-    first = start - 2 if _joins(rows, start) else start - 1
+def _headed(rows: Sequence[Row], start: int, sought: Sought) -> Layout:
+    first = start - 2 if _joins(rows, start, sought) else start - 1
     last, body = rows[start - 1], rows[start:]
     headers = _joined(rows[first], last) if first < start - 1 else last.cells
     if last.comment and headers[:1] == ("",) and body and body[0].cell(0):
         headers = ("#", *headers[1:])
-    data = [row for row in body if is_data(row)]
-    fit = sum(rows[first].width <= len(row.cells) and row.width <= len(headers) for row in data)
-    return Layout(
-        with_header(headers, rows[:first], body), headers, rows[first].line, rows[:first], body, fit
-    )
+    data = [row for row in body if sought.is_data(row)]
+    least = rows[first].width if sought.full else 0
+    fit = sum(least <= len(row.cells) and row.width <= len(headers) for row in data)
+    named = sought.named(headers)
+    likeness = Likeness.HEADED if named else Likeness.NONE
+    if sought.with_header:
+        likeness = sought.with_header(headers, rows[:first], body)
+    return Layout(likeness, headers, rows[first].line, rows[:first], body, fit, named if likeness else 0)
 
 
-def _bare(rows: Sequence[Row], start: int) -> Layout:
+def _bare(rows: Sequence[Row], start: int, sought: Sought) -> Layout:
     before = rows[start - 1]
     if start and not before.comment and before.width == rows[start].width and is_figure(before.filled[-1]):
         start -= 1  # A first row with a faulty count must not pass for a title.
-    data = [row for row in rows[start:] if is_data(row)]
+    data = [row for row in rows[start:] if sought.is_data(row)]
     width = Counter(row.width for row in data).most_common(1)[0][0]
     fit = sum(row.width == width and all(map(is_figure, row.filled)) for row in data)
-    likeness = without_header(data, width, text_rows=sum(not row.comment for row in rows) - len(data))
+    likeness = sought.without_header(data, width, sum(not row.comment for row in rows) - len(data))
     return Layout(likeness, ("",) * width, 0, rows[:start], rows[start:], fit)

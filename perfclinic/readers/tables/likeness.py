@@ -1,10 +1,11 @@
-"""How much some rows look like a scaling table, rather than a log, a manual or a profile."""
+"""How much some rows look like the table that is sought, rather than a log, a manual or a profile."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from enum import IntEnum
 from itertools import islice, pairwise
+from typing import NamedTuple
 
 from perfclinic.model.errors import InputError
 from perfclinic.model.units import parse_count
@@ -30,6 +31,17 @@ class Likeness(IntEnum):
     PARTIAL = 1  # Probably one, but it does not say which columns hold counts and times.
     BARE = 2  # No header; counts in the first of two columns.
     HEADED = 3
+
+
+class Sought(NamedTuple):
+    """A kind of table. The defaults suit a file that was handed over as one, so that its header suffices."""
+
+    named: Callable[[Sequence[str]], int]  # How many of the kind's columns a row names; 0 if it is no header.
+    is_data: Callable[[Row], bool] = lambda row: not row.comment and any(map(is_figure, row.cells))
+    with_header: Callable[[Sequence[str], Sequence[Row], Sequence[Row]], Likeness] | None = None
+    without_header: Callable[[Sequence[Row], int, int], Likeness] = lambda *_: Likeness.NONE
+    full: bool = False  # Its rows have all their cells, and a figure even if the run failed.
+    limited: bool = False  # In size, because every file of an assessment is tried as one.
 
 
 def is_data(row: Row) -> bool:
@@ -117,3 +129,6 @@ def _count_in(cell: str) -> int | None:
     with suppress(InputError):
         return parse_count(cell)
     return None
+
+
+SCALING = Sought(names_count_and_time, is_data, with_header, without_header, full=True, limited=True)

@@ -17,8 +17,8 @@ def compare(
 ) -> Comparison:
     """`changed` names the columns that differ on purpose. Raises InputError for input that cannot be used."""
     # These import numpy and scipy, which showing a stored comparison does not need.
+    from perfclinic.readers.comparisons.gathering import read_runs
     from perfclinic.studies.comparison.comparing import compare_runs
-    from perfclinic.studies.comparison.reading import read_runs
 
     earlier = read_runs(before)
     return compare_runs(earlier, read_runs(after, earlier.clocks), changed=changed, tolerance=tolerance)

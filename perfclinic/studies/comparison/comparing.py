@@ -9,6 +9,7 @@ import numpy as np
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.units.numbers import quoted
+from perfclinic.readers.comparisons.runs import Run, Runs
 from perfclinic.studies.comparison.confounders import Pairs, differences
 from perfclinic.studies.comparison.doubts import (
     intermittent,
@@ -38,7 +39,6 @@ from perfclinic.studies.comparison.result import (
     Task,
     Total,
 )
-from perfclinic.studies.comparison.runs import Run, Runs
 from perfclinic.studies.comparison.verdicts import judged
 
 MOST_SAMPLED_TASKS, MOST_SAMPLED_RUNS, MOST_NOTES_OF_A_KIND = 50, 100, 10

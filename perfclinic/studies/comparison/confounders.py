@@ -10,13 +10,13 @@ from scipy.special import chdtrc
 from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.formatting import listed
 from perfclinic.model.units.numbers import quoted
+from perfclinic.readers.comparisons.runs import Run, Runs, key_of
 from perfclinic.readers.tables.cells import is_figure
 from perfclinic.readers.tables.outcomes import REMARKS
 from perfclinic.readers.tables.time_headers import TIME_WORDS, names_rate
 from perfclinic.readers.tables.words import word_set, words_of
 from perfclinic.studies.comparison.estimates import shared_inputs
 from perfclinic.studies.comparison.result import Difference, Note
-from perfclinic.studies.comparison.runs import Run, Runs, key_of
 
 Pairs = Mapping[str, tuple[Sequence[Run], Sequence[Run]]]  # Each task's runs, before and after.
 Tally = tuple[Counter[str], Counter[str]]

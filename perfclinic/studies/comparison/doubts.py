@@ -8,10 +8,10 @@ from statistics import median
 import numpy as np
 
 from perfclinic.model.units.numbers import quoted
+from perfclinic.readers.comparisons.runs import Run, Runs
 from perfclinic.studies.comparison.confounders import HOSTS, Pairs
 from perfclinic.studies.comparison.estimates import Estimate
 from perfclinic.studies.comparison.result import Note, Verdict
-from perfclinic.studies.comparison.runs import Run, Runs
 
 _MORE_FAILURES = 0.2  # Of a side's runs.
 _APART = math.log(1.05)

@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from perfclinic.readers.comparisons.runs import Figure, Run
 from perfclinic.studies.comparison import shifts
-from perfclinic.studies.comparison.runs import Figure, Run
 from perfclinic.studies.comparison.shifts import Shift, Values
 
 ALPHA = 0.05

@@ -6,10 +6,10 @@ from statistics import median
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.units.numbers import quoted
+from perfclinic.readers.comparisons.runs import Runs
 from perfclinic.studies.comparison.confounders import Pairs
 from perfclinic.studies.comparison.estimates import shared_inputs
 from perfclinic.studies.comparison.result import Note, SideName, Unmatched
-from perfclinic.studies.comparison.runs import Runs
 
 
 def matched(before: Runs, after: Runs) -> tuple[Pairs, list[Unmatched]]:

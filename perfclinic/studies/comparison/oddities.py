@@ -9,10 +9,10 @@ from scipy.special import ndtr
 
 from perfclinic.model.formatting import percent
 from perfclinic.model.units.numbers import quoted
+from perfclinic.readers.comparisons.runs import Run
 from perfclinic.studies.comparison.confounders import HOSTS
 from perfclinic.studies.comparison.estimates import FEWEST_RUNS
 from perfclinic.studies.comparison.result import Note
-from perfclinic.studies.comparison.runs import Run
 from perfclinic.studies.comparison.shifts import Values
 
 _NOTICEABLE = math.log(1.05)

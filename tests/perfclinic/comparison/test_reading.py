@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from perfclinic.model.errors import InputError
+from perfclinic.readers.comparisons.gathering import read_runs
 from perfclinic.studies.comparison.document import json_document
-from perfclinic.studies.comparison.reading import read_runs
 from tests.perfclinic.comparison import compared, files
 
 SACCT = """JobID|JobName|State|Elapsed|MaxRSS|NodeList
@@ -29,6 +29,9 @@ SACCT = """JobID|JobName|State|Elapsed|MaxRSS|NodeList
         "| task | time |\n|---|---|\n| solve | 1:30 |\n| solve | 20m 34.5s |\n",
         "task   elapsed_ms\nsolve  90000\nsolve  1234500\n",
         "task,time,Max Rss (Gb),status\n,ms,,\nsolve,90000,1,ok.\nsolve,1234500,1,OK\n",
+        "Benchmark timings\ndate|task|time\n2026-01-02 |solve|90 ± 1\n2026-01-02 |solve|1234.5 ± 2\n",
+        "date         task   time  notes\n1 May 10:00  solve  90\n1 May 10:05  solve  1234.5\n",
+        "task,time\nsolve,FAILED\nsolve,90\ntask,time\nsolve,1234.5\n",
         "task,run 1,run 2\nsolve,90,1234.5\n",
         "task,cpu time,wall time\nsolve,1,90\ntask,cpu time,wall time\nsolve,2,1234.5\n",
         "task\ttime\nsolve\t90\nsolve\t1234.5\n".encode("utf-16"),

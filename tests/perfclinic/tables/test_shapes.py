@@ -140,3 +140,8 @@ def test_any_content_gives_runs_or_one_line(content):
     ):
         assert all(fact.value > 0 for fact in reading.facts)
         assert reading.error is None or (len(reading.error.splitlines()) == 1 and not reading.runs)
+
+
+def test_rows_above_a_repeated_header_count_whatever_they_hold():
+    reading = read("status,cores,time\nok,8,-\nstatus,cores,time\nok,1,9 ± 1\nok,2,5\n")
+    assert (times(reading), reading.values["failed_runs"]) == ([(1, 9), (2, 5)], 1)

@@ -8,11 +8,11 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.units import parse_duration
 from perfclinic.model.units.numbers import LARGEST, SMALLEST
+from perfclinic.readers.comparisons.runs import UNNAMED, Clocks, Figure, Run, Runs
+from perfclinic.readers.comparisons.table import read_table
 from perfclinic.readers.document import Document
 from perfclinic.readers.timing.hyperfine_export import benchmarks_in
 from perfclinic.readers.timing.sacct_listing import Job, parse_listing
-from perfclinic.studies.comparison.runs import UNNAMED, Clocks, Figure, Run, Runs
-from perfclinic.studies.comparison.table import read_table
 
 MOST_BYTES = 100 * 10**6
 MOST_TASKS = 5000
@@ -22,6 +22,7 @@ _SACCT_ROLES = (("task", "JobName"), ("memory", "MaxRSS"))
 _SACCT_SETTINGS = (
     "NodeList", "Partition", "Cluster", "QOS", "Constraints", "Comment",
     "NNodes", "AllocNodes", "NCPUS", "AllocCPUS", "ReqCPUS", "NTasks", "AllocGRES",
+    "ReqMem", "ReqNodes", "AllocTRES", "ReqTRES", "ReqCPUFreq", "Reservation", "SubmitLine", "Container",
 )  # fmt: skip
 
 

@@ -37,9 +37,7 @@ class Runs:
     # Commands and job names often change with the code. This is what else tells each such task apart.
     aliases: dict[str, str] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
-    roles: dict[str, list[str]] = field(
-        default_factory=dict
-    )  # The headers taken as "time", "task" and so on.
+    roles: dict[str, list[str]] = field(default_factory=dict)  # The headers taken as "time", "task" and more.
     clocks: Clocks = field(default_factory=Clocks)
 
     def take(self, role: str, header: str) -> None:
