@@ -40,6 +40,7 @@ def _hotspot_share(sheet: Sheet) -> Fact | None:
     for run in pool.runs_with("time_share"):
         shares = [] if pool.of(run, "kernel_launches") else pool.scoped(run, "time_share").values()
         own = [f for f in shares if f.value >= LEAST_SHARE and not NOT_THE_CODES_OWN.match(f.scope)]
+        own = [fact for fact in own if fact.bound != "upper"]  # From a shortened list.
         if leading := sorted(own, key=lambda fact: -fact.value)[:MOST_HOTSPOTS]:
             names = listed([fact.scope[:60] for fact in leading])
             sheet.assumptions.append(

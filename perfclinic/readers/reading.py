@@ -6,10 +6,6 @@ from typing import Any
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.trace import Summary
 
-NODE_ONLY = (
-    "so the node's size is left out."  # Ends a warning that concerns none of the file's other figures.
-)
-
 
 @dataclass(frozen=True)
 class Output:

@@ -9,7 +9,6 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Check, FileSummary, Rubric, signature
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
-from perfclinic.readers.reading import NODE_ONLY
 from perfclinic.readers.timing import measure
 from perfclinic.rubrics.rules import Scored
 from perfclinic.selection.evidence import MOST_REMARKS
@@ -91,7 +90,7 @@ def warnings_behind(pool: Pool, rubric: Rubric, files: Iterable[FileSummary]) ->
             names.add(fact.source.name)
             waiting += fact.source.parents
     warned = [(file.name, warning) for file in files if file.name in names for warning in file.warnings]
-    doubts = [f"{name}: {warning}" for name, warning in warned if not warning.endswith(NODE_ONLY)]
+    doubts = [f"{name}: {warning}" for name, warning in warned]
     return _at_most([*_obstacles(pool, rubric), *doubts])
 
 

@@ -34,6 +34,11 @@ def number_in(text: str) -> float | None:
     return float(text) if NUMBER.fullmatch(text) else None
 
 
+def model_named(name: str) -> str:
+    """Empty for what LIKWID prints where the kernel names no model, as on Arm."""
+    return "" if name == "nil" or name.startswith("ARMv") else " ".join(name.split())[:200]
+
+
 def stripped_lines(document: Document) -> Iterator[tuple[int, str]]:
     """Without a last line that stops in a figure, which may have lost digits."""
     held = None

@@ -67,8 +67,8 @@ def _add_summary(collector: Collector, start: int, entries: dict[str, Entry]) ->
         for label in ("number of ranks", "ranks per node", "openmp threads number per rank")
     )
     nodes = -(-ranks // per_node) if ranks and per_node else None
-    label = entries["application"].text
-    run = collector.run("profile", start, label=label, ranks=ranks, threads=threads, nodes=nodes)
+    name = entries["application"].text
+    run = collector.run("profile", start, label=name, command=name, ranks=ranks, threads=threads, nodes=nodes)
     if ranks:
         collector.add(run, "ranks", ranks, entries["number of ranks"].line)
     add_entries(collector, run, entries, FIGURES)

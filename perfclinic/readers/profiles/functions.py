@@ -39,4 +39,6 @@ def add_functions(
         collector.add(run, "self_time", function.seconds, function.line, place=place, scope=scope)
         collector.add(run, "calls", function.calls, function.line, scope=scope)
     if leading and metric == "time_share" and "top_function" not in collector.values:
-        collector.values |= {"top_function": leading[0].name, "top_function_fraction": leading[0].share}
+        collector.values["top_function"] = leading[0].name
+        if bound == "exact":
+            collector.values["top_function_fraction"] = leading[0].share

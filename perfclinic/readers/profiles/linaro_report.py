@@ -8,7 +8,6 @@ from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import BYTES, PERCENT, RATES, SECONDS, Entry, add_entries, labelled
 from perfclinic.readers.reader import Reader
-from perfclinic.readers.reading import NODE_ONLY
 
 SUMMARY = re.compile(r"\s*Summary: (.{1,300}) is .{1,40} in this configuration")
 CORES = re.compile(r"\((\d{1,5}) physical")
@@ -65,7 +64,7 @@ def _add_report(collector: Collector, entries: dict[str, Entry]) -> Run:
         "profile",
         command.line,
         label=summary.text,
-        command=command.text,
+        command=command.text or summary.text,
         nodes=resources.leading_count,
         ranks=tasks.leading_count,
         threads=int(threads[1]) if threads else None,
@@ -87,10 +86,8 @@ def _is_measured(entries: dict[str, Entry], label: str) -> bool:
 def _add_node(collector: Collector, run: Run, resources: Entry, entries: dict[str, Entry]) -> None:
     cores = CORES.search(resources.text)
     if cores and run.nodes != 1 and int(cores[1]) % 2:
-        collector.warn(
-            f"{cores[1]} cores per node looks like a mean over unlike nodes, {NODE_ONLY}",
-            resources.line,
-        )
+        doubt = f"{cores[1]} cores per node looks like a mean over unlike nodes"
+        collector.amend(run, remark=f"{doubt}, so the node's size is left out.")
         return
     if cores:
         collector.add(run, "cores_per_node", int(cores[1]), resources.line, text=resources.text)

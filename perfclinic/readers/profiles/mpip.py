@@ -58,6 +58,9 @@ def _add_verbose(collector: Collector, report: Report) -> Run | None:
     for row in ranks if len(ranks) <= MOST_RANKS else ():
         _add_times(collector, run, row, f"rank {row.cells[0]}")
     # MPI% has more digits than MPITime.
+    quickest = min(ranks, key=lambda row: row.figure(1) * row.figure(3))
+    least = quickest.figure(1) * quickest.figure(3) / 100
+    collector.add(run, "least_mpi_time", least, quickest.line, place="AppTime × MPI%")
     useful = [row.figure(1) * (1 - row.figure(3) / 100) for row in ranks]
     if min(useful) >= 0 and max(useful) > 0:
         for metric, value, place in (

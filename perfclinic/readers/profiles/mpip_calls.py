@@ -8,6 +8,8 @@ from perfclinic.readers.collector import Collector
 from perfclinic.readers.profiles.mpip_sections import Report, Row
 
 COLLECTIVE = re.compile(r"i?(all|barrier|bcast|gather|scatter|reduce|scan|exscan|neighbor_)", re.IGNORECASE)
+# No rank leaves these before the last has come. The root of a broadcast may, so its time bounds nothing.
+SYNCHRONISING = re.compile(r"Allreduce|Allgatherv?|Alltoall|Barrier|Reduce_scatter(_block)?")
 TOP, MOST_SITES = 20, 200  # mpiP's aggregate tables end after twenty sites.
 
 
@@ -31,15 +33,40 @@ def add_calls(collector: Collector, run: Run, report: Report) -> None:
             collector.add(run, metric, total, sites[0].line, place=place, scope=call, bound=own)
     share = min(1, sum(row.figure(4) for row in rows if COLLECTIVE.match(row.cells[0])) / 100)
     collector.add(run, "collective_share", share, rows[0].line, place="MPI% of collectives", bound=bound)
+    _add_waiting(collector, run, report, [row for row in rows if SYNCHRONISING.fullmatch(row.cells[0])])
+
+
+def _add_waiting(collector: Collector, run: Run, report: Report, sites: list[Row]) -> None:
+    """The transfer takes no longer than the quickest rank spends there. The rest is waiting."""
+    whole, least = collector.value(run, "mpi_time"), collector.value(run, "least_mpi_time")
+    if not (sites and whole):
+        return
+    waiting = sum(
+        sum(times) - len(times) * min(times)
+        for (call, _), times in report.site_times.items()
+        if SYNCHRONISING.fullmatch(call)
+    )
+    for row in report.finished_rows("Callsite Time statistics (all callsites"):  # The concise report's.
+        if SYNCHRONISING.fullmatch(row.cells[0]) and row.has_numbers(2, 4, 5):
+            waiting += row.figure(2) * (row.figure(4) - row.figure(5))
+    share = waiting / 1e3 / whole
+    in_them = sum(site.figure(4) for site in sites) / 100
+    if least is not None and run.ranks:  # Without symbols, each rank has call sites of its own.
+        share = max(share, in_them - run.ranks * least / whole)
+    place = "time beyond the quickest rank's"
+    share = max(0, min(share, in_them, 1))
+    collector.add(run, "collective_wait_share", share, sites[0].line, place=place, bound="lower")
 
 
 def add_messages(collector: Collector, run: Run, report: Report) -> None:
-    every = [row for row in report.finished_rows("Callsite Message Sent") if row.has_numbers(1, 3, 5, 7)]
+    summed = (row for row in report.finished_rows("Callsite Message Sent") if "*" in row.cells)
+    every = [row for row in summed if row.has_numbers(1, 3, 5, 7)]
     largest = [row for row in report.finished_rows("Aggregate Sent Message") if row.has_numbers(1, 2, 3, 4)]
     rows, (count, mean, total) = (every, (3, 5, 7)) if every else (largest, (2, 4, 3))
     bound: Bound = "exact" if every or len(rows) < TOP else "lower"
     for row in sorted(rows, key=lambda row: -row.figure(count))[:MOST_SITES]:
-        for metric, column in (("messages", count), ("message_size", mean)):
+        size = "collective_size" if COLLECTIVE.match(row.cells[0]) else "message_size"
+        for metric, column in (("messages", count), (size, mean)):
             scope = f"MPI_{row.cells[0]}, site {row.cells[1]}"
             collector.add(run, metric, row.number(column), row.line, text=row.cells[column], scope=scope)
     for metric, column in (("messages", count), ("message_bytes", total)) if rows else ():

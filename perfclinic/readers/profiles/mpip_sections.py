@@ -30,6 +30,7 @@ class Report:
     heading: dict[str, str] = field(default_factory=dict)
     hosts: set[str] = field(default_factory=set)
     sections: dict[str, list[Row]] = field(default_factory=dict)
+    site_times: dict[tuple[str, str], list[float]] = field(default_factory=dict)  # Each rank's, in ms.
 
     def rows(self, title: str) -> list[Row]:
         return next((rows for name, rows in self.sections.items() if name.startswith(title)), [])
@@ -58,8 +59,13 @@ def reports_in(document: Document) -> Iterator[Report]:
             report.heading.setdefault(label, text)
             if label == "mpi task assignment":
                 report.hosts.update(text.split()[1:2])
-        # Rows for every rank at every call site make up most of a large report, and are not needed.
-        elif title and line and ("*" in line or not title.startswith("Callsite")):
+        elif title.startswith("Callsite") and "*" not in line and "(all callsites" not in title:
+            # Rows for every rank at every call site make up most of a large report, so little is kept.
+            row = Row(number, line.split())
+            if title.startswith("Callsite Time") and len(row.cells) == 9 and row.has_numbers(2, 3, 5):
+                times = report.site_times.setdefault((row.cells[0], row.cells[1]), [])
+                times.append(row.figure(3) * row.figure(5))
+        elif title and line:
             report.sections[title].append(Row(number, line.split()))
     if report:
         yield report

@@ -74,6 +74,7 @@ class Summary:
     line: int
     entries: dict[str, Entry] = field(default_factory=dict)  # The first of each label.
     end: int = 0
+    repeated: set[str] = field(default_factory=set)  # Labels that come again, with a share above 0.
 
 
 def read(document: Document, collector: Collector) -> None:
@@ -107,6 +108,8 @@ def _summaries(document: Document, collector: Collector) -> Iterator[Summary]:
         elif summary.line and "logical cpu count" not in summary.entries:  # The last label that is read.
             label, text = labelled(line.replace("NUMA: %", "NUMA %"))
             if len(summary.entries) < 1000 and not label.startswith("|"):
+                if label in summary.entries and Entry(number, text).figure(PERCENT)[0]:
+                    summary.repeated.add(label)
                 summary.entries.setdefault(label, Entry(number, text))
         summary.end = number
     if OWN_LABELS & summary.entries.keys():
@@ -115,6 +118,10 @@ def _summaries(document: Document, collector: Collector) -> Iterator[Summary]:
 
 def _add_summary(collector: Collector, summary: Summary) -> Run:
     entries = summary.entries
+    if any("e-core" in label for label in entries) and (per_kind := summary.repeated & FIGURES.keys()):
+        entries = {label: entry for label, entry in entries.items() if label not in per_kind}
+        doubt = "Shares that are given for each kind of core are left out"
+        collector.warn(f"{doubt}. Pin the run to the performance cores.", summary.line)
     threads, command = entries.get("total thread count"), entries.get("application command line")
     run = collector.run(
         "profile",
@@ -132,8 +139,6 @@ def _add_summary(collector: Collector, summary: Summary) -> Run:
     _add_flop_rate(collector, run, entries)
     if "collection and platform info" not in entries:
         collector.warn("VTune's summary has no platform section, so it may be cut short.", summary.line)
-    if any("e-core" in label for label in entries):
-        collector.warn("Of a figure given for each kind of core, only the first is read.", summary.line)
     return run
 
 

@@ -15,6 +15,7 @@ from perfclinic.readers.profiles.functions import Function, add_functions
 HEADER = re.compile(r'\s*"?(?:Source )?Function"?(?:([^\w\s"]|\t)| {2})')
 PARTS = {"spin_time": "CPU Time:Spin Time", "overhead_time": "CPU Time:Overhead Time"}
 OTHERS = "[Others]"
+TWO_SAMPLES = 0.025  # Seconds, at the usual interval of about 10 ms.
 
 
 @dataclass
@@ -99,13 +100,13 @@ def add_listing(collector: Collector, table: Table) -> Run | None:
         collector.warn("VTune's table of functions holds no CPU time. Profile a longer run.", table.line)
         return None
     # A whole listing runs down to functions that were sampled once or twice.
-    is_whole = not table.skipped and min(times) <= max(0.1, total / 100_000)
+    is_whole = not table.skipped and min(times) <= max(TWO_SAMPLES, total / 100_000)
     if table.skipped:
         collector.warn("This row has no CPU time, so the total may be too low.", table.skipped)
     elif not is_whole:
         collector.warn(
             f"The list ends at a function of {min(times):g} s, so it may be cut or limited, "
-            "and the shares too high. Export it without -limit.",
+            "and the shares are upper bounds. Export it without -limit.",
             table.functions[-1].line,
         )
     run = collector.run("profile", table.line, label="functions")

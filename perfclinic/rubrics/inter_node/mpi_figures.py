@@ -4,25 +4,22 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.readers.profiles.mpip_calls import COLLECTIVE
+from perfclinic.rubrics.figures import derived
 from perfclinic.rubrics.inter_node.profiles import first
 from perfclinic.selection.pool import Pool
 
 SIGNS = ("mpi_efficiency", "mpi_fraction", "load_balance")  # A run with one of these is an MPI profile.
-AS_READ = {
-    "communication_efficiency_at_scale": "communication_efficiency",
-    "collective_share_of_transfer": "collective_share",
-}
+MOSTLY = 0.5
 
 
 def mpi_figures(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
     efficiency = _efficiency(pool, runs)
     yield from filter(None, [efficiency, _balance(pool, runs, efficiency)])
-    for metric, read in AS_READ.items():
-        if fact := first(pool, runs, read):
-            yield renamed(pool, metric, fact)
-    for figure in (_waiting, _median_size):
-        if fact := next(filter(None, (figure(pool, run) for run in runs)), None):
+    if fact := first(pool, runs, "communication_efficiency"):
+        yield renamed(pool, "communication_efficiency_at_scale", fact)
+    for figure in (_waiting, _median_size, _collective_waiting, _collective_transfer):
+        found = filter(None, (figure(pool, run) for run in runs))
+        if fact := min(found, key=lambda fact: fact.bound != "exact", default=None):
             yield fact
 
 
@@ -59,9 +56,42 @@ def _balance(pool: Pool, runs: Sequence[Run], efficiency: Fact | None) -> Fact |
 def _waiting(pool: Pool, run: Run) -> Fact | None:
     waiting, whole = pool.of(run, "mpi_imbalance_fraction"), pool.of(run, "mpi_fraction")
     if not (waiting and whole and whole.value):
-        return None
+        seen = pool.of(run, "collective_wait_share")
+        how = "no less than the waiting in collectives"
+        return derived(pool, "wait_share_of_mpi", seen.value, how, seen, bound="lower") if seen else None
     share = min(1, waiting.value / whole.value)
     return pool.derive("wait_share_of_mpi", share, "waiting in MPI ÷ time in MPI", [waiting, whole])
+
+
+def _collective_waiting(pool: Pool, run: Run) -> Fact | None:
+    """At its least, if all the time in other calls is waiting too."""
+    waiting, collectives = pool.of(run, "collective_wait_share"), pool.of(run, "collective_share")
+    if not (waiting and waiting.value and collectives):
+        return None
+    share = waiting.value / (waiting.value + 1 - collectives.value)
+    how = "waiting in collectives ÷ (that + all time in other calls)"
+    return derived(pool, "collective_share_of_waits", share, how, waiting, collectives, bound="lower")
+
+
+def _collective_transfer(pool: Pool, run: Run) -> Fact | None:
+    metric = "collective_share_of_transfer"
+    waiting, collectives = pool.of(run, "collective_wait_share"), pool.of(run, "collective_share")
+    if not collectives or (collectives.value > MOSTLY and _may_be_waiting(pool, run) > MOSTLY):
+        return None  # Their time says nothing of their cost.
+    if not (waiting and 0 < waiting.value < 1):
+        return renamed(pool, metric, collectives)
+    share = (collectives.value - waiting.value) / (1 - waiting.value)
+    how = "(collectives − their waiting) ÷ (MPI − that waiting)"
+    return derived(pool, metric, max(0, share), how, collectives, waiting, bound=collectives.bound)
+
+
+def _may_be_waiting(pool: Pool, run: Run) -> float:
+    """The share of MPI time that is known to be waiting, or that the quickest rank does without."""
+    waiting, whole, least = (
+        pool.of(run, metric) for metric in ("collective_wait_share", "mpi_time", "least_mpi_time")
+    )
+    uneven = 1 - run.ranks * least.value / whole.value if run.ranks and least and whole and whole.value else 0
+    return max(uneven, waiting.value if waiting else 0)
 
 
 def _median_size(pool: Pool, run: Run) -> Fact | None:
@@ -72,9 +102,7 @@ def _median_size(pool: Pool, run: Run) -> Fact | None:
     if total and total.bound != "exact":
         return None
     sites = [
-        (size, counts[site])
-        for site, size in pool.scoped(run, "message_size").items()
-        if site in counts and not COLLECTIVE.match(site.removeprefix("MPI_"))
+        (size, counts[site]) for site, size in pool.scoped(run, "message_size").items() if site in counts
     ]
     half, passed = sum(count.value for _, count in sites) / 2, 0.0
     for size, count in sorted(sites, key=lambda site: site[0].value):

@@ -108,3 +108,41 @@ def test_a_cut_vtune_listing_marks_its_shares_as_upper_bounds():
     reading = read(sample("vtune/functions.csv").partition("advect,0.49")[0])
     assert facts(reading, 0, "advect")["time_share"].bound == "upper"
     assert warns(reading, "cut or limited")
+
+
+def perf_table(event, count, *rows):
+    head = f"# Samples: 9K of event '{event}'\n# Event count (approx.): {count}\n# Overhead  Symbol\n"
+    return head + "".join(f"  {share}.00%  [.] {name}\n" for name, share in rows)
+
+
+def test_a_hybrid_processors_tables_are_one_profile_for_each_run():
+    small = perf_table("cpu_atom/cycles/P", 400, ("pack", 100))
+    big = perf_table("cpu_core/cycles/P", 600, ("solve", 75), ("pack", 25))
+    reading = read(small + big + small + big)
+    assert len(reading.runs) == 2
+    assert reading.values == {"top_function": "pack", "top_function_fraction": pytest.approx(0.55)}
+
+
+@pytest.mark.parametrize(
+    ("options", "command"),
+    [
+        ("-F 99 -g ./app in.dat", "./app in.dat"),
+        ("--call-graph dwarf -e cycles -- app -n 3", "app -n 3"),
+        ("-a -- sleep 10", ""),
+        ("-p 4711", ""),
+    ],
+)
+def test_perfs_header_names_the_program_if_it_watched_one(options, command):
+    text = f"# cmdline : /usr/bin/perf record {options} \n" + perf_table("cycles", 9, ("solve", 100))
+    assert read(text).runs[0].command == command
+
+
+def test_vtunes_shares_for_each_kind_of_core_are_left_out():
+    def shares(small):
+        text = (
+            "Elapsed Time: 2.0s\n Clockticks: 9\n Performance-core (P-core)\n  Retiring: 30.0% of Slots\n"
+            f" Efficient-core (E-core)\n  Retiring: {small}% of Slots\n"
+        )
+        return [fact.value for fact in read(text).facts if fact.metric == "retiring"]
+
+    assert (shares("0.0"), shares("60.0")) == ([0.3], [])

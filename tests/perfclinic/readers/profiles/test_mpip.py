@@ -1,6 +1,6 @@
 import pytest
 
-from tests.folders import read
+from tests.folders import assess_files, read
 from tests.profiles import by_scope, facts, figures, sample, warns
 
 VERBOSE, CONCISE = sample("mpip/verbose-2ranks.mpiP"), sample("mpip/concise-3ranks.mpiP")
@@ -23,7 +23,7 @@ def test_sites_are_summed_by_call():
         {"mpi_time": 2.2514, "mpi_fraction": 0.3424, "mpi_calls": 300}
     )
     assert (figures(reading)["messages"], figures(reading)["message_bytes"]) == (300, 2400)
-    assert figures(read(VERBOSE), 0, "MPI_Allreduce, site 1") == {"messages": 200, "message_size": 8}
+    assert figures(read(VERBOSE), 0, "MPI_Allreduce, site 1") == {"messages": 200, "collective_size": 8}
 
 
 def test_a_top_twenty_that_leaves_sites_out_is_a_lower_bound():
@@ -43,3 +43,34 @@ def test_a_cut_table_is_left_out():
     reading = read(VERBOSE.partition("Allreduce               2       3.65")[0])
     assert by_scope(reading, "mpi_fraction") == pytest.approx({"": 0.199})
     assert warns(reading, "cut short")
+
+
+def two_ranks(call):
+    """Both ranks spend 4 s in MPI. Each is the one that waits at one of two call sites."""
+    return (
+        "@ mpiP\n@--- MPI Time (seconds) ---\n0 10 4 40.00\n1 10 4 40.00\n* 20 8 40.00\n"
+        f"@--- Aggregate Time (top twenty) ---\n{call} 1 4000 20.00 50.00\n{call} 2 4000 20.00 50.00\n"
+        "@--- Callsite Time statistics (all, milliseconds): 4 ---\n"
+        f"{call} 1 0 100 40 35 1 35 87\n{call} 1 1 100 9 5 1 5 13\n{call} 1 * 200 40 20 1 20 50\n"
+        f"{call} 2 0 100 9 5 1 5 13\n{call} 2 1 100 40 35 1 35 87\n{call} 2 * 200 40 20 1 20 50\n"
+        "@--- End of Report ---\n"
+    )
+
+
+def test_time_beyond_the_quickest_rank_is_waiting():
+    waiting = facts(read(two_ranks("Allreduce")))["collective_wait_share"]
+    assert (waiting.value, waiting.bound) == (pytest.approx(2 * 3 / 8), "lower")
+    assert "collective_wait_share" not in facts(read(two_ranks("Bcast")))
+
+
+@pytest.mark.parametrize("report", [two_ranks("Allreduce"), CONCISE], ids=["by site", "by rank"])
+def test_waiting_in_a_collective_is_not_its_cost(report):
+    found = assess_files({"run.mpiP": report}).diagnosis
+    outcomes = {each.outcome.id for each in (*found.findings, *found.leads)}
+    assert "n-collwait" in outcomes
+    assert "n-collcost" not in outcomes
+
+
+def test_an_uneven_broadcast_is_not_taken_for_its_cost():
+    found = assess_files({"run.mpiP": CONCISE.replace("Allreduce", "Bcast")}).diagnosis
+    assert "n-collcost" not in {each.outcome.id for each in (*found.findings, *found.leads)}
