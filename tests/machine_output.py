@@ -16,5 +16,5 @@ def bench(test, threads, size, mflops=0, mbytes=0):
 
 
 PEAK = bench("peakflops", 1, 16000, mflops=8000)
-ONE_CORE = bench("stream", 1, 2 * 10**9, mbytes=12000)
-ALL_CORES = bench("stream", 32, 2 * 10**9, mbytes=200000)
+ONE_CORE = bench("stream_mem_avx", 1, 2 * 10**9, mbytes=12000)
+ALL_CORES = bench("stream_mem_avx", 32, 2 * 10**9, mbytes=200000)

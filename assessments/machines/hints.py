@@ -13,10 +13,11 @@ NODE = MACHINE | {
         "In double precision, from the widest of `likwid-bench -a | grep peakflops` that runs.", "52 GFLOP/s"
     ),
     "memory_bandwidth": Hint(
-        "With every core streaming: `likwid-bench -t stream -W N:8GB`. One core reaches only a part of it.",
+        "With every core streaming: `likwid-bench -t stream_mem_avx -W N:8GB`. "
+        "One core reaches only a part of it.",
         "290 GB/s",
     ),
-    "core_bandwidth": Hint("From `likwid-bench -t stream -W N:2GB:1`.", "21 GB/s"),
+    "core_bandwidth": Hint("From `likwid-bench -t stream_mem_avx -W N:2GB:1`.", "21 GB/s"),
 }
 ACCELERATOR = {
     "name": Hint("The model, as `nvidia-smi -L` or `rocm-smi --showproductname` gives it."),

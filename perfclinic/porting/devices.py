@@ -7,6 +7,7 @@ from perfclinic.model.machines.machine import Accelerator, Machine
 from perfclinic.porting.citing import Sheet
 from perfclinic.porting.roofline import Device, roof_time
 from perfclinic.porting.workload import Workload
+from perfclinic.selection.counters import streaming_rate
 from perfclinic.selection.pool import Pool
 
 METRICS = {
@@ -60,8 +61,9 @@ def own_device(pool: Pool, workload: Workload, machine: Machine | None) -> Devic
         return max((f for f in pool.all(metric) if f.run), key=lambda fact: fact.value, default=None)
 
     # A benchmark on fewer cores than the run's is no roof for it.
-    streams = [f for f in pool.all("stream_bandwidth") if (pool.runs[f.run].cores or 0) >= cores.value]
-    nearest = min(streams, key=lambda fact: (pool.runs[fact.run].cores or 0, -fact.value), default=None)
+    counts = {pool.runs[fact.run].cores or 0 for fact in pool.all("stream_bandwidth")}
+    streams = (streaming_rate(pool, count) for count in sorted(counts) if count >= cores.value)
+    nearest = next(filter(None, streams), None)
     alike = nearest if nearest and pool.runs[nearest.run].cores == cores.value else None
     one_core = registered("core_bandwidth") if cores.value == 1 else None
     bandwidth = alike or one_core or nearest or registered("memory_bandwidth")

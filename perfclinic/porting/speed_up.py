@@ -15,7 +15,7 @@ SHARE = f"Profile the run (perf record ./app), and type {field_name('offload_sha
 TRANSFERS = f"Add up what would cross the host link in the whole run, and type {field_name('transferred')}."
 OWN_ROOFS = (
     "Measure the vector peak and the memory bandwidth of the assessed machine "
-    "(likwid-bench -t peakflops_avx_fma -W N:16kB:1 and likwid-bench -t stream -W N:4GB)."
+    "(likwid-bench -t peakflops_avx_fma -W N:16kB:1 and likwid-bench -t stream_mem_avx -W N:4GB)."
 )
 
 

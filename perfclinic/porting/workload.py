@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.formatting import counted, listed
 from perfclinic.porting.citing import Sheet
-from perfclinic.selection.counters import is_bench_region, precisions
+from perfclinic.selection.counters import counts_the_work, is_bench_region, precisions, stands_for_the_code
 from perfclinic.selection.kernels import ranked_profiles
 from perfclinic.selection.pool import Pool
 
@@ -139,6 +139,7 @@ def _counter_run(pool: Pool) -> Run | None:
         r
         for r in pool.runs_with("elapsed", "counters")
         if not r.failure and value(r, "elapsed") and counts(r)
+        if stands_for_the_code(pool, r, r) and counts_the_work(pool, r)
     ]
     return max(runs, key=merit, default=None)
 

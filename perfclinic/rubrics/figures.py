@@ -9,9 +9,11 @@ from decision_trees.graph import Condition
 from perfclinic.model import formatting
 from perfclinic.model.facts import Bound, Fact, Run, Term
 from perfclinic.model.metrics import METRICS
+from perfclinic.selection.counters import bandwidth_of, streaming_rate
 from perfclinic.selection.pool import Pool
 
 MOST_GAIN = 1000  # A share of 100% would give infinity.
+ON_THE_ROOF = 0.8  # Where a share lies in a range, this only picks the end that tells more.
 
 
 def requirement_of(comparison: Condition) -> str:
@@ -91,13 +93,15 @@ def derived(pool: Pool, metric: str, value: float, how: str, *parents: Fact, bou
 
 def streaming_share(pool: Pool, metric: str, run: Run, cores: int) -> Fact | None:
     """Against the best streaming benchmark on as many cores; any other count has another roof."""
-    reached = pool.of(run, "memory_bandwidth")
-    roofs = [f for f in pool.all("stream_bandwidth") if f.run and pool.runs[f.run].cores == cores]
-    if not (reached and roofs):
+    reached = bandwidth_of(pool, run)
+    if not (reached and (roof := streaming_rate(pool, cores))):
         return None
-    roof = max(roofs, key=lambda fact: fact.value)
+    bound: Bound = "exact" if reached.bound == roof.bound == "exact" else "lower"
+    least = pool.of(pool.runs[roof.run], "least_stream_bandwidth")
+    if least and reached.bound == "exact" and reached.value / least.value < ON_THE_ROOF:
+        roof, bound = least, "upper"
     how = "memory bandwidth ÷ streaming rate on as many cores"
-    return derived(pool, metric, reached.value / roof.value, how, reached, roof, bound=reached.bound)
+    return derived(pool, metric, reached.value / roof.value, how, reached, roof, bound=bound)
 
 
 def removing(*metrics: str, formula: str) -> Gain:

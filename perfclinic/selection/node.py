@@ -36,8 +36,8 @@ def chosen_node(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
 
 def node_as_read(pool: Pool) -> Iterator[Working]:
     run, _ = chosen_node(pool)
-    if run and run.label:
-        yield Working("Processor", "", (), Term(run.label))
+    if run and run.device:
+        yield Working("Processor", "", (), Term(run.device))
     for metric in DESCRIBED:
         if (fact := node_figure(pool, metric)) and fact.source.kind != "entry":
             yield Working(fact.meaning, "", (), pool.term(fact))

@@ -147,3 +147,21 @@ def test_the_h100_preset_is_its_data_sheet():
     assert (gpu.bandwidth, gpu.double_peak, gpu.single_peak, gpu.memory) == pytest.approx(
         (3.35e12, 33.5e12, 66.9e12, 8e10)
     )
+
+
+def test_a_plain_stream_gains_its_write_allocate_traffic_and_yields_to_a_better_kernel(tmp_path):
+    plain = bench("stream_avx", 32, 8 * 10**9, mbytes=180000)
+    assert from_output(tmp_path, lscpu=LSCPU, plain=plain).memory_bandwidth == pytest.approx(240e9)
+    assert from_output(tmp_path, exact=ALL_CORES).memory_bandwidth == 200e9
+
+
+@pytest.mark.parametrize(
+    ("domains", "start", "taken"),
+    [("N", "Each", True), ("S0 S1", "Each", True), ("S0", "Each", False), ("N", "First", False)],
+)
+def test_the_nodes_bandwidth_needs_all_of_its_memory(tmp_path, domains, start, taken):
+    lines = [
+        f"Allocate: Process running on hwthread 0 (Domain {name}) - Vector\n" for name in domains.split()
+    ]
+    placed = "".join([*lines, f"Initialization: {start} thread in domain\n"]).encode() + ALL_CORES
+    assert bool(from_output(tmp_path, lscpu=LSCPU, stream=placed).memory_bandwidth) == taken

@@ -2,6 +2,13 @@
 
 from perfclinic.model.metrics.metric import Metric
 
+# Scopes of memory traffic that add up to all of it.
+OTHER_HALF = {
+    "channels 0-3": "channels 4-7",
+    "channels 4-7": "channels 0-3",
+    "read": "write",
+    "write": "read",
+}
 METRICS = {
     # What benchmarks reach.
     "core_peak": Metric("Peak rate of one core", "FLOP/s", positive=True),
@@ -10,14 +17,18 @@ METRICS = {
     "vector_peak": Metric("Vector peak per core", "FLOP/s", positive=True),
     "single_vector_peak": Metric("Vector single-precision peak per core", "FLOP/s", positive=True),
     "stream_bandwidth": Metric("Memory bandwidth of a streaming benchmark", "B/s", positive=True),
+    "least_stream_bandwidth": Metric("Streaming bandwidth without write-allocate", "B/s", positive=True),
+    "sockets_streamed": Metric("Sockets whose memory the benchmark used", "count", positive=True),
+    "domains_streamed": Metric("NUMA domains whose memory the benchmark used", "count", positive=True),
     "working_set": Metric("Working set of the benchmark", "B", positive=True),
     "reported_flops": Metric("Operations that the benchmark reports", "FLOP", positive=True),
-    # Its scope is the processor's name, where the tool prints one.
     "nominal_clock": Metric("Nominal clock", "Hz", positive=True),
     # What counters see. A rate of one precision exists only where the counters tell them apart.
     "counted_flops": Metric("Counted operations", "FLOP"),
     "flop_rate": Metric("Observed rate of all cores", "FLOP/s"),
     "flop_rate_per_core": Metric("Observed rate per core", "FLOP/s"),
+    "busiest_flop_rate": Metric("Observed rate of the busiest core", "FLOP/s"),
+    "counted_width": Metric("Bits in the widest vectors whose operations were counted", "count"),
     "double_flop_rate": Metric("Double-precision rate of all cores", "FLOP/s"),
     "single_flop_rate": Metric("Single-precision rate of all cores", "FLOP/s"),
     "vector_ratio": Metric("Share of floating-point instructions that are packed", "ratio"),

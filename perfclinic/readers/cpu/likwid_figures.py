@@ -45,15 +45,17 @@ def busy_mean(section: Section, name: str) -> Figure | None:
     return figure(section, "Avg", name) if row or (summary and summary.cells["Min"]) else None
 
 
-def zero_share(section: Section, name: str) -> Figure | None:
-    """The share of threads at 0. A STAT table alone gives the least that it can be."""
+def zero_share(section: Section, name: str, trace: float = 0) -> Figure | None:
+    """The share of threads at 0, or within this trace of the highest. A STAT table gives its least."""
+    highest = figure(section, "Max", name)
+    nothing = highest.value * trace if highest else 0
     if row := section.rows.get(name):
-        zeros = sum(not value for value in row.cells.values())
+        zeros = sum((value or 0) <= nothing for value in row.cells.values())
         return Figure(zeros / len(row.cells), row.line, f"{zeros} of {len(row.cells)} in “{row.label}”")
     if not (summary := section.statistics.get(name)):
         return None
     for column, share in (*ZERO_UP_TO, ("Min", 1 / (thread_count(section) or 10**6))):
-        if summary.cells.get(column) == 0:
+        if (value := summary.cells.get(column)) is not None and value <= nothing:
             place = f"{column} of “{summary.label}”"
             return Figure(share, summary.line, place, "exact" if share == 1 else "lower")
     return Figure(0, summary.line, f"Min of “{summary.label}”") if summary.cells["Min"] else None

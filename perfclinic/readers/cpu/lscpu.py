@@ -37,7 +37,10 @@ def _entries(document: Document, collector: Collector) -> Iterator[Entry]:
             else:
                 yield Entry(number, label, text)
         if not pairs and (entry := entry_in(number, line)):
+            label = entry.label
             yield entry
+        elif not pairs and label == "Flags":  # On a terminal, they run over many lines.
+            yield Entry(number, label, line)
     if depth:
         collector.warn("lscpu's JSON stops early, so figures may be missing.")
 
@@ -54,6 +57,8 @@ def _node(report: list[Entry], collector: Collector) -> Node | None:
         collector.warn(f"{doubt}. Add its whole output, or type the node's cores.", cores[0].line)
     _cache(report, node)
     _domains(report, node)
+    if flags := [entry for entry in report if entry.label == "Flags" and "avx" in entry.text]:
+        node.note("vector_width", 512 if any("avx512" in each.text for each in flags) else 256, flags[0].line)
     return node
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from perfclinic.readers.collector import Collector
+from perfclinic.readers.cpu.labelled import model_named
 
 HEADLINES = ("cores_per_node", "sockets", "threads_per_core", "numa_domains", "memory_per_node")
 
@@ -27,7 +28,8 @@ def collect(nodes: Iterable[Node], collector: Collector) -> None:
         if node.figures:
             distinct.setdefault((node.processor, *(figure[0] for figure in node.figures.values())), node)
     for position, node in enumerate(distinct.values()):
-        run = collector.run("machine", node.line, label=" ".join(node.processor.split())[:200])
+        model = model_named(node.processor)
+        run = collector.run("machine", node.line, label=model, device=model)
         for metric, (value, line, place) in node.figures.items():
             collector.add(run, metric, value, line, place=place)
         if position == 0:

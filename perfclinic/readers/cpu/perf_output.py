@@ -21,7 +21,10 @@ JSON_PAIR = re.compile(r'"([-\w]{1,20})" ?: ?(?:"([^"]*)"|(\d+(?:[.,]\d+)?))')
 JSON_PARTS = {"interval", "cpu", "core", "socket", "die", "node", "thread", "cache", "cluster"}
 TIME = re.compile(r"(\d{1,12}([.,])\d{1,12})(?: \+- [\d.,]+)? +seconds (time elapsed|user|sys)\b")
 RUNNING = re.compile(r"[(\[] ?(\d{1,3}[.,]\d\d)%[)\]]$")
-PERCENTAGE = re.compile(r"(?:# +|[,;|\t])(\d{1,3}(?:[.,]\d{1,6})?)[ ,;|\t]?% +(?:tma_)?([a-z_]+(?: [a-z]+)?)")
+PERCENTAGE = re.compile(
+    r"(?:^|# +|[,;|\t])(\d{1,3}(?:[.,]\d{1,6})?)[ ,;|\t]?% +(?:tma_)?([a-z_]+(?: [a-z]+)?)"
+)
+METRIC_GROUP = re.compile(r"\w \((cpu_\w+)\)")  # As in “TopdownL1 (cpu_atom)”.
 EVENT = re.compile(r"(?:(\w+)/)?([^/:]*)[/:]*(.*)")
 
 
@@ -46,19 +49,27 @@ class Block:
     in_parts: bool = False  # By interval, CPU or socket.
     counts: dict[str, Count] = field(default_factory=dict)  # By the event's name as printed.
     times: dict[str, tuple[int, str]] = field(default_factory=dict)
-    percentages: dict[str, tuple[int, float]] = field(default_factory=dict)
-    on_small_core: bool = False  # Whether the latest row was.
+    # By name, then by kind of core: the line and the share.
+    percentages: dict[str, dict[str, tuple[int, float]]] = field(default_factory=dict)
+    core_kind: str = ""  # That of the latest row or group of metrics.
 
     def count(self, line: int, name: str, text: str, unit: str, running: str) -> None:
         match = EVENT.fullmatch(name.lower().replace("fp_arith_inst_retired:", "fp_arith_inst_retired."))
         if match and ("k" not in match[3] or "u" in match[3]):  # Not the kernel's share alone.
             share = decimal(running or "100") / 100
             self.counts.setdefault(name, Count(line, match[2], match[1] or "", text, unit, share))
-            self.on_small_core = match[1] == "cpu_atom"
+        self.core_kind = match[1] if match and (match[1] or "").startswith("cpu_") else ""
 
     def comment(self, line: int, text: str) -> None:
-        if not self.on_small_core and (match := PERCENTAGE.search(text)):
-            self.percentages.setdefault(match[2].replace(" ", "_"), (line, decimal(match[1]) / 100))
+        """A metric stands beside a count, beside its group's name, or on a line of its own."""
+        if group := METRIC_GROUP.search(text):
+            self.core_kind = group[1]
+        if '"metric-value"' in text:
+            pairs = _pairs(text)
+            text = f"{pairs.get('metric-value')} {pairs.get('metric-unit')}"
+        if match := PERCENTAGE.search(text):
+            by_kind = self.percentages.setdefault(match[2].replace(" ", "_"), {})
+            by_kind.setdefault(self.core_kind, (line, decimal(match[1]) / 100))
 
 
 def decimal(text: str) -> float:
@@ -79,12 +90,16 @@ def blocks(document: Document) -> list[Block]:
                 found.append(block := Block(0))
             block.line, block.in_parts = block.line or number, block.in_parts or bool(row["part"])
             block.count(number, row["event"], row["value"], row["unit"], row["share"])
-            block.comment(number, row.get("comment", line))
+            block.comment(number, line)
         elif block.is_text:
             _text_line(block, number, line)
-        elif block.line and line.startswith((",,", ";;")):
+        elif block.line:
             block.comment(number, line)
     return [block for block in found if block.line]
+
+
+def _pairs(line: str) -> dict[str, str]:
+    return {key: text or figure for key, text, figure in JSON_PAIR.findall(line)}
 
 
 def _separated_row(line: str) -> dict[str, str] | None:
@@ -92,7 +107,7 @@ def _separated_row(line: str) -> dict[str, str] | None:
         return match.groupdict("")
     if not (line.startswith("{") and '"counter-value"' in line):
         return None
-    pairs = {key: text or figure for key, text, figure in JSON_PAIR.findall(line)}
+    pairs = _pairs(line)
     value, share = pairs.get("counter-value", ""), pairs.get("pcnt-running", "")
     if not (re.fullmatch(rf"{ABSENT}|\d+([.,]\d+)?", value) and re.fullmatch(r"\d+([.,]\d+)?", share)):
         return None
@@ -102,7 +117,6 @@ def _separated_row(line: str) -> dict[str, str] | None:
         "unit": pairs.get("unit", ""),
         "event": pairs.get("event", ""),
         "share": share,
-        "comment": f"# {pairs.get('metric-value')} {pairs.get('metric-unit')}",
     }
 
 
@@ -117,7 +131,7 @@ def _text_line(block: Block, number: int, line: str) -> None:
         unit = row["unit"] or "msec" * ("(msec)" in line)
         block.count(number, row["event"], row["value"], unit, running[1] if running else "")
         block.comment(number, line)
-    elif line.startswith("#"):
-        block.comment(number, line)
     elif re.match(r"(CPU|S|N)\d[-\w]*\s+[\d<]", line):
         block.in_parts = True
+    elif "#" in line or METRIC_GROUP.search(line):
+        block.comment(number, line)

@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from statistics import fmean
 
 from perfclinic.model.facts import Bound, Purpose, Run
 from perfclinic.model.formatting import listed
@@ -31,6 +32,7 @@ HEADLINES = (
     *TOP_DOWN[:4],
 )
 IDLE = 0.02  # Of one core.
+STRAY = 0.05  # Of the time: what a run spends on another kind of core before it is pinned.
 Counts = dict[str, float]
 Lines = dict[str, int]
 
@@ -72,12 +74,31 @@ def _block(block: Block, collector: Collector) -> Run:
     ):
         if part in counts and counts.get(whole):
             collector.add(run, metric, counts[part] / counts[whole], lines[part], place=f"{part} ÷ {whole}")
-    for metric in TOP_DOWN:
-        if metric in block.percentages:
-            line, share = block.percentages[metric]
-            collector.add(run, metric, share, line)
+    _top_down(block, run, collector)
     _flops(block, counts, lines, run, collector)
     return run
+
+
+def _top_down(block: Block, run: Run, collector: Collector) -> None:
+    """A hybrid processor has shares for each kind of core, which count by the time spent on it."""
+    time: dict[str, float] = defaultdict(float)
+    for count in block.counts.values():
+        if count.core_kind.startswith("cpu_"):
+            running = 0 if count.text.startswith("<") else count.running
+            time[count.core_kind] = max(time[count.core_kind], running)
+    weights = {kind: share for kind, share in time.items() if share > STRAY * sum(time.values())}
+    for metric in TOP_DOWN:
+        by_kind = block.percentages.get(metric, {})
+        if len(by_kind) == 1 and ("" in by_kind or not weights):
+            ((line, share),) = by_kind.values()
+            collector.add(run, metric, share, line)
+        elif weights and by_kind.keys() >= weights.keys():
+            mean = fmean([by_kind[kind][1] for kind in weights], list(weights.values()))
+            line = min(by_kind[kind][0] for kind in weights)
+            collector.add(run, metric, mean, line, place=f"on {listed(list(weights))}")
+        elif by_kind:
+            doubt = "Top-down shares are left out where they do not cover the kinds of core that ran"
+            collector.warn(f"{doubt}. Pin the run to one kind, with taskset.", block.line)
 
 
 def _lone_launcher(run: Run, collector: Collector) -> str:
@@ -151,6 +172,8 @@ def _flops(block: Block, counts: Counts, lines: Lines, run: Run, collector: Coll
     bound: Bound = "lower" if found.lacking else "exact"
     place = "floating-point events × lanes" if found.events[0].startswith(INTEL) else found.events[0]
     collector.add(run, "counted_flops", found.total, line, place=place, bound=bound)
+    for precision, count in found.by_precision.items():
+        collector.add(run, "counted_flops", count, line, place=place, scope=precision, bound=bound)
     collector.add(run, "vector_ratio", found.vector_ratio, line, place="packed ÷ all floating-point events")
     if elapsed := collector.value(run, "elapsed"):
         rates = {"flop_rate": found.total} | {f"{p}_flop_rate": n for p, n in found.by_precision.items()}
@@ -161,7 +184,7 @@ def _flops(block: Block, counts: Counts, lines: Lines, run: Run, collector: Coll
     if found.lacking:
         collector.warn(f"Without {listed(found.lacking)}, the operations are only a lower bound.", line)
     elif found.lacks_512:
-        collector.warn("No 512-bit event was counted. If the code uses AVX-512, its rate is too low.", line)
+        collector.add(run, "counted_width", 256, line, place="no 512-bit event")
 
 
 READER = Reader(

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
+from math import inf
 from pathlib import Path
 from typing import Any
 
+from perfclinic.files.folder import expanded, file_at, files_below
 from perfclinic.files.toml import read_toml
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Fact, Run
@@ -19,10 +21,6 @@ from perfclinic.readers.recognising import read_file
 
 def load_machine(path: str | os.PathLike[str]) -> Machine:
     """From a .toml file, or a folder, archive or file of tool output. The path lends it a name."""
-    # Imported here, because a folder's decisions hold machines in turn.
-    from perfclinic.files.folder import expanded, file_at, files_below
-    from perfclinic.readers.machines.loading import NO_FIGURES, read_output
-
     given = Path(path)
     if not given.exists():
         raise InputError(f"{given}: there is no such file. Give a machine file, or tool output.")
@@ -46,6 +44,7 @@ NO_FIGURES = (
 )
 DESCRIBED = ("sockets", "cores_per_node", "numa_domains", "last_level_cache", "memory_per_node")
 PEAKS = {"scalar_peak": "core_peak", "vector_peak": "vector_peak"}
+PARTS = {"sockets_streamed": "sockets", "domains_streamed": "numa_domains"}
 BEYOND_CACHE = 3  # Times the last-level cache, above which a stream comes mostly from memory.
 Stated = dict[str, tuple[str, str]]  # By figure: as it is written, and its source.
 
@@ -96,11 +95,12 @@ def read_output(files: Iterable[EvidenceFile], cores: int | None = None, cache: 
     for fact in _of_one_node(facts, runs, found):
         found.take(fact.metric, fact)
         node.setdefault(fact.metric, fact.value)
-    fastest = sorted(facts, key=lambda fact: -fact.value)
+    fastest = sorted(facts, key=lambda fact: (fact.bound != "exact", -fact.value))
     for key, metric in PEAKS.items():
-        for fact in (fact for fact in fastest if fact.metric == metric):
+        for fact in (fact for fact in fastest if fact.metric == metric and fact.bound == "exact"):
             found.take(key, fact, runs[fact.run].label)
-    _streams(fastest, runs, node.get("cores_per_node", cores), node.get("last_level_cache", cache), found)
+    known = {"cores_per_node": cores or 0, "last_level_cache": cache or 0}
+    _streams(fastest, runs, known | node, found)
     return found
 
 
@@ -112,8 +112,8 @@ def _of_one_node(facts: list[Fact], runs: Mapping[str, Run], found: Found) -> It
     for run in (runs[each] for each in cores):
         if cores[run.id] < most:
             found.notes.append(f"{run.source} is left out: it describes another node, with fewer cores.")
-        elif run.label:
-            found.node.setdefault("processor", (run.label, str(run.source)))
+        elif run.device:
+            found.node.setdefault("processor", (run.device, str(run.source)))
     files = {runs[run].source.name for run in cores}
     others = files - {runs[run].source.name for run in cores if cores[run] == most}
     return (
@@ -121,11 +121,11 @@ def _of_one_node(facts: list[Fact], runs: Mapping[str, Run], found: Found) -> It
     )
 
 
-def _streams(
-    fastest: list[Fact], runs: Mapping[str, Run], cores: float | None, cache: float | None, found: Found
-) -> None:
+def _streams(fastest: list[Fact], runs: Mapping[str, Run], node: Mapping[str, float], found: Found) -> None:
     """A few cores cannot fill a node's memory channels, so only a stream on all of them is the node's."""
+    cores, cache = node["cores_per_node"], node["last_level_cache"]
     sets = {fact.run: fact.value for fact in fastest if fact.metric == "working_set"}
+    confined = {f.run for f in fastest if f.metric in PARTS and f.value < node.get(PARTS[f.metric], inf)}
     partial = []
     for fact in (fact for fact in fastest if fact.metric == "stream_bandwidth"):
         run, stream = runs[fact.run], f"{fact.source.name}: {runs[fact.run].label}, {figure(fact)},"
@@ -135,13 +135,13 @@ def _streams(
             continue
         if run.cores == 1:
             found.take("core_bandwidth", fact, run.label)
-        if cores and (run.cores or 0) >= cores:
+        if cores and (run.cores or 0) >= cores and run.id not in confined:
             found.take("memory_bandwidth", fact, run.label)
         else:
             partial.append(stream)
     if partial and "memory_bandwidth" not in found.node:
         cure = (
-            f"Stream on all {counted(int(cores), 'core')}."
+            f"Stream on all {counted(int(cores), 'core')}, with -W N."
             if cores
             else "That needs a stream on all its cores, given together with the output of lscpu."
         )

@@ -7,7 +7,13 @@ from math import inf
 from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics.questions.core import AS_READ
 from perfclinic.rubrics.figures import derived, streaming_share
-from perfclinic.selection.counters import counter_run, is_bench_region
+from perfclinic.selection.counters import (
+    counter_run,
+    counts_the_work,
+    is_bench_region,
+    misses_a_width,
+    stands_for_the_code,
+)
 from perfclinic.selection.io_runs import io_run, is_benchmark, timed_shares, typed_shares
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.series import all_series, cores_of
@@ -40,8 +46,8 @@ def _runs_of_the_code(pool: Pool, scored: Run | None) -> list[Run]:
         return (*apart, cores_of(run) or inf, -elapsed.value if elapsed else 0)
 
     watched = [run for run in pool.runs.values() if run.purpose in ("counters", "profile")]
-    # Slurm counts the cores that a job was given, not those that it used.
-    timed = [run for group in all_series(pool) for run in group.runs if run.format not in ("table", "sacct")]
+    watched = [run for run in watched if stands_for_the_code(pool, run, scored)]
+    timed = [run for group in all_series(pool) for run in group.runs if not (run.tabulated or run.allocated)]
     return sorted((run for run in (*watched, *timed) if not run.failure), key=rank)
 
 
@@ -51,8 +57,13 @@ def _first(pool: Pool, runs: Sequence[Run], metric: str) -> Fact | None:
 
 def _as_read(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
     """Each level of a top-down analysis may need a run of its own."""
-    apart = ("zero_cpi_share", *BACK_END)
+    apart = ("zero_cpi_share", "vector_ratio", *BACK_END)
     yield from filter(None, (_first(pool, runs, metric) for metric in AS_READ if metric not in apart))
+    packed = (run for run in runs if pool.of(run, "vector_ratio") and counts_the_work(pool, run))
+    if (counted := next(packed, None)) and (ratio := pool.of(counted, "vector_ratio")):
+        how = "no less than without the widest vectors"
+        at_least = derived(pool, ratio.metric, ratio.value, how, ratio, bound="lower")
+        yield at_least if misses_a_width(pool, counted) else ratio
     memory = _first(pool, runs, "memory_bound")
     back_end = _first(pool, [pool.runs[memory.run]] if memory else runs, "backend_bound")
     yield from filter(None, [memory, back_end])
@@ -65,13 +76,11 @@ def _as_read(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
 
 
 def _zero_cpi(pool: Pool, scored: Run | None, runs: Sequence[Run]) -> Fact | None:
-    counted = [scored] if scored else [run for run in runs if run.purpose == "counters"]
+    counted = [scored] if scored and scored in runs else [run for run in runs if run.purpose == "counters"]
     if share := _first(pool, counted, "zero_cpi_share"):
         return share
-    cpi = _first(pool, [run for run in counted if run.format == "perf-stat"], "cpi")
-    return (
-        derived(pool, "zero_cpi_share", 0, "perf counted cycles wherever the code ran", cpi) if cpi else None
-    )
+    cpi, how = _first(pool, counted, "cpi"), "cycles were counted wherever the code ran"
+    return derived(pool, "zero_cpi_share", 0, how, cpi) if cpi else None
 
 
 def _counter_error(pool: Pool) -> Fact | None:

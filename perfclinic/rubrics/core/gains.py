@@ -1,6 +1,6 @@
 """The gains of the core graph."""
 
-from perfclinic.model.facts import Fact
+from perfclinic.model.facts import Bound, Fact
 from perfclinic.rubrics.core.figures import measure
 from perfclinic.rubrics.figures import Estimate, Gain, Topic, removing, restoring, speed_up
 
@@ -19,7 +19,11 @@ def _up_to_the_roof(estimate: Estimate) -> Fact | None:
     shares = filter(None, map(estimate.get, ("core_stream_share", "parallel_stream_share")))
     share = max(shares, key=lambda fact: fact.value, default=None)
     formula = f"streaming rate ÷ bandwidth reached{THROUGHOUT}"
-    return estimate.gain(speed_up(1 - share.value), formula, [share]) if share else None
+    return estimate.gain(speed_up(1 - share.value), formula, [share], bound=_bound(share)) if share else None
+
+
+def _bound(share: Fact) -> Bound:
+    return "lower" if share.bound == "upper" else "exact"
 
 
 def _vectorised(estimate: Estimate) -> Fact | None:
@@ -27,7 +31,7 @@ def _vectorised(estimate: Estimate) -> Fact | None:
     if not (share := estimate.get("core_stream_share")):
         return None
     formula = f"streaming rate ÷ bandwidth reached, at most {MOST_LANES} lanes{THROUGHOUT}"
-    return estimate.gain(min(MOST_LANES, speed_up(1 - share.value)), formula, [share])
+    return estimate.gain(min(MOST_LANES, speed_up(1 - share.value)), formula, [share], bound=_bound(share))
 
 
 def _without(*metrics: str, name: str) -> Gain:

@@ -1,46 +1,73 @@
 """Core: the observed floating-point rate against the peak of one core."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from math import inf, prod
 
 from perfclinic.model.facts import Fact, Run, Working
-from perfclinic.model.formatting import judged_percent, listed, number
+from perfclinic.model.formatting import judged_percent, listed, ratio
 from perfclinic.model.method import MEASURE_TITLES
 from perfclinic.model.result import Rubric
 from perfclinic.rubrics.checks import near_threshold
-from perfclinic.rubrics.core import checks as core_checks
-from perfclinic.rubrics.rules import Scored, judged, not_assessed
-from perfclinic.selection.counters import Evidence, is_bench_region, observed_rate, peak_rate, precisions
+from perfclinic.rubrics.core.doubts import Doubt, doubts_of
+from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
+from perfclinic.selection.counters import Evidence, observed_rate, peak_rate, precisions
 from perfclinic.selection.pool import Pool
 
 MEASURE_PEAK = "the peak of one core (likwid-bench -t peakflops -W N:16kB:1)"
-MEASURE_RATE = "the benchmark's rate per core (likwid-perfctr -C 0 -g FLOPS_DP ./app)"
+MEASURE_RATE = (
+    "the benchmark's rate per core (likwid-perfctr -C 0 -g FLOPS_DP ./app; the group is FLOPS on Grace)"
+)
 ABOVE_ONE = "A score above 1 is possible: vector instructions outrun the scalar peak."
 
 
 def score(pool: Pool) -> Scored:
     observed, peak = observed_rate(pool), peak_rate(pool)
     choices = (*observed.choices, *peak.choices)
-    checks = list(core_checks.silent_counters(pool, observed.fact, observed.run))
+    doubts = list(doubts_of(pool, observed, peak))
+    checks = [doubt.check for doubt in doubts if doubt.check]
     if not (observed.fact and peak.fact):
         rubric = replace(_unscored(pool, observed, peak), choices=choices)
-        return Scored(rubric, checks, has_evidence=bool(observed.fact or observed.run))
+        rubric = replace(rubric, next_step=" ".join([rubric.next_step, *(d.next_step for d in doubts)]))
+        return Scored(rubric, checks, has_evidence=bool(observed.fact or observed.run or observed.choices))
 
-    rate, best = observed.fact, peak.fact
+    rate, best, bands = observed.fact, peak.fact, pool.method.bands("core")
     share = pool.derive("score", rate.value / best.value, "observed ÷ peak", [rate, best], "core")
-    share = replace(share, bound=rate.bound)
-    percentage = "no less than " * (rate.bound == "lower") + judged_percent(
-        share.value, pool.method.bands("core")
-    )
-    summary = f"Each core calculates at {percentage} of its peak rate."
-    rubric = judged(pool, "core", share, MEASURE_TITLES["core"], summary)
-    working = Working("Score", "observed ÷ peak", pool.terms(rate, " ÷ ", best), pool.term(share))
-    notes = [ABOVE_ONE] * (share.value > 1 and "vector" not in best.metric) + [*remarks(pool, observed, peak)]
-    checks = [*near_threshold(pool, "core", share), *core_checks.implausible_rate(pool, rate, best), *checks]
-    checks += core_checks.different_processors(pool, observed.run, peak.run)
-    return Scored(
-        replace(rubric, workings=(*observed.workings, working), remarks=tuple(notes), choices=choices), checks
-    )
+    low, high = _range(share, doubts)
+    if doubts and share.value in (low, high):
+        share = replace(share, bound="lower" if share.value == low else "upper")
+    words = {"exact": "", "lower": "no less than ", "upper": "no more than "}[share.bound]
+    summary = f"Each core calculates at {words}{judged_percent(share.value, bands)} of its peak rate."
+    working = Working("Score", "observed ÷ peak", pool.terms(rate, " ÷ ", best), pool.term(share, bands))
+    notes = list(remarks(pool, observed, peak))
+    # Whatever the bound, the verdict is given only if both ends have it.
+    rubric = judged(pool, "core", replace(share, bound="exact"), MEASURE_TITLES["core"], summary)
+    rubric = replace(rubric, workings=(*observed.workings, working), remarks=tuple(notes), choices=choices)
+    rubric = replace(rubric, score_text=pool.term(share, bands).text)
+    if grade(low, bands) != grade(high, bands):
+        return Scored(_withheld(pool, rubric, share, doubts), checks)
+    notes += [f"The score is not exact, but the verdict holds: {doubt.because}." for doubt in doubts]
+    if share.value > 1 and "vector" not in best.metric:
+        notes.insert(0, ABOVE_ONE)
+    return Scored(replace(rubric, remarks=tuple(notes)), [*near_threshold(pool, "core", share), *checks])
+
+
+def _range(share: Fact, doubts: Sequence[Doubt]) -> tuple[float, float]:
+    high = prod(doubt.high for doubt in doubts)
+    return share.value * prod(doubt.low for doubt in doubts), inf if high == inf else share.value * high
+
+
+def _withheld(pool: Pool, rubric: Rubric, share: Fact, doubts: Sequence[Doubt]) -> Rubric:
+    bands, (low, high) = pool.method.bands("core"), _range(share, doubts)
+    if grave := next((doubt for doubt in doubts if (doubt.low, doubt.high) == (0, inf)), None):
+        doubts = [grave]
+    ends = [f"at least {ratio(low, bands)}"] if low else []
+    if high < inf:
+        ends.append(f"at most {ratio(high, bands)}")
+    because = ", and ".join(doubt.because for doubt in doubts)
+    if ends:
+        because += f"; the score is {' and '.join(ends)}"
+    return withheld(pool, rubric, because, " ".join(doubt.next_step for doubt in doubts))
 
 
 def _unscored(pool: Pool, observed: Evidence, peak: Evidence) -> Rubric:
@@ -53,7 +80,10 @@ def _unscored(pool: Pool, observed: Evidence, peak: Evidence) -> Rubric:
     elif observed.run:
         because = "it is not known how many cores shared the counted operations"
         next_step += " Or give the run's core count, or add task-clock and duration_time to perf's events."
-    elif failed := [run for run in pool.runs.values() if run.format == "perf-stat" and run.failure]:
+    elif observed.choices:
+        because = "the only counts are of a region “bench”, which is the name of likwid-bench's own"
+        next_step += " Or, if that region is the code's, choose it as the counter run."
+    elif failed := [run for run in pool.runs.values() if run.purpose == "counters" and run.failure]:
         because = failed[0].failure
         next_step += " Or put perf after the launcher, as in srun -n 1 perf stat ./app."
     else:
@@ -74,39 +104,17 @@ def remarks(pool: Pool, observed: Evidence, peak: Evidence) -> Iterator[str]:
             f"The assessor chose the {peak.fact.meaning.lower()}, "
             "so the score is not comparable with one against the scalar peak of one core."
         )
-    if observed.fact and observed.fact.bound == "lower":
-        yield "Some floating-point events were not counted, so the true score may be higher."
     if observed.run:
-        yield from _run(pool, observed.run)
-        yield from _cores(pool, observed.run)
+        yield from _run(observed.run)
     if observed.run and peak.run and peak.fact:
         yield from _precision(pool, observed.run, peak.fact)
 
 
-def _run(pool: Pool, run: Run) -> Iterator[str]:
-    if is_bench_region(run):
-        yield "likwid-bench names its region “bench” too. Check that these are the counts of the code."
-    elif run.region:
+def _run(run: Run) -> Iterator[str]:
+    if run.region:
         yield f"The observed rate is that of {run.label}, not of the whole program."
     if run.remark:
         yield run.remark
-
-
-def _cores(pool: Pool, run: Run) -> Iterator[str]:
-    busy, elapsed, node = pool.of(run, "cpu_time"), pool.of(run, "elapsed"), pool.entry("cores_per_node")
-    node = node or next(iter(pool.all("cores_per_node")), None)
-    if not run.cores or ((run.nodes or 1) > 1 and not pool.of(run, "flop_rate_per_core")):
-        return
-    if busy and elapsed and not run.cores / 2 < (used := busy.value / elapsed.value) < run.cores * 1.1:
-        yield (
-            f"The rate is shared among {run.cores} cores, but the CPU time amounts to {number(used, 3)}. "
-            "Check the count, and that perf watched every process."
-        )
-    if node and run.nodes and run.cores / run.nodes > node.value:
-        yield (
-            "More hardware threads were measured than a node has cores, so the observed rate is per "
-            "hardware thread and understates a core's. Measure with one thread on each core."
-        )
 
 
 def _precision(pool: Pool, run: Run, peak: Fact) -> Iterator[str]:

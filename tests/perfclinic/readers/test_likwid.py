@@ -97,3 +97,45 @@ def test_a_stream_within_the_cache_is_no_memory_bandwidth():
     reading = read(STREAM.replace("999999744", "2000000"))
     assert "stream_bandwidth" not in figures(reading)
     assert "may fit in the caches" in reading.warnings[0]
+
+
+def table(*rows, events=()):
+    head = "Event,Counter,HWThread 0\n" * bool(events)
+    return head + "\n".join([*events, "Metric,HWThread 0", "Runtime (RDTSC) [s],10", *rows, ""])
+
+
+@pytest.mark.parametrize(
+    ("row", "metric", "value"),
+    [
+        ("FP rate [MFLOP/s],500", "flop_rate", 5e8),
+        ("DP (FP) [MFLOP/s],9\nDP (FP+SVE512) [MFLOP/s],500", "flop_rate", 5e8),
+        ("Bad Speculation [%],25", "bad_speculation", 0.25),
+        ("Bad Speculation,0.25", "bad_speculation", 0.25),
+        ("Backend Bound,0.5", "backend_bound", 0.5),
+        ("L2 Memory bound,50", "memory_bound", 0.5),
+    ],
+)
+def test_rows_by_other_processors_names(row, metric, value):
+    assert figures(read(table(row)))[metric] == value
+
+
+@pytest.mark.parametrize(("unit", "bound"), [("MBytes/s", "lower"), ("MByte/s", "exact")])
+def test_zens_remote_share_is_a_lower_bound(unit, bound):
+    reading = read(table(f"Local bandwidth [{unit}],900", f"Remote bandwidth [{unit}],100"))
+    assert [(f.value, f.bound) for f in reading.facts if f.metric == "remote_share"] == [(0.1, bound)]
+
+
+@pytest.mark.parametrize(("printed", "warned"), [(2500, True), (0, True), (4500, False)])
+def test_the_events_outrank_the_printed_rate(printed, warned):
+    counts = {"SCALAR": 5 * 10**9, "128B_PACKED": 0, "256B_PACKED": 10**10}  # 45e9 operations in 10 s.
+    events = [f"FP_ARITH_INST_RETIRED_{width}_DOUBLE,PMC0,{count}" for width, count in counts.items()]
+    reading = read(table(f"DP [MFLOP/s],{printed}", events=events))
+    assert (figures(reading)["flop_rate_per_core"], bool(reading.warnings)) == (4.5e9, warned)
+
+
+def test_a_run_names_its_processor_only_where_likwid_does():
+    header = "CPU name:\t{}\nCPU clock:\t2.00 GHz\n"
+    devices = [
+        read(header.format(name) + table("CPI,1")).runs[0].device for name in ("AMD  EPYC 7702", "nil")
+    ]
+    assert devices == ["AMD EPYC 7702", ""]

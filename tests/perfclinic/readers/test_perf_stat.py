@@ -82,3 +82,44 @@ def test_top_down_shares_old_and_new():
 def test_output_without_totals_gives_a_warning_and_no_figure(text):
     reading = read(text)
     assert (reading.format, reading.facts, len(reading.warnings)) == ("perf-stat", (), 1)
+
+
+def hybrid(big, small):
+    return read(
+        report(
+            f"900  cpu_atom/cycles/  ({small}%)",
+            f"900  cpu_core/cycles/  ({big}%)",
+            "  TopdownL1 (cpu_atom)  #  10.0 %  tma_retiring",
+            "                        #  50.0 %  tma_backend_bound",
+            "  TopdownL1 (cpu_core)  #  70.0 %  tma_backend_bound",
+            "                        #  30.0 %  tma_retiring",
+        )
+    ).values
+
+
+@pytest.mark.parametrize(
+    ("big", "small", "back_end", "retiring"),
+    [("99.00", "1.00", 0.7, 0.3), ("1.00", "99.00", 0.5, 0.1), ("75.00", "25.00", 0.65, 0.25)],
+)
+def test_each_kind_of_core_counts_by_its_time(big, small, back_end, retiring):
+    values = hybrid(big, small)
+    assert (values["backend_bound"], values["retiring"]) == pytest.approx((back_end, retiring))
+
+
+def test_the_shares_of_a_kind_of_core_that_hardly_ran_are_left_out():
+    rows = ["9  cpu_atom/cycles/  (99.00%)", "9  cpu_core/slots/  #  40.0 %  tma_retiring  (1.00%)"]
+    assert "retiring" not in read(report(*rows)).values
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        report("9  cycles", "   TopdownL1   #  40.0 %  tma_retiring"),
+        "9,,cycles,1000,100.00,,\n,,,1000,100.00,TopdownL1,40.0,%  tma_retiring\n",
+        "9\t\tcycles\t1000\t100.00\t\t\n\t\t\t\t40.0\t%  tma_retiring\n",
+        '{"counter-value" : "9", "unit" : "", "event" : "cycles", "pcnt-running" : 100.00}\n'
+        '{"metric-value" : "40.000000", "metric-unit" : "%  tma_retiring"}\n',
+    ],
+)
+def test_a_share_needs_no_count_beside_it(text):
+    assert read(text).values["retiring"] == 0.4

@@ -46,10 +46,10 @@ def test_the_longest_region_counts_unless_another_is_chosen():
     assert rubric(REGIONS, PEAK, run=default.choices[0].options[1].id).score == 6000 / 8000
 
 
-def test_the_main_precision_counts_and_a_mismatch_is_remarked():
+def test_both_precisions_are_added_and_a_mismatch_is_remarked():
     single = COUNTERS.replace("DP", "SP").replace("4000", "8000").replace("2000 ", "4000 ")
     scored = rubric(COUNTERS, single, PEAK)
-    assert scored.score == 4000 / 8000
+    assert scored.score == (2000 + 4000) / 8000
     assert "single precision" in scored.remarks[0]
 
 
