@@ -23,11 +23,9 @@ class DeviceFigure(NamedTuple):
 
 
 def devices_in(file: EvidenceFile, reading: Reading) -> Iterator[DeviceFigure]:
-    formats = {run.format for run in reading.runs}
-    if "ncu" in formats:
+    if any(fact.metric in ("gpu_peak", "kernel_launches") for fact in reading.facts):
         yield from _from_ncu(file, reading)
-    if "nvidia-smi" in formats:
-        yield from _from_nvidia_smi(reading)
+    yield from _from_nvidia_smi(reading)
 
 
 def _from_ncu(file: EvidenceFile, reading: Reading) -> Iterator[DeviceFigure]:

@@ -141,7 +141,7 @@ def _streams(fastest: list[Fact], runs: Mapping[str, Run], node: Mapping[str, fl
             partial.append(stream)
     if partial and "memory_bandwidth" not in found.node:
         cure = (
-            f"Stream on all {counted(int(cores), 'core')}, with -W N."
+            f"Stream on all {counted(int(cores), 'core')}. Use -W N, which spreads the data too."
             if cores
             else "That needs a stream on all its cores, given together with the output of lscpu."
         )
