@@ -20,8 +20,7 @@ EXAMPLE_NOTE = (
 
 
 def _work_out(sides: Sides, options: Mapping[str, Any]) -> Comparison:
-    changed, tolerance = options.get("changed", ()), options.get("tolerance", TOLERANCE)
-    return compare(sides["before"], sides["after"], changed=changed, tolerance=tolerance)
+    return compare(sides["before"], sides["after"], **options)
 
 
 COMPARISON = Analysis(Comparison, _work_out)

@@ -1,6 +1,6 @@
 """The two sets of runs, and how to judge them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 from typing import Any
 
 from django import forms
@@ -14,6 +14,14 @@ from assessments.studies.forms import StudyForm
 from perfclinic.files.text import decode
 from perfclinic.model.formatting import quantity
 from perfclinic.studies.comparison import TOLERANCE
+
+MARKS = {
+    "changed": ("Changed on purpose", "Tick only what is part of the change that you are testing."),
+    "results": (
+        "A result, not a setting",
+        "Tick only what the runs gave or recorded, such as a checksum or a date.",
+    ),
+}
 
 
 def _tolerance() -> forms.FloatField:
@@ -84,19 +92,26 @@ def _as_text(file: UploadedFile) -> str:
     return "" if len(content) > LONGEST_PASTE else decode(content) or ""
 
 
-class JudgingForm(EditForm):
-    changed = forms.MultipleChoiceField(
-        label="Changed on purpose",
-        required=False,
-        widget=forms.CheckboxSelectMultiple({"class": "inline"}),
-        help_text="Tick a column only if it is part of the change that you are testing.",
-    )
-    tolerance = _tolerance()
+class MarksForm(EditForm):
+    """Says of what differs between two sides that it is no confounder."""
 
-    def __init__(self, *args: Any, columns: Sequence[str], **kwargs: Any) -> None:
+    def __init__(self, *args: Any, columns: Mapping[str, str], **kwargs: Any) -> None:
+        """`columns` has the label of each that may be marked."""
         super().__init__(*args, **kwargs)
-        field = self.fields["changed"]
-        assert isinstance(field, forms.MultipleChoiceField)
-        field.choices = [(column, column) for column in columns]
-        if not columns:
-            del self.fields["changed"]
+        for name, (label, help_text) in MARKS.items() if columns else ():
+            self.fields[name] = forms.MultipleChoiceField(
+                label=label,
+                help_text=help_text,
+                required=False,
+                choices=list(columns.items()),
+                widget=forms.CheckboxSelectMultiple({"class": "inline"}),
+            )
+        self.order_fields(list(MARKS))
+
+    def clean(self) -> None:
+        if set(self.cleaned_data.get("changed", ())) & set(self.cleaned_data.get("results", ())):
+            self.add_error("results", "Something is ticked as changed on purpose too. Tick it only once.")
+
+
+class JudgingForm(MarksForm):
+    tolerance = _tolerance()

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from assessments.access import signed_in
 from assessments.comparisons import presenting
 from assessments.comparisons.analysis import COMPARISON, SIDES, add_example
-from assessments.comparisons.forms import JudgingForm, RunsForm
+from assessments.comparisons.forms import MARKS, JudgingForm, RunsForm
 from assessments.editing.authors import Author
 from assessments.editing.turns import in_turn
 from assessments.forms import posted
@@ -60,18 +60,20 @@ def add(request: HttpRequest) -> HttpResponse:
 def page(request: HttpRequest, study_id: UUID) -> HttpResponse:
     study = own(request, study_id, KIND)
     outcome = COMPARISON.outcome(study)
-    changed, comparison = study.options.get("changed", []), outcome.result
-    found = (*comparison.before.columns, *comparison.after.columns) if comparison else ()
-    initial = {"changed": changed, "tolerance": number(100 * study.options.get("tolerance", TOLERANCE), 10)}
+    marked, comparison = {name: study.options.get(name, []) for name in MARKS}, outcome.result
+    columns = [*marked["changed"], *marked["results"]]
+    if comparison:
+        found = (each.column for each in comparison.confounders)
+        columns = [*comparison.before.columns, *comparison.after.columns, *found, *columns]
     form = JudgingForm(
         posted(request),
-        columns=list(dict.fromkeys([*found, *changed])),
-        initial=initial,
+        columns={column: column for column in columns},
+        initial=marked | {"tolerance": number(100 * study.options.get("tolerance", TOLERANCE), 10)},
         author_of=lambda _: Author("You"),
     )
     if form.is_valid():
-        answers = form.cleaned_data
-        services.set_options(study, changed=answers.get("changed", []), tolerance=answers["tolerance"] / 100)
+        marked = {name: form.cleaned_data.get(name, []) for name in MARKS}
+        services.set_options(study, **marked, tolerance=form.cleaned_data["tolerance"] / 100)
         return redirect(study)
     context = {"study": study, "outcome": outcome, "form": form}
     return render(

@@ -26,7 +26,18 @@ def add_options(parser: ArgumentParser) -> None:
         help="a column, or an assessment's key, that differs on purpose, such as commit; may be repeated",
     )
     parser.add_argument(
-        "--tolerance", type=_tolerance, metavar="SHARE", help="changes within this do not count (default 2%%)"
+        "--result",
+        action="append",
+        default=[],
+        metavar="COLUMN",
+        help="a column that the runs gave or recorded, such as checksum, and so no setting; may be repeated",
+    )
+    parser.add_argument(
+        "--tolerance",
+        type=_tolerance,
+        default=TOLERANCE,
+        metavar="SHARE",
+        help="changes within this do not count (default 2%%)",
     )
     parser.add_argument("--fail-on", choices=["slower"], help="exit with 1 if a task or the total is slower")
     parser.add_argument("--json", action="store_true", help="print one JSON document")
@@ -41,10 +52,8 @@ def run(options: Namespace) -> int:
         raise InputError(f"{assessments[0]}: only this side is an assessment. Give two, or two sets of runs.")
     if options.pdf:
         raise InputError("--pdf is for two assessment folders. Leave it out to compare runs.")
-    tolerance = TOLERANCE if options.tolerance is None else options.tolerance
-    found = compare(
-        _files(options.before), _files(options.after), changed=options.changed, tolerance=tolerance
-    )
+    sides = _files(options.before), _files(options.after)
+    found = compare(*sides, changed=options.changed, results=options.result, tolerance=options.tolerance)
     if options.json:
         print_json(json_document(found))
     else:
@@ -53,7 +62,7 @@ def run(options: Namespace) -> int:
         return 1
     if options.fail_on:
         lost = [task.name for task in found.unmatched if task.side == "before"]
-        warn_of_gaps([(task.name, task.time) for task in found.tasks], tolerance, lost)
+        warn_of_gaps([(task.name, task.time) for task in found.tasks], options.tolerance, lost)
     return 0
 
 

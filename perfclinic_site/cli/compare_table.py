@@ -27,10 +27,13 @@ def comparison_lines(comparison: Comparison) -> Iterator[str]:
     yield f"Tolerance {percent(comparison.tolerance)}. Intervals are 95%, corrected for the number of tasks."
     if hidden := len(comparison.tasks) - len(tasks):
         yield f"Not shown: {counted(hidden, 'cheaper task')}. --json lists all."
-    for each in comparison.changed:
-        yield wrapped("Changed: ", f"{each.column}, from {each.before or '?'} to {each.after or '?'}.", 2)
+    for title, marked in (("Changed: ", comparison.changed), ("Result: ", comparison.results)):
+        for each in marked:
+            yield wrapped(title, f"{each.column}, from {each.before or '?'} to {each.after or '?'}.", 2)
     for each in comparison.confounders:
-        cure = f"If it is the change that you meant, name it with --changed {each.column!r}."
+        cure = (
+            f"If you meant it, add --changed {each.column!r}; if the runs gave it, --result {each.column!r}."
+        )
         text = f"{each.column} went from {each.before} to {each.after}. {each.advice} {cure}"
         yield wrapped("Confounder: ", text, 2)
     reasons: dict[str, list[str]] = {}

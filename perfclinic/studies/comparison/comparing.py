@@ -13,6 +13,7 @@ from perfclinic.readers.comparisons.runs import Run, Runs
 from perfclinic.studies.comparison.confounders import Pairs, differences
 from perfclinic.studies.comparison.doubts import (
     intermittent,
+    never_finished,
     outweighed,
     summed_inputs,
     survivors,
@@ -50,37 +51,41 @@ _COPIES = "The repeats agree in every digit, so they look like copies of one run
 
 
 def compare_runs(
-    before: Runs, after: Runs, *, changed: Sequence[str] = (), tolerance: float = TOLERANCE
+    before: Runs,
+    after: Runs,
+    *,
+    changed: Sequence[str] = (),
+    results: Sequence[str] = (),
+    tolerance: float = TOLERANCE,
 ) -> Comparison:
     if not 0 <= tolerance < 1:
         raise InputError("The tolerance must be at least 0% and under 100%. Write it like 2%.")
     pairs, unmatched = matched(before, after)
-    found = differences(before, after, pairs, changed)
+    found = differences(before, after, pairs, changed, results)
     # Bonferroni: all the tasks' intervals hold together with 95% confidence.
     alpha = ALPHA / max(1, sum(min(map(len, sides)) >= FEWEST_RUNS for sides in pairs.values()))
     times, memories, products = (_estimates(pairs, of, alpha) for of in (_TIME, _MEMORY, memory_time))
     by_memory = len(products) == len(pairs)
     shares = _shares(pairs, products if by_memory else times)
     objections = {name: _objection(found.affecting[name], *pairs[name]) for name in pairs}
-    doubts = {}
-    for name, time in times.items():
-        verdict, counts = judged(time, alpha, tolerance).verdict, [len(runs) for runs in pairs[name]]
-        doubts[name] = (
-            survivors(name, counts, before, after, verdict)
-            or intermittent(name, time, counts, verdict)
-            or outweighed(name, time, verdict, tolerance)
-        )
+    disagreements = {
+        name: outweighed(name, time, judged(time, alpha, tolerance).verdict, tolerance)
+        for name, time in times.items()
+    }
 
-    def change(estimates: Mapping[str, Estimate], name: str, doubt: str = "") -> Change | None:
-        objection = objections[name] or doubt
-        return judged(estimates[name], alpha, tolerance, objection) if name in estimates else None
+    def timed(time: Estimate, alpha: float, objection: str, names: Sequence[str]) -> Change:
+        """Of a task or the total, unless something in the tasks with these names puts it in doubt."""
+        verdict = judged(time, alpha, tolerance).verdict
+        doubts = [objection, *(survivors(pairs[name], before, after, verdict) for name in names)]
+        doubts += [*(disagreements[name] for name in names), intermittent(time, verdict, tolerance)]
+        return judged(time, alpha, tolerance, next(filter(None, doubts), ""))
 
     tasks = [
         Task(
             name,
-            judged(times[name], alpha, tolerance, objections[name] or doubts[name]),
-            change(memories, name),
-            change(products, name, doubts[name]),
+            timed(times[name], alpha, objections[name], [name]),
+            judged(memories[name], alpha, tolerance, objections[name]) if name in memories else None,
+            timed(products[name], alpha, objections[name], [name]) if name in products else None,
             *shares[name],
             times[name].pairs,
             _spread(pairs[name][0], sampled=rank < MOST_SAMPLED_TASKS),
@@ -90,11 +95,12 @@ def compare_runs(
     ]
     objection = _confounded([each.column for each in found.confounders]) or max(objections.values())
     whole = summed(list(times.values()))
-    doubt = max((doubts[name] for name in pairs if times[name].before > _SLIGHT * whole.before), default="")
+    weighty = [name for name in pairs if times[name].before > _SLIGHT * whole.before]
+    objection = objection or never_finished(unmatched, before, after, _SLIGHT * whole.before)
     total = Total(
-        judged(whole, ALPHA, tolerance, objection or doubt),
+        timed(whole, ALPHA, objection, weighty),
         judged(_peak(pairs, memories), ALPHA, tolerance, objection) if by_memory else None,
-        judged(summed(list(products.values())), ALPHA, tolerance, objection or doubt) if by_memory else None,
+        timed(summed(list(products.values())), ALPHA, objection, weighty) if by_memory else None,
     )
     notes = [*left_out(before, after, pairs), *found.notes, *_weighted(pairs, times, total.time, tolerance)]
     notes += _strays(times)
@@ -113,6 +119,7 @@ def compare_runs(
         _side(before),
         _side(after),
         tolerance,
+        tuple(found.results),
     )
 
 
@@ -159,7 +166,7 @@ def _strays(times: Mapping[str, Estimate]) -> Iterator[Note]:
     for name, time in times.items():
         if any(time.strays):
             counts = f"{time.strays[0]} before, {time.strays[1]} after"
-            yield Note("strays", f"Unusually slow runs of {quoted(name)} were set aside: {counts}.", name)
+            yield Note("strays", f"Some runs of {quoted(name)} were unusually slow: {counts}.", name)
 
 
 def _spread(runs: Sequence[Run], *, sampled: bool) -> Spread:

@@ -14,6 +14,7 @@ def json_document(comparison: Comparison) -> dict[str, Any]:
         "confounders": [each.column for each in comparison.confounders],
         "advice": {each.column: each.advice for each in comparison.confounders},
         "changed": [each.column for each in comparison.changed],
+        "results": [each.column for each in comparison.results],
         "unmatched": [asdict(task) for task in comparison.unmatched],
         "notes": [asdict(note) for note in comparison.notes],
         "cost": comparison.cost,

@@ -11,17 +11,19 @@ from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.comparisons.runs import Run, Runs
 from perfclinic.studies.comparison.confounders import HOSTS, Pairs
 from perfclinic.studies.comparison.estimates import Estimate
-from perfclinic.studies.comparison.result import Note, Verdict
+from perfclinic.studies.comparison.result import Note, Unmatched, Verdict
 
-_MORE_FAILURES = 0.2  # Of a side's runs.
+_MORE_FAILURES = 0.1  # Of a side's runs.
+_ACCIDENT = 1.25  # The most by which a lone slow run may raise its side's mean.
 _APART = math.log(1.05)
 _EXPLAINED, _MOST_SETTINGS = 0.9, 20
 
 
-def survivors(name: str, runs: Sequence[int], before: Runs, after: Runs, verdict: Verdict) -> str:
+def survivors(sides: Sequence[Sequence[Run]], before: Runs, after: Runs, verdict: Verdict) -> str:
     """A time limit removes the slowest runs, and so flatters the side that lost more."""
-    failed = [side.failed.get(name, 0) for side in (before, after)]
-    earlier, later = (lost / (lost + kept) for lost, kept in zip(failed, runs, strict=True))
+    name = sides[1][0].task
+    failed = before.failed.get(sides[0][0].task, 0), after.failed.get(name, 0)
+    earlier, later = (lost / (lost + len(kept)) for lost, kept in zip(failed, sides, strict=True))
     flattered = ("faster" if later > earlier else "slower", "no_change")
     if abs(later - earlier) <= _MORE_FAILURES + 1e-9 or verdict not in flattered:
         return ""
@@ -31,15 +33,33 @@ def survivors(name: str, runs: Sequence[int], before: Runs, after: Runs, verdict
     )
 
 
-def intermittent(name: str, time: Estimate, runs: Sequence[int], verdict: Verdict) -> str:
-    """A fault that strikes some runs leaves the typical one as it was."""
-    earlier, later = (strays / count for strays, count in zip(time.strays, runs, strict=True))
-    if verdict != "no_change" or abs(later - earlier) <= _MORE_FAILURES + 1e-9:
+def never_finished(unmatched: Sequence[Unmatched], before: Runs, after: Runs, slight: float) -> str:
+    """The total leaves out a task whose runs all failed on one side, though it may have been the slowest."""
+    for task in unmatched:
+        other, side = (after, "after") if task.side == "before" else (before, "before")
+        if task.name in other.failed and task.time > slight:
+            return f"Every run of {quoted(task.name)} failed {side}, so the total lacks it. Run it again."
+    return ""
+
+
+def intermittent(time: Estimate, verdict: Verdict, tolerance: float) -> str:
+    """A fault that strikes some runs leaves the typical one as it was, but is paid for all the same."""
+    mean = math.exp(time.shift) * time.excess[1] / time.excess[0] - 1
+    apparent = _way(math.expm1(time.shift), tolerance) if verdict == "inconclusive" else verdict
+    if _way(mean, tolerance) == apparent:
+        return ""
+    side = mean > math.expm1(time.shift)  # The one that they weigh on.
+    # One slow run that adds little is an accident, unless the claim is that nothing changed.
+    if verdict != "no_change" and time.strays[side] < 2 and time.excess[side] < _ACCIDENT:
         return ""
     return (
-        f"The typical run of {quoted(name)} has not changed, but {earlier:.0%} of its runs were unusually "
-        f"slow before and {later:.0%} after. Run both sides again, in turn, to see whether that repeats."
+        f"Some runs were unusually slow ({time.strays[0]} before, {time.strays[1]} after), and with them the "
+        f"mean changed by {mean:+.1%}. Run both sides again, in turn, to see whether that repeats."
     )
+
+
+def _way(change: float, tolerance: float) -> Verdict:
+    return "slower" if change > tolerance else "faster" if change < -tolerance else "no_change"
 
 
 def outweighed(name: str, time: Estimate, verdict: Verdict, tolerance: float) -> str:
@@ -51,8 +71,7 @@ def outweighed(name: str, time: Estimate, verdict: Verdict, tolerance: float) ->
     weights = np.cumsum([weight for _, weight in ranked])
     shift = ranked[int(np.searchsorted(weights, weights[-1] / 2))][0]
     change = math.expm1(shift)
-    way = "slower" if change > tolerance else "faster" if change < -tolerance else verdict
-    if way == verdict or abs(shift - time.shift) < _APART:
+    if _way(change, tolerance) in (verdict, "no_change") or abs(shift - time.shift) < _APART:
         return ""
     return (
         f"The inputs of {quoted(name)} disagree: those that take most time changed by {change:+.1%}. "

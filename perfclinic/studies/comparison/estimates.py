@@ -17,6 +17,7 @@ ALPHA = 0.05
 FEWEST_RUNS = 3
 _FEWEST_RANKED_PAIRS = 6
 _NEGLIGIBLE = 0.005  # Tasks without an interval that hold less of the total only widen the total's.
+_STRAY_DEVIATIONS, _LEAST_STRAY = 4, math.log(1.15)
 _WIDEST = 50.0  # A logarithm that keeps an interval finite.
 
 Quantity = Callable[[Run], Figure | None]
@@ -38,7 +39,8 @@ class Estimate:
     pairs: int = 0
     counted: str = "runs a side"
     error: float = 0.0  # The standard error of the logarithm of `before`.
-    strays: tuple[int, int] = (0, 0)  # Runs set aside, before and after.
+    strays: tuple[int, int] = (0, 0)  # Unusually slow runs, before and after.
+    excess: tuple[float, float] = (1, 1)  # By which factor they raise each side's mean.
     inputs: Sequence[tuple[float, float]] = ()  # Each matched input's median logarithm, before and after.
 
     @property
@@ -72,11 +74,9 @@ def estimate(before: Sequence[Run], after: Sequence[Run], of: Quantity, alpha: f
     count, counted = min(len(first.logs), len(second.logs)), "runs a side"
     repeated = all(len(repeats) > 1 for group in groups for repeats in group)
     interval: Callable[[float], Shift]
-    strays, inputs = (0, 0), []
+    inputs = []
     if len(shared) < 2:
-        kept = shifts.without_strays(first.logs, second.logs)
-        interval = partial(shifts.unpaired, *kept)
-        strays = (len(first.logs) - len(kept[0]), len(second.logs) - len(kept[1]))
+        interval = partial(shifts.unpaired, first.logs, second.logs)
         rough = float(np.median(second.logs) - np.median(first.logs))
     else:
         inputs = [(median(earlier), median(later)) for earlier, later in groups]
@@ -95,7 +95,22 @@ def estimate(before: Sequence[Run], after: Sequence[Run], of: Quantity, alpha: f
     low, high = np.quantile(first.logs, (0.25, 0.75))
     # For normal noise, a median's standard error is 0.93 of the interquartile range over the root of n.
     error = 0.93 * float(high - low) / math.sqrt(len(first.logs))
-    return Estimate(typical, shift, count, interval, rounding, len(shared), counted, error, strays, inputs)
+    strays = _strays(groups or [(first.logs.tolist(), second.logs.tolist())], shift)
+    return Estimate(typical, shift, count, interval, rounding, len(shared), counted, error, *strays, inputs)
+
+
+def _strays(
+    groups: Sequence[tuple[list[float], list[float]]], shift: float
+) -> tuple[tuple[int, int], tuple[float, float]]:
+    """The runs far above what is usual for their input, and what they add. Ranks all but ignore them."""
+    before, after = list[float](), list[float]()
+    for earlier, later in groups:
+        usual = min(median(earlier), median(later) - shift)
+        before += [log - usual for log in earlier]
+        after += [log - shift - usual for log in later]
+    limit = max(_STRAY_DEVIATIONS * median(map(abs, before + after)), _LEAST_STRAY)
+    old, new = ([math.expm1(min(log, _WIDEST)) for log in side if log > limit] for side in (before, after))
+    return (len(old), len(new)), (1 + sum(old) / len(before), 1 + sum(new) / len(after))
 
 
 def _sample(figures: Sequence[tuple[str, Figure]]) -> Sample:
@@ -133,4 +148,9 @@ def summed(tasks: Sequence[Estimate]) -> Estimate:
 
     rounding = sum(task.rounding * task.after / after for task in tested)
     largest = max(tested, key=lambda task: task.after)
-    return Estimate(before, shift, largest.count, interval, rounding, counted=largest.counted)
+    strays = sum(task.strays[0] for task in tasks), sum(task.strays[1] for task in tasks)
+    excess = (
+        sum(task.before * task.excess[0] for task in tasks) / before,
+        sum(task.after * task.excess[1] for task in tasks) / after,
+    )
+    return Estimate(before, shift, largest.count, interval, rounding, 0, largest.counted, 0, strays, excess)

@@ -105,6 +105,7 @@ class Comparison:
     before: Side
     after: Side
     tolerance: float
+    results: tuple[Difference, ...] = ()  # The columns that were marked as results.
 
 
 def verdict_word(verdict: Verdict, *, of_time: bool = True) -> str:

@@ -18,8 +18,6 @@ Values = NDArray[np.float64]
 
 _MOST_LISTED = 250_000  # More pairs than this are counted, not listed.
 _MOST_EXACT = 900  # Beyond so many pairs, the rank statistics are close to normal.
-_FEWEST_WITH_STRAYS, _MOST_WITH_STRAYS = 8, 19  # Fewer runs cannot spare any, and more do not need to.
-_STRAY_DEVIATIONS, _LEAST_STRAY = 4, math.log(1.15)
 
 
 class Shift(NamedTuple):
@@ -41,22 +39,6 @@ def unpaired(before: Values, after: Values, alpha: float) -> Shift:
         return int(np.searchsorted(second, first + limit, side="right").sum())
 
     return _ranked(partial(_select, at_most, second[0] - first[-1], second[-1] - first[0]), pairs, outside)
-
-
-def without_strays(before: Values, after: Values) -> tuple[Values, Values]:
-    """Among ten runs, two strays can hide any change from a rank test.
-
-    They are picked from both sides pooled, blind to the side, so that the test keeps its level.
-    """
-    if not _FEWEST_WITH_STRAYS <= min(len(before), len(after)) <= _MOST_WITH_STRAYS:
-        return before, after
-    pooled = np.sort(np.concatenate([before, after]))
-    middle = np.median(pooled)
-    far = middle + max(_STRAY_DEVIATIONS * np.median(np.abs(pooled - middle)), _LEAST_STRAY)
-    limit = max(far, pooled[-1 - len(pooled) // 5])
-    first, second = before[before <= limit], after[after <= limit]
-    most_stay = len(first) >= 0.7 * len(before) and len(second) >= 0.7 * len(after)
-    return (first, second) if most_stay else (before, after)
 
 
 def paired(differences: Values, alpha: float) -> Shift:

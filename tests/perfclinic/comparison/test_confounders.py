@@ -20,6 +20,16 @@ def differing(column, before, after, **options):
         ("time step", "0.1", "0.2"),
         ("flags", "", "-O3"),
         ("input", "small", "large"),
+        ("host", "n0{}".format, "n1{}".format),
+        ("system size", 1000, 500),
+        ("end time", 10, 5),
+        ("t_final", 2.5, 1.5),
+        ("energy cutoff (eV)", 520, 400),
+        ("cpu time", 99, 79),
+        ("date", "2026-01-01", "2026-01-02"),
+        ("atoms", lambda n: 1000 + n, lambda n: 500 + n),
+        ("atoms", lambda n: 1000 + 10 * n, lambda n: 925 + 10 * n),
+        ("mesh", "fine{}".format, "coarse{}".format),
     ],
 )
 def test_a_systematic_difference_confounds_unless_it_was_meant(column, before, after):
@@ -27,16 +37,55 @@ def test_a_systematic_difference_confounds_unless_it_was_meant(column, before, a
     assert [each.column for each in found.confounders] == [column]
     assert found.tasks[0].time.verdict == found.total.time.verdict == "inconclusive"
     assert differing(column, before, after, changed=[column.upper()]).total.time.verdict == "faster"
+    marked = differing(column, before, after, results=[column])
+    assert (marked.total.time.verdict, marked.changed, len(marked.results)) == ("faster", (), 1)
+
+
+@pytest.mark.parametrize("column", ["size", "system size", "end time", "t_final", "bytes", "grid"])
+@pytest.mark.parametrize("inputs", [10, 5])
+def test_a_setting_that_changed_for_each_paired_input_confounds(column, inputs):
+    def side(time, size):  # Halved, most sizes are still on both sides.
+        return table({"a": time}, input=lambda n: n % inputs, **{column: lambda n: size << n % inputs})
+
+    found = compared(side(100, 64), side(50, 32))
+    assert ([each.column for each in found.confounders], found.total.time.verdict) == (
+        [column],
+        "inconclusive",
+    )
+    assert compared(side(100, 64), side(50, 64)).total.time.verdict == "faster"
+
+
+def test_paired_runs_have_their_own_ids_moments_hosts_and_results():
+    def side(time, first):
+        own = {"job id": lambda n: first + n, "end time": lambda n: f"{first}:0{n}:00"}
+        own |= {"cpu time (s)": lambda n: time + n / 9, "host": lambda n: (first + n) % 2}
+        return table({"a": time}, input=str, **own)
+
+    found = compared(side(100, 10), side(50, 21))
+    assert (found.confounders, found.total.time.verdict) == ((), "faster")
+    assert [note.id for note in found.notes] == ["result-differs"]
+
+
+def test_jobs_on_other_hosts_are_confounded():
+    def listing(first, minutes):
+        rows = (f"{n}|solve|COMPLETED|00:{minutes}:0{n % 10}|cn{n}" for n in range(first, first + 10))
+        return "JobID|JobName|State|Elapsed|NodeList\n" + "\n".join(rows) + "\n"
+
+    found = compared(listing(100, 20), listing(200, 10))
+    assert ([each.column for each in found.confounders], found.total.time.verdict) == (
+        ["NodeList"],
+        "inconclusive",
+    )
 
 
 @pytest.mark.parametrize(
     ("column", "before", "after"),
     [
-        ("run_id", "r1", "r2"),
+        ("run_id", "a{}".format, "b{}".format),
         ("repeat", str, lambda n: n + 10),
-        ("date", "2026-01-01", "2026-01-02"),
-        ("recorded", "2026-01-01 10:00", "2026-01-02 10:00"),
-        ("cpu time", 99, 79),
+        ("recorded", "2026-01-01 10:0{}".format, "2026-01-02 10:0{}".format),
+        ("cpu time", lambda n: 99 + n / 10, lambda n: 79 + n / 10),
+        ("atoms", lambda n: 1000 + 2 * n, lambda n: 1001 + 2 * n),
         ("score", lambda n: 1 + n / 7, lambda n: 5 + n / 7),
         ("host", lambda n: f"n{n % 2}", lambda n: f"n{int(n < 6)}"),
     ],

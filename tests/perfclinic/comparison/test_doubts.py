@@ -1,7 +1,7 @@
 import pytest
 
 from perfclinic.model.errors import InputError
-from tests.perfclinic.comparison import NOISE, compared, table
+from tests.perfclinic.comparison import NOISE, compared, table, times
 
 
 def by_input(*times, repeats=1):
@@ -30,7 +30,7 @@ def test_opposite_changes_are_not_no_change():
 
 
 def test_one_stray_input_leaves_the_verdict():
-    assert compared(by_input(*[10] * 12), by_input(300, *[9] * 11)).total.time.verdict == "faster"
+    assert compared(by_input(*[10] * 12), by_input(20, *[9] * 11)).total.time.verdict == "faster"
 
 
 @pytest.mark.parametrize(("time", "verdict"), [(5, "inconclusive"), (10, "inconclusive"), (20, "slower")])
@@ -40,15 +40,25 @@ def test_failures_cannot_flatter_a_side(time, verdict):
     assert found.tasks[0].time.verdict == found.total.time.verdict == verdict
 
 
-@pytest.mark.parametrize(("slow", "verdict"), [(2, "no_change"), (3, "inconclusive")])
-def test_a_fault_in_some_runs_is_not_no_change(slow, verdict):
-    steady = [f"{100 + at / 100:.3f}" for at in range(10)]
-    after = [*steady[slow:], *(f"{500 + at}.000" for at in range(slow))]
-    found = compared("\n".join(["time", *steady]), "\n".join(["time", *after]))
-    assert found.total.time.verdict == verdict
-    assert ("0% of its runs were unusually slow before and 30% after" in found.total.time.reason) == (
-        slow == 3
-    )
+@pytest.mark.parametrize("typical", [100, 90])
+@pytest.mark.parametrize(("slow", "runs"), [(1, 10), (2, 10), (3, 10), (1, 5), (3, 30), (10, 100)])
+def test_a_fault_in_some_runs_is_neither_no_change_nor_faster(typical, slow, runs):
+    before = [f"{100 + at / 10000:.4f}" for at in range(runs)]
+    after = [f"{typical * (5 if at < slow else 1) + at / 10000:.4f}" for at in range(runs)]
+    time = compared(times(*before), times(*after)).total.time
+    assert time.verdict == "inconclusive"
+    assert f"(0 before, {slow} after)" in time.reason
+    assert f"{typical / 100 * (1 + 4 * slow / runs) - 1:+.1%}" in time.reason
+
+
+def test_slow_runs_of_a_small_task_count_in_the_total():
+    after = table({"large": 100}) + "".join(f"\nsmall,{40 if at < 2 else 4}.00{at}" for at in range(10))
+    assert compared(table({"large": 100, "small": 4}), after).total.time.verdict == "inconclusive"
+
+
+def test_a_task_that_no_longer_finishes_leaves_no_total():
+    found = compared(table({"a": 10, "b": 90}), table({"a": 5}) + "\nb,TIMEOUT")
+    assert (found.tasks[0].time.verdict, found.total.time.verdict) == ("faster", "inconclusive")
 
 
 def test_both_sides_use_one_time_column_in_any_order():

@@ -71,11 +71,11 @@ def test_more_tasks_widen_the_interval():
     assert among[0] < alone[0] < alone[1] < among[1]
 
 
-def test_strays_are_set_aside_and_named():
+def test_one_slow_run_is_named_and_leaves_the_verdict():
     before, after = ([f"{time * noise:.2f}" for noise in NOISE] for time in (100, 90))
-    found = compared(times(*before), times(*after[:7], 200, 250, 300))
+    found = compared(times(*before), times(*after[:9], 200))
     assert found.total.time.verdict == "faster"
-    assert "0 before, 3 after" in found.notes[0].message
+    assert "0 before, 1 after" in found.notes[0].message
 
 
 def test_two_runs_give_no_interval():
