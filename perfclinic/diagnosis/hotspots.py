@@ -2,10 +2,8 @@
 
 from collections.abc import Iterator
 
-from perfclinic.model.facts import Run
 from perfclinic.model.formatting import counted, percent
 from perfclinic.model.result import Hotspot, Profile
-from perfclinic.readers import gpu
 from perfclinic.readers.registry import title_of
 from perfclinic.selection.pool import Pool
 
@@ -21,13 +19,10 @@ def profiles(pool: Pool) -> Iterator[Profile]:
             time, calls = (pool.of(run, metric, share.scope) for metric in ("self_time", "calls"))
             terms = [pool.term(fact) if fact else None for fact in (time, calls)]
             hotspots.append(Hotspot(share.scope, share.value, pool.term(share), *terms))
-        noun, covered = _noun(run), sum(fact.value for fact in shown)
+        noun = "Kernel" if pool.of(run, "kernel_launches") else "Function"
+        covered = sum(fact.value for fact in shown)
         rest = f"These hold {percent(min(covered, 1))} of the profiled time." * (covered < 0.995)
         if others := len(shares) - len(shown):
             rest += f" Not listed: at least {counted(others, 'smaller ' + noun.lower())}."
         title = ", ".join(filter(None, [title_of(run.format), run.label]))
         yield Profile(title, run.source.name, noun, tuple(hotspots), rest.strip())
-
-
-def _noun(run: Run) -> str:
-    return "Kernel" if run.format in [reader.format for reader in gpu.READERS] else "Function"

@@ -17,7 +17,8 @@ NCU_METRICS = (
     "sm__inst_executed_pipe_tensor.sum",
     "dram__bytes_read.sum",
     "dram__bytes_write.sum",
-    *(f"sm__sass_thread_inst_executed_op_{p}{op}_pred_on.sum" for p in "dfh" for op in ("add", "mul", "fma")),
+    # A pattern, because only some GPUs have the packed fadd2, fmul2 and ffma2.
+    r"regex:sm__sass_thread_inst_executed_op_[dfh](add|mul|fma)2?_pred_on\.sum$",
 )
 
 

@@ -1,15 +1,18 @@
 """Which run's I/O counts, and its shares of the runtime."""
 
 from dataclasses import replace
-from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact, Run, Working
 from perfclinic.model.result import Choice
+from perfclinic.readers.commands import program_of
 from perfclinic.selection.pool import Pool
 
 LABELS = {"read": "Read share", "write": "Write share", "meta": "Metadata share (not in the score)"}
-WHY = "Timed calls come before a sampled share, a complete log before a partial one, then the longest run."
+WHY = (
+    "Timed calls come before a sampled share, a complete log before a partial one, "
+    "single ranks before totals, then the longest run."
+)
 
 
 class Share(NamedTuple):
@@ -21,24 +24,27 @@ class Share(NamedTuple):
         return Working(label, self.formula, pool.terms(*self.parts), pool.term(self.fact))
 
 
+def own_runs(pool: Pool, metric: str) -> list[Run]:
+    """A file system benchmark's I/O is not the code's, unless the request names that very benchmark."""
+    name = str(pool.typed.get("code.name", "")).casefold()
+    runs = [run for run in pool.runs_with(metric, "profile", "calibration") if pool.of(run, metric)]
+    return [run for run in runs if run.purpose == "profile" or program_of(run.command).casefold() == name]
+
+
 def io_run(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
     """The profiled run whose I/O is judged. Several runs are alternatives, and are never combined."""
 
     def rank(run: Run) -> tuple[bool, bool, bool, float, int]:
-        share, elapsed = pool.of(run, "io_fraction"), pool.of(run, "elapsed")
-        sampled, partial = not pool.of(run, "read_time"), bool(share and share.bound == "lower")
-        return is_benchmark(run), sampled, partial, -elapsed.value if elapsed else 0, -(run.ranks or 0)
+        elapsed, time = (
+            pool.of(run, "elapsed"),
+            pool.of(run, "busiest_read_time") or pool.of(run, "read_time"),
+        )
+        sampled, partial = not time, bool(time and time.bound == "lower")
+        means_only = not pool.of(run, "busiest_read_time")
+        return sampled, partial, means_only, -elapsed.value if elapsed else 0, -(run.ranks or 0)
 
-    runs = [run for run in pool.runs_with("io_fraction", "profile") if pool.of(run, "io_fraction")]
-    return (
-        pool.choose_run("io.run", "Run whose I/O is scored", sorted(runs, key=rank), WHY)
-        if runs
-        else (None, ())
-    )
-
-
-def is_benchmark(run: Run) -> bool:
-    return PurePosixPath(run.command.partition(" ")[0]).name.lower() in ("ior", "mdtest")
+    runs = sorted(own_runs(pool, "io_fraction"), key=rank)
+    return pool.choose_run("io.run", "Run whose I/O is scored", runs, WHY) if runs else (None, ())
 
 
 def typed_shares(pool: Pool) -> dict[str, Share]:
@@ -53,8 +59,10 @@ def typed_shares(pool: Pool) -> dict[str, Share]:
     return shares
 
 
-def timed_shares(pool: Pool, run: Run) -> dict[str, Share]:
-    runtime, times = pool.of(run, "elapsed"), {part: pool.of(run, f"{part}_time") for part in LABELS}
+def timed_shares(pool: Pool, run: Run, *, slowest: bool = False) -> dict[str, Share]:
+    """Means over ranks, or the slowest rank's. Empty where the run does not have them."""
+    whose = "busiest_" if slowest else ""
+    runtime, times = pool.of(run, "elapsed"), {part: pool.of(run, f"{whose}{part}_time") for part in LABELS}
     if not (runtime and times["read"] and times["write"]):
         return {}
     return {part: _share(pool, part, time, runtime) for part, time in times.items() if time}

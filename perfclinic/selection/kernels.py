@@ -10,6 +10,7 @@ from perfclinic.selection.gpu_profiles import chosen_profiles
 from perfclinic.selection.pool import Pool
 
 MOST_WALKS = 5
+TENSOR_SIGNS = ("gpu_tensor_instructions", "gpu_tensor_activity", "gpu_tensor_kernel")
 MOST_OF_THE_TIME, LEAST_SHARE = 0.8, 0.05
 
 
@@ -51,6 +52,20 @@ def leading_kernels(pool: Pool) -> list[Fact]:
             break
         leading.append(share)
     return leading
+
+
+def tensor_kernels(pool: Pool, names: Collection[str]) -> dict[str, Fact]:
+    """Those that ran tensor instructions, with the sign of it. A name tells only where no counter does."""
+    signs: dict[str, list[Fact]] = {name: [] for name in names}
+    for run in pool.runs_with("kernel_launches"):
+        for name, theirs in same_kernels(names, pool.scoped(run, "calls")).items():
+            signs[name] += filter(None, (pool.of(run, metric, theirs) for metric in TENSOR_SIGNS))
+    found = {}
+    for name, facts in signs.items():
+        counted = [fact for fact in facts if fact.metric != "gpu_tensor_kernel"]
+        if sign := next((fact for fact in counted or facts if fact.value), None):
+            found[name] = sign
+    return found
 
 
 def same_kernels(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:

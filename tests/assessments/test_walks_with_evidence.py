@@ -18,6 +18,8 @@ LAUNCHES = HEADER + "".join(
     for number, (name, time, waves) in enumerate([("push<int>(float *)", 600, 0.5), ("gather", 400, 8)])
     for section, metric, unit, value in [
         ("GPU Speed Of Light Throughput", "Duration", "usecond", time),
+        ("GPU Speed Of Light Throughput", "Memory Throughput", "%", 20),
+        ("GPU Speed Of Light Throughput", "Compute (SM) Throughput", "%", 20),
         ("Launch Statistics", "Waves Per SM", "", waves),
         ("Occupancy", "Achieved Occupancy", "%", 50),
     ]

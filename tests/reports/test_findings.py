@@ -71,7 +71,8 @@ def test_a_lead_is_no_finding_and_names_the_measurement_that_it_waits_for():
 
 
 def test_a_slight_flaw_takes_one_line():
-    result = walked({"gpu_running_share": "0.9", "gpu_waves": "0.99"})
+    idle = {"gpu_compute_throughput": "0.1", "gpu_memory_throughput": "0.1"}
+    result = walked({"gpu_running_share": "0.9", "gpu_waves": "0.99", **idle})
     assert "Too few blocks to fill the GPU (at best 1.01×)" in section(result, "findings")
     assert "Too few blocks" not in section(result, "first-page")
 

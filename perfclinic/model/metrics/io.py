@@ -2,6 +2,8 @@
 
 from perfclinic.model.metrics.metric import Metric
 
+CACHED = 3  # Storage seldom reads this many times faster than it writes.
+
 METRICS = {
     "read_time": Metric("Read time per rank", "s"),
     "write_time": Metric("Write time per rank", "s"),
@@ -35,7 +37,13 @@ METRICS = {
     "file_seeks": Metric("POSIX seek calls", "count"),
     "largest_meta_time": Metric("Largest POSIX metadata time of a record", "s"),
     "meta_share_of_io": Metric("Share of the I/O time spent on metadata", "ratio"),
-    # The slowest rank, and balance.
+    # The rank that spends longest reading and writing, which need not be the slowest at either.
+    "busiest_read_time": Metric("Read time of the rank with most I/O", "s"),
+    "busiest_write_time": Metric("Write time of the rank with most I/O", "s"),
+    "busiest_meta_time": Metric("What metadata adds to the slowest rank's time", "s"),
+    "least_busiest_time": Metric("Least that the slowest rank can have spent reading and writing", "s"),
+    "most_busiest_time": Metric("Most that the slowest rank can have spent reading and writing", "s"),
+    # The slowest rank in each respect, and balance.
     "slowest_io_time": Metric("I/O time of the slowest rank, with metadata", "s"),
     "slowest_read_time": Metric("Read time of the slowest rank", "s"),
     "slowest_write_time": Metric("Write time of the slowest rank", "s"),

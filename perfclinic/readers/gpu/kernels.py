@@ -1,5 +1,6 @@
 """Adds up launches by kernel as they stream past, and turns the totals into facts."""
 
+import re
 from collections.abc import Mapping
 
 from perfclinic.model.facts import Bound, Run
@@ -10,6 +11,36 @@ from perfclinic.readers.collector import Collector
 MOST_KERNELS, LEADING = 10_000, 200
 # The method's weights, which make single-precision equivalents.
 PRECISIONS = {"gpu_flops_double": 2.0, "gpu_flops_single": 1.0, "gpu_flops_half": 0.5}
+# How cuBLAS, cuDNN, CUTLASS, FlashAttention and Tensile name the kernels that use tensor or matrix cores.
+TENSOR_KERNEL = re.compile(
+    r"nvjet_|tensorop|wmma|gmma|_tensor\d+x|warpgroupsize|_[hsdi](884|1688|8816|16816|16832)"
+    r"|flash_(fwd|bwd)|^Cijk_\w*?_MI\d"
+)
+
+
+class Listing:
+    """The times and percentages of a table's rows, which show whether it was shortened."""
+
+    def __init__(self) -> None:
+        self.time, self._longest, self._step = 0.0, (0.0, 0.0), 1.0
+
+    def add(self, time: float, percent: float | None) -> None:
+        self.time += time
+        self._longest = max(self._longest, (time, percent or 0.0))
+        if percent and not percent.is_integer():  # Some versions of nsys round down to whole numbers.
+            self._step = 0.1
+
+    @property
+    def covered(self) -> float:
+        """The rows' share of the time that the tool took its percentages of."""
+        time, percent = self._longest
+        if not (time and percent) or 100 * time / self.time <= percent + self._step:
+            return 1.0
+        return self.time / time * percent / 100
+
+    @property
+    def warning(self) -> str:
+        return f"The rows hold {100 * self.covered:.3g}% of the time, so the totals are lower bounds."
 
 
 class Tally:
@@ -47,7 +78,16 @@ class Kernels:
         self.tallies: dict[str, Tally] = {}
         self.devices: set[object] = set()
         self.cut = False  # Launches are missing, so every sum is a lower bound.
+        self.covered = 1.0  # Their share of the time in all kernels, where a shortened list gives it.
         self.flops_bound: Bound = "exact"
+        self.count_bound: Bound = "exact"
+        self._occupancies: set[float] = set()  # The lowest and the highest.
+
+    def launched(self, name: str, line: int, time: float | None, figures: Mapping[str, float]) -> None:
+        self.named(name, line).add(time, figures)
+        if (occupancy := figures.get("gpu_occupancy")) is not None:
+            seen = (*self._occupancies, occupancy)
+            self._occupancies = {min(seen), max(seen)}
 
     def named(self, name: str, line: int) -> Tally:
         if name not in self.tallies and len(self.tallies) >= MOST_KERNELS:
@@ -65,25 +105,48 @@ class Kernels:
         for tally in self.tallies.values():
             whole.absorb(tally)
         self._totals(collector, run, whole, "")
-        collector.add(run, "gpu_count", len(self.devices), whole.line, place="devices named in the launches")
+        self._occupancy_range(collector, run, whole)
+        place = "devices named in the launches"
+        collector.add(run, "gpu_count", len(self.devices), whole.line, place=place, bound=self.count_bound)
         if 0 < whole.timed < whole.launches:
             lacking = f"{whole.launches - whole.timed} of {whole.launches}"
             collector.warn(f"{lacking} launches have no duration, so they count in no time or mean.")
         named = [name for name in self.tallies if name]
         leading = sorted(named, key=lambda name: -self.tallies[name].time)[:LEADING]
+        all_time = whole.time / self.covered
+        bound: Bound = "upper" if self.cut and self.covered == 1 else "exact"
         for name in leading:
             tally = self.tallies[name]
             self._totals(collector, run, tally, name)
             if whole.time and tally.timed:
-                place = "share of the time in kernels"
-                collector.add(run, "time_share", tally.time / whole.time, tally.line, place=place, scope=name)
+                share, place = tally.time / all_time, "share of the time in kernels"
+                collector.add(run, "time_share", share, tally.line, place=place, scope=name, bound=bound)
+            if TENSOR_KERNEL.search(name[:500]):
+                collector.add(run, "gpu_tensor_kernel", True, tally.line, place="its name", scope=name)
         if "kernel_launches" not in collector.values:
             collector.headline(run, "kernel_launches", "kernel_time", "gpu_flops", "gpu_peak")
             if (occupancy := collector.value(run, "gpu_occupancy")) is not None:
                 collector.values["occupancy"] = occupancy
             if whole.time and leading:
-                share = self.tallies[leading[0]].time / whole.time
+                share = self.tallies[leading[0]].time / all_time
                 collector.values |= {"top_function": leading[0], "top_function_fraction": share}
+
+    def _occupancy_range(self, collector: Collector, run: Run, whole: Tally) -> None:
+        """Where a launch lacks its duration or its occupancy, the weighted mean is only bounded."""
+        if not self._occupancies:
+            return
+        count, _, time, weighted = whole.figures["gpu_occupancy"]
+        is_timed = whole.timed == whole.launches and whole.time
+        if count == whole.launches:
+            if is_timed:
+                return
+            least, most = min(self._occupancies), max(self._occupancies)
+        elif is_timed:
+            least, most = weighted / whole.time, (weighted + whole.time - time) / whole.time
+        else:
+            least, most = 0, 1
+        for metric, value in (("least_gpu_occupancy", least), ("most_gpu_occupancy", most)):
+            collector.add(run, metric, value, whole.line, place="whatever the launches lack")
 
     def _totals(self, collector: Collector, run: Run, tally: Tally, scope: str) -> None:
         def add(metric: str, value: float, how: str, count: float, bound: Bound = "exact") -> None:
@@ -117,6 +180,8 @@ class Kernels:
             count = min(tally.figures[metric][0] for metric in present)
             total = sum(tally.figures[metric][1] * PRECISIONS[metric] for metric in present)
             add("gpu_flops", total, "sum", count, bound_of(count, self.flops_bound))
+            if self.flops_bound == "upper" and bound_of(count) == "lower" and not scope:
+                add("gpu_flops_unbounded", True, "sum", count)
 
     def label(self, *names: str) -> str:
         return ", ".join([*filter(None, names), counted(len(self.tallies), "kernel")])

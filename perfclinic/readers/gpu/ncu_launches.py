@@ -10,11 +10,15 @@ from perfclinic.readers.gpu.ncu_metrics import DEVICE_NAME, column
 Launch = dict[str, float]
 
 WARP = 32
+# The operations of one thread's instruction, as in ncu's rooflines. Half precision works on pairs.
 OPERATIONS = {
-    f"gpu_flops_{precision}": (f"{letter}add", f"{letter}mul", f"{letter}fma")
-    for letter, precision in (("d", "double"), ("f", "single"), ("h", "half"))
+    "gpu_flops_double": {"dadd": 1, "dmul": 1, "dfma": 2},
+    "gpu_flops_single": {"fadd": 1, "fmul": 1, "ffma": 2, "fadd2": 2, "fmul2": 2, "ffma2": 4},
+    "gpu_flops_half": {"hadd": 2, "hmul": 2, "hfma": 4},
 }
 COUNTERS = frozenset(name for names in OPERATIONS.values() for name in names)
+UNPACKED = frozenset(name for name in COUNTERS if not name.endswith("2"))
+PACKED_MAJOR = 10  # The compute capability that has fadd2, fmul2 and ffma2.
 # Single-precision lanes of a multiprocessor, by compute capability (CUDA C++ Programming Guide).
 LANES = dict.fromkeys([(6, 0), (7, 0), (7, 2), (7, 5), (8, 0)], 64)
 LANES |= dict.fromkeys([(6, 1), (6, 2), (8, 6), (8, 7), (8, 9), (9, 0), (10, 0), (12, 0)], 128)
@@ -46,12 +50,16 @@ class Profile:
         self._launch: Launch = {}
         self._kernel, self._launch_line = "", 0
         self._rows = self._rows_before = 0
+        self._packs = False
 
-    def start(self, kernel: str, line: int, process: str, program: str, device: object) -> None:
+    def start(
+        self, kernel: str, line: int, process: str, program: str, device: object, capability: str
+    ) -> None:
         self._finish()
         self.launches += 1
         self._kernel, self._launch_line = kernel, line
         self._processes[process] = program
+        self._packs = capability.startswith(f"{PACKED_MAJOR}.")
         self.kernels.devices.add(device)
 
     def put(self, name: str, unit: str, text: str, line: int) -> None:
@@ -104,7 +112,7 @@ class Profile:
         _derive(launch, figures)
         if "clock_khz" in launch:
             self._peaks.add(_peak(launch))
-        self.kernels.named(self._kernel, self._launch_line).add(launch.get("time"), figures)
+        self.kernels.launched(self._kernel, self._launch_line, launch.get("time"), figures)
         self._launch, self._launch_line, self._rows_before, self._rows = {}, 0, self._rows, 0
 
     def _count_operations(self, launch: Launch, figures: Launch) -> None:
@@ -112,17 +120,20 @@ class Profile:
             for name in COUNTERS:
                 if name not in launch and f"{name}_rate" in launch:
                     launch[name] = launch[f"{name}_rate"] * cycles
-        for metric, (add, mul, fma) in OPERATIONS.items():
-            if add in launch or mul in launch or fma in launch:
-                figures[metric] = launch.get(add, 0) + launch.get(mul, 0) + 2 * launch.get(fma, 0)
-        if not (launch.keys() >= COUNTERS or COUNTERS.isdisjoint(launch)):
-            self._uncounted |= COUNTERS.difference(launch)
+        for metric, weights in OPERATIONS.items():
+            if counts := [launch[name] * weight for name, weight in weights.items() if name in launch]:
+                figures[metric] = sum(counts)
+        if not COUNTERS.isdisjoint(launch):
+            packs = self._packs or launch.get("major") == PACKED_MAJOR
+            self._uncounted |= (COUNTERS if packs else UNPACKED).difference(launch)
 
     def _report(self) -> None:
         collector, programs = self.collector, sorted(set(self._processes.values()))
         model = " and ".join(sorted(self._models))[:200]
+        device = model if len(self._models) == 1 else ""
         command = programs[0] if len(programs) == 1 else ""
-        run = collector.run("profile", self.line, label=self.kernels.label(command, model), command=command)
+        label = self.kernels.label(command, model)
+        run = collector.run("profile", self.line, label=label, command=command, device=device)
         if len(self._peaks) == 1:
             place = "2 × single-precision lanes × clock rate, from the device's attributes"
             first = min(tally.line for tally in self.kernels.tallies.values())
@@ -132,9 +143,10 @@ class Profile:
             lacking = ", ".join(sorted(self._uncounted))
             collector.warn(f"{lacking} were not counted, so the operations are a lower bound.")
         if len(self._processes) > len(self.kernels.devices):
+            self.kernels.count_bound = "lower"  # A process that sees only its own GPU calls it device 0.
             collector.warn(
-                f"{len(self._processes)} processes name fewer devices, so they are taken to share. "
-                "If each had its own GPU, profile one of them."
+                f"{len(self._processes)} processes name fewer devices, so the number of GPUs is not known. "
+                "Profile one of the processes."
             )
         self.kernels.report(collector, run)
         if model:

@@ -72,10 +72,12 @@ LABELS = sorted({"Duration", *(n for n in (*_SHARE_KEYS, *_AMOUNT_KEYS, *_COUNT_
 DEVICE_NAME = "device__attribute_display_name"
 
 _OPERATION = re.compile(
-    r"sm(?:sp)?__sass_thread_inst_executed_op_([dfh](?:add|mul|fma))_pred_on\.sum(\.per_cycle_elapsed)?"
+    r"sm(?:sp)?__sass_thread_inst_executed_op_([dfh](?:add|mul|fma)2?)_pred_on\.sum(\.per_cycle_elapsed)?"
 )
 _TENSOR_COUNT = re.compile(r"sm(?:sp)?__inst_executed_pipe_tensor\w*\.sum")
-_TENSOR_SHARE = re.compile(r"sm(?:sp)?__(?:inst_executed_)?pipe_tensor\w*\.avg\.pct_of_peak_sustained_\w+")
+_TENSOR_SHARE = re.compile(
+    r"sm(?:sp)?__(?:inst_executed_)?pipe_(?:tensor\w*|tc(?:_cycles_active)?)\.avg\.pct_of_peak_sustained_\w+"
+)
 _UNIT = re.compile(r"([KMGTP]?)(|byte|inst|cycle|sector|thread|warp|hz)s?(?:/(\w+))?")
 _PREFIXES = {"": 1.0, "K": 1e3, "M": 1e6, "G": 1e9, "T": 1e12, "P": 1e15}
 

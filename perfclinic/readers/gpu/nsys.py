@@ -5,6 +5,7 @@ import re
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import SECONDS, cells_of, number
+from perfclinic.readers.gpu.kernels import Listing
 from perfclinic.readers.gpu.nsys_reports import Reports
 from perfclinic.readers.reader import Reader
 
@@ -18,8 +19,13 @@ SUMMARIES: dict[tuple[str, ...], str] = {
     ("Total Time", "Instances", "Name"): "kernel",
     ("Total Time", "Count", "Operation"): "memory",
     ("Total Time", "Operations", "Operation"): "memory",
+    ("Total Time", "Operations", "Name"): "memory",
     ("Total Time", "Num Calls", "Name"): "api",
+    ("Total Time", "Calls", "Name"): "api",
 }
+CUDA_CALL = re.compile(r"cu(da)?[A-Z]")  # The system's calls are reported under the same header.
+# `nsys stats` names its database before each report, and `nsys profile` its raw data at the end of a run.
+RECORDING = re.compile(r"\s*+(?:Processing \[([^\]]+)\] with |Generating '.+\.qdstrm')")
 
 
 class Table:
@@ -31,7 +37,7 @@ class Table:
         self.kind = SUMMARIES.get(tuple(name for name in self.names if name not in STATISTICS), "")
         if self.is_csv and {"Start", "Duration", "GrdX", "Name"} <= set(self.names):
             self.kind = "trace"
-        self.percent, self.rows = 0.0, 0
+        self.listing, self.is_open = Listing(), False
 
     def cells(self, line: str) -> list[str]:
         return cells_of(line) if self.is_csv else line.strip().split(None, len(self.names) - 1)
@@ -44,73 +50,92 @@ class Table:
         return None if value is None or scale is None else value * scale
 
 
+class Parser:
+    """A run's reports come in any order. The next run begins where one repeats, or the database changes."""
+
+    def __init__(self, collector: Collector) -> None:
+        self.collector, self.has_reports = collector, False
+        self._table: Table | None = None
+        self._reports: Reports | None = None
+        self._database = ""
+
+    def feed(self, line: str, at: int) -> None:
+        if recorded := RECORDING.match(line):
+            self._close_table()
+            if not recorded[1] or self._database not in ("", recorded[1]):
+                self.close_run()
+            self._database = recorded[1] or ""
+        elif HEADER.match(line) or line.lstrip().startswith("** "):
+            self._close_table()
+            self._table = Table(line, at)
+            self.has_reports |= self._table.kind not in ("", "api")
+        elif line.startswith("SKIPPED: ") and "CUDA" in line:
+            self.collector.warn(f"nsys says: “{line.strip()[:300]}”", at)
+        elif self._table and self._table.kind and re.match(r'\s*+"?\d', line):
+            self._take(self._table, line, at)
+
+    def close_run(self) -> None:
+        self._close_table()
+        if self._reports:
+            self._reports.report(self.collector)
+        self._reports = None
+
+    def _close_table(self) -> None:
+        table, self._table = self._table, None
+        if self._reports and table and table.is_open and table.listing.covered < 1:
+            self._reports.lacks_rows(table.kind, table.listing.covered)
+            self.collector.warn(table.listing.warning, table.line)
+
+    def _open(self, table: Table) -> Reports:
+        if self._reports and not table.is_open and table.kind in self._reports.kinds:
+            self._reports.report(self.collector)
+            self._reports = None
+        self._reports = self._reports or Reports(table.line)
+        self._reports.kinds.add(table.kind)
+        table.is_open = True
+        return self._reports
+
+    def _take(self, table: Table, line: str, at: int) -> None:
+        cells = table.cells(line)
+        whole = len(cells) == len(table.names) and not (table.is_csv and line.count('"') % 2)
+        if whole and (self._event if table.kind == "trace" else self._summary)(table, cells, at):
+            return
+        if table.is_csv and len(cells) > 1:
+            if table.is_open or table.kind != "api":
+                self._open(table).lacks_rows(table.kind)
+            self.collector.warn("The row is cut short or damaged, so its report's totals are too low.", at)
+
+    def _event(self, table: Table, cells: list[str], line: int) -> bool:
+        start, time = table.seconds(cells, "Start"), table.seconds(cells, "Duration")
+        if start is None or time is None:
+            return False
+        device = cells[table.names.index("Device")] if "Device" in table.names else ""
+        self._open(table).event(cells[table.names.index("Name")].strip(), device, start, time, line)
+        return True
+
+    def _summary(self, table: Table, cells: list[str], line: int) -> bool:
+        time, count, name = table.seconds(cells, "Total Time"), number(cells[2], True), cells[-1].strip()
+        if time is None or not count or not name:
+            return False
+        table.listing.add(time, number(cells[0]))
+        if table.kind == "kernel":
+            self._open(table).kernel(name, time, round(count), table.seconds(cells, "Med"), line)
+        elif table.kind == "memory":
+            self._open(table).copy(name, time, line)
+        elif CUDA_CALL.match(name):
+            self._open(table).call(name, time, round(count), line)
+        return True
+
+
 def read(document: Document, collector: Collector) -> None:
     if document.head.startswith(MAGIC):
         raise collector.fault(f"this is Nsight Systems' binary report. Export it with: {COMMAND}")
-    reports: Reports | None = None
-    table: Table | None = None
-    for line_number, line in document.lines():
-        if HEADER.match(line) or line.lstrip().startswith(("Processing [", "** ")):
-            _close(table, reports, collector)
-            table = Table(line, line_number)
-            if table.kind and (not reports or table.kind in reports.kinds - {"api"}):
-                if reports:
-                    reports.report(collector)
-                reports = Reports(line_number)
-            if reports and table.kind:
-                reports.kinds.add(table.kind)
-        elif line.startswith("SKIPPED: ") and "CUDA" in line:
-            collector.warn(f"nsys says: “{line.strip()[:300]}”", line_number)
-        elif reports and table and table.kind and re.match(r'\s*+"?\d', line):
-            _take(line, line_number, table, reports, collector)
-    _close(table, reports, collector)
-    if reports:
-        reports.report(collector)
-        if not collector.values and reports.kinds != {"api"}:
-            raise collector.fault(f"the reports of nsys hold no rows. Export them again with: {COMMAND}")
-
-
-def _take(line: str, at: int, table: Table, reports: Reports, collector: Collector) -> None:
-    cells = table.cells(line)
-    whole = len(cells) == len(table.names) and not (table.is_csv and line.count('"') % 2)
-    if whole and (_event if table.kind == "trace" else _summary)(cells, at, table, reports):
-        table.rows += 1
-    elif table.is_csv and len(cells) > 1:
-        reports.traced.cut |= table.kind == "trace"
-        reports.summed.cut |= table.kind == "kernel"
-        collector.warn("The row is cut short or damaged, so its report's totals are too low.", at)
-
-
-def _event(cells: list[str], line: int, table: Table, reports: Reports) -> bool:
-    start, time = table.seconds(cells, "Start"), table.seconds(cells, "Duration")
-    if start is None or time is None:
-        return False
-    device = cells[table.names.index("Device")] if "Device" in table.names else ""
-    reports.event(cells[table.names.index("Name")].strip(), device, start, time, line)
-    return True
-
-
-def _summary(cells: list[str], line: int, table: Table, reports: Reports) -> bool:
-    time, count, name = table.seconds(cells, "Total Time"), number(cells[2], True), cells[-1].strip()
-    if time is None or not count or not name:
-        return False
-    table.percent += number(cells[0]) or 0
-    if table.kind == "kernel":
-        reports.kernel(name, time, round(count), table.seconds(cells, "Med"), line)
-    elif table.kind == "memory":
-        reports.copy(name, time, line)
-    else:
-        reports.call(name, time, round(count), line)
-    return True
-
-
-def _close(table: Table | None, reports: Reports | None, collector: Collector) -> None:
-    """Rows that are missing show in the percentages. Some versions round those down to whole numbers."""
-    if reports and table and table.kind in ("kernel", "memory") and 0 < table.percent < 99.5 - table.rows:
-        reports.summed.cut |= table.kind == "kernel"
-        collector.warn(
-            f"The rows add up to {table.percent:.0f}%, so the report's totals are too low.", table.line
-        )
+    parser = Parser(collector)
+    for at, line in document.lines():
+        parser.feed(line, at)
+    parser.close_run()
+    if parser.has_reports and not collector.values:
+        raise collector.fault(f"the reports of nsys hold no rows. Export them again with: {COMMAND}")
 
 
 READER = Reader(
@@ -119,7 +144,7 @@ READER = Reader(
     COMMAND,
     "Kernels, copies and idle time on the GPU",
     read,
-    marks=("Total Time (", "Total Time,", "CorrId"),
+    marks=("Total Time (", "Total Time,", "Total Time  ", "CorrId"),
     kind="bulk",
     claims=lambda head: head.startswith(MAGIC),
 )

@@ -3,12 +3,13 @@
 import re
 from collections import defaultdict
 
-from perfclinic.model.facts import Run
+from perfclinic.model.facts import Bound, Run
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.gpu.kernels import Kernels
 from perfclinic.readers.gpu.timeline import Timeline
 
 LAUNCHES = re.compile(r"cu(da)?(Graph)?Launch(?!HostFunc)")
+NUMBERED = re.compile(r"(.+) \(\d+\)")  # A device: its model and its index.
 # A plain copy blocks the host too.
 WAITS = re.compile(r"cu(da)?(Device|Stream|Event|Ctx|Thread)Synchronize|cu(da)?Memcpy(?!.*Async)")
 
@@ -22,6 +23,13 @@ class Reports:
         self._medians: dict[str, tuple[float, int, int]] = {}
         self._sums: dict[tuple[str, str], float] = defaultdict(float)
         self._lines: dict[str, int] = {}
+        self._cut: set[str] = set()  # The kinds of report that lack rows.
+        self._graph_launches = 0
+
+    def lacks_rows(self, kind: str, covered: float = 1) -> None:
+        self._cut.add(kind)
+        if kind == "kernel":
+            self.summed.covered = covered
 
     def kernel(self, name: str, time: float, count: int, middle: float | None, line: int) -> None:
         self.summed.named(name, line).add(time, {}, count)
@@ -34,15 +42,13 @@ class Reports:
         )
 
     def call(self, name: str, time: float, count: int, line: int) -> None:
-        if re.match("cu(da)?[A-Z]", name):  # The system's calls are reported under the same header.
-            waits, launches = bool(WAITS.match(name)), bool(LAUNCHES.match(name))
-            self._add(
-                "api",
-                line,
-                gpu_launch_calls=count * launches,
-                gpu_sync_calls=count * waits,
-                gpu_sync_time=time * waits,
-            )
+        waits, launch = bool(WAITS.match(name)), LAUNCHES.match(name)
+        if launch and launch[2]:
+            self._graph_launches += count
+        launches = count if launch else 0
+        self._add(
+            "api", line, gpu_launch_calls=launches, gpu_sync_calls=count * waits, gpu_sync_time=time * waits
+        )
 
     def event(self, name: str, device: str, start: float, time: float, line: int) -> None:
         self._timeline = self._timeline or Timeline(line)
@@ -55,36 +61,57 @@ class Reports:
             self._timeline.add(device, start, start + time, is_copy=not is_kernel)
 
     def report(self, collector: Collector) -> None:
-        kernels = self.summed if self.summed.tallies else self.traced
+        summed, traced = (sum(t.launches for t in k.tallies.values()) for k in (self.summed, self.traced))
+        kernels = self.summed if summed else self.traced
         if not (kernels.tallies or self._sums):
             return
-        run = collector.run("profile", self.line, label=kernels.label() if kernels.tallies else "")
+        models = {
+            named[1] if (named := NUMBERED.fullmatch(str(name))) else "" for name in self.traced.devices
+        }
+        label, device = kernels.label() if kernels.tallies else "", models.pop() if len(models) == 1 else ""
+        run = collector.run("profile", self.line, label=label, device=device)
         first = not collector.values
+        if self._lacks_graphs(max(summed, traced)):
+            self._cut |= {"kernel", "trace", "memory"}
+            collector.add(
+                run, "unseen_launches", self._graph_launches, self._lines["api"], place="GraphLaunch"
+            )
+            collector.warn(
+                f"The kernels of {self._graph_launches:,} graph launches are missing. "
+                "Record again with nsys profile --cuda-graph-trace=node."
+            )
+        elif "trace" in self._cut or 0 < traced < summed:
+            self._cut.add("trace")
+            collector.warn("The trace lacks some launches, so nothing is taken from its timeline.")
+        self.summed.cut, self.traced.cut = "kernel" in self._cut, "trace" in self._cut
         if kernels.tallies:
             kernels.devices = self.traced.devices
             kernels.report(collector, run)
         self._report_medians(collector, run)
-        summed, traced = (sum(t.launches for t in k.tallies.values()) for k in (self.summed, self.traced))
-        partial = self.traced.cut or 0 < traced < summed
-        if partial:
-            collector.warn("The trace lacks some launches, so nothing is taken from its timeline.")
-        elif self._timeline:
+        if self._timeline and not self.traced.cut:
             self._timeline.report(collector, run, with_copies=True)
         for (kind, metric), value in self._sums.items():
-            if kind != "trace" or not (partial or "memory" in self._lines):
-                collector.add(run, metric, value, self._lines[kind], place="sum over the report's rows")
+            if kind != "trace" or not (self.traced.cut or "memory" in self._lines):
+                bound: Bound = "lower" if kind in self._cut else "exact"
+                place = "sum over the report's rows"
+                collector.add(run, metric, value, self._lines[kind], place=place, bound=bound)
         if first:
             collector.headline(
                 run, "median_kernel_time", "gpu_busy_time", "gpu_exposed_copy_time", "gpu_copy_time"
             )
             collector.headline(run, "gpu_migration_time", "gpu_launch_calls", "gpu_sync_calls")
 
+    def _lacks_graphs(self, kernels: int) -> bool:
+        """By default nsys records a graph as a whole, and its reports list only the other launches."""
+        plain = self._sums.get(("api", "gpu_launch_calls"), 0) - self._graph_launches
+        return bool(self._graph_launches) and (kernels <= plain or kernels < self._graph_launches)
+
     def _report_medians(self, collector: Collector, run: Run) -> None:
         remaining = sum(count for _, count, _ in self._medians.values()) / 2
         for name, (middle, count, line) in sorted(self._medians.items(), key=lambda item: item[1]):
             if collector.value(run, "calls", name):
                 collector.add(run, "median_kernel_time", middle, line, scope=name)
-            if 0 < remaining <= count:
+            if 0 < remaining <= count and not self.summed.cut:
                 place = "estimated as the median of the kernel that holds the middle launch"
                 collector.add(run, "median_kernel_time", middle, line, place=place)
             remaining -= count

@@ -6,6 +6,7 @@ from functools import partial
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import cells_of, number
+from perfclinic.readers.gpu.kernels import Listing
 from perfclinic.readers.gpu.rocprof_dispatches import ALIASES, NANOSECOND, Dispatches, is_kept
 from perfclinic.readers.reader import Reader
 
@@ -29,6 +30,7 @@ class Table:
         times = {"Start_Timestamp", "End_Timestamp", "DispatchNs"}
         self.dispatches = Dispatches(collector, line, is_trace=not counters and set(self.kept) <= times)
         self._waiting: tuple[str, str, dict[str, float], int] | None = None
+        self._listing = Listing()
         self._id: tuple[str | None, ...] = ()
 
     def feed(self, line: str, at: int) -> None:
@@ -44,6 +46,7 @@ class Table:
 
     def _statistics(self, row: dict[str, str], line: int) -> None:
         time, calls = number(row["TotalDurationNs"]), number(row["Calls"])
+        self._listing.add(time or 0, number(row.get("Percentage", "")))
         if time is not None and calls and not NOT_A_KERNEL.fullmatch(row["Name"]):
             self.dispatches.kernels.named(row["Name"], line).add(time * NANOSECOND, {}, round(calls))
 
@@ -66,6 +69,9 @@ class Table:
 
     def close(self) -> None:
         self._flush()
+        if self._listing.covered < 1 and self.dispatches.kernels.tallies:
+            self.dispatches.kernels.covered, self.dispatches.kernels.cut = self._listing.covered, True
+            self.collector.warn(self._listing.warning, self.dispatches.line)
         self.dispatches.report()
 
 

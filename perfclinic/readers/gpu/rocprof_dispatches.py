@@ -1,5 +1,6 @@
 """From the dispatches in one of rocprof's tables to a run's facts."""
 
+from perfclinic.model.formatting import listed
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.gpu.kernels import Kernels
 from perfclinic.readers.gpu.timeline import Timeline
@@ -39,6 +40,7 @@ class Dispatches:
         self._valu_flops: float | None = None
         self._origin: float | None = None
         self._disordered = 0
+        self._uncounted: set[str] = set()
 
     def add(self, kernel: str, device: str, counters: dict[str, float], line: int) -> None:
         figures = {
@@ -54,7 +56,7 @@ class Dispatches:
         if matrix := [value for name, value in counters.items() if "MFMA" in name]:
             figures["gpu_tensor_instructions"] = counters.get("SQ_INSTS_MFMA", max(matrix))
         self._count_operations(counters, figures)
-        self.kernels.named(kernel, line).add(self._duration(device, counters, line), figures)
+        self.kernels.launched(kernel, line, self._duration(device, counters, line), figures)
         self.kernels.devices.add(device)
 
     def _count_operations(self, counters: dict[str, float], figures: dict[str, float]) -> None:
@@ -69,10 +71,8 @@ class Dispatches:
                 # AMD's own total counts transcendentals; the method does not.
                 others = LANES * counters.get(f"SQ_INSTS_VALU_TRANS_F{bits}", 0)
                 self._valu_flops = (self._valu_flops or 0) + figures[metric] + others
-            if 0 < len(counts) < len(OPERATIONS):
-                self.collector.warn(
-                    f"Only some of ADD, MUL and FMA were counted for F{bits}, so operations are missing."
-                )
+            if len(counts) < len(OPERATIONS):
+                self._uncounted.add(f"F{bits}")
 
     def _duration(self, device: str, counters: dict[str, float], line: int) -> float | None:
         start, end = counters.get("Start_Timestamp"), counters.get("End_Timestamp")
@@ -96,6 +96,12 @@ class Dispatches:
             )
         run = collector.run("profile", self.line, label=self.kernels.label())
         self.kernels.report(collector, run)
+        if self._uncounted and self._valu_flops is not None:
+            lacking = listed(sorted(self._uncounted))
+            collector.warn(
+                f"ADD, MUL and FMA were not all counted for {lacking}, so operations may be missing."
+            )
+            collector.add(run, "gpu_flops_unbounded", True, self.line, place=f"counters of {lacking}")
         if self._timeline and not (self._disordered or self.kernels.cut):
             self._timeline.report(collector, run, with_copies=False)
         if first and self._valu_flops is not None:

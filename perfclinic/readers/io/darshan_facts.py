@@ -1,11 +1,13 @@
 """From a Darshan log to facts. Layers nest, so their times are never added together."""
 
+import re
 from collections.abc import Iterator, Sequence
 
-from perfclinic.model.facts import Bound, Run
+from perfclinic.model.facts import Bound, Purpose, Run
 from perfclinic.model.formatting import listed, percent
 from perfclinic.readers.collector import Collector
-from perfclinic.readers.io.darshan_files import Figure, File, files_of, of_files, of_ranks
+from perfclinic.readers.commands import program_of
+from perfclinic.readers.io.darshan_files import Figure, File, files_of, of_busiest, of_files, of_ranks
 from perfclinic.readers.io.darshan_log import STACK, TIMED, Log
 
 HEADLINE = ("ranks", "elapsed", "read_time", "write_time", "meta_time", "io_fraction")
@@ -30,6 +32,11 @@ SUMMED = {
     "stdio_bytes_written": ("STDIO", "BYTES_WRITTEN"),
 }
 NOTICEABLE = 0.01  # Of the runtime.
+BENCHMARKS = re.compile(
+    r"(ior|mdtest|io500|md-workbench|fio|iozone|elbencho|bonnie\+\+)([-_.]v?\d[\d.]*)?(\.exe|\.x)?",
+    re.IGNORECASE,
+)
+NAMELESS = re.compile(r"\d+|<unknown.*")  # An anonymised log has a hash in place of its command.
 
 
 def report(log: Log, out: Collector) -> None:
@@ -53,6 +60,8 @@ def report(log: Log, out: Collector) -> None:
         short = _leaves_out_time(log, files, times, ranks, elapsed, out)
         invalid = any(name.endswith(("READ_TIME", "WRITE_TIME")) for name in log.negative)
         _add(out, run, times, lower=bool(incomplete or invalid or short))
+        if files:
+            _add(out, run, list(of_busiest(files, ranks)), lower=bool(incomplete or invalid))
         if flags["negative_io_times"]:
             _add(out, run, [time for time in times if time.metric == "meta_time"], lower=True)
     elif not incomplete:
@@ -78,9 +87,11 @@ def _job(log: Log, out: Collector) -> Run:
         raise out.fault("Darshan's header lacks “nprocs” or “run time”. Add the whole log.", log.line)
     out.version = log.job.get("lib_ver", "")
     command = log.job.get("exe", "")[:500]
-    program = command.partition(" ")[0].rpartition("/")[2]
+    command = "" if NAMELESS.fullmatch(command) else command
+    program = program_of(command)
     label = ", ".join(filter(None, [program, f"job {log.job['jobid']}" if "jobid" in log.job else ""]))
-    run = out.run("profile", log.line, ranks=ranks, command=command, label=label)
+    purpose: Purpose = "calibration" if BENCHMARKS.fullmatch(program) else "profile"
+    run = out.run(purpose, log.line, ranks=ranks, command=command, label=label)
     out.add(run, "ranks", ranks, log.job_lines.get("nprocs"), place="nprocs")
     line = log.job_lines.get("run time")
     out.add(run, "elapsed", elapsed, line, place="run time", text=log.job["run time"])
@@ -148,11 +159,11 @@ def _leaves_out_time(
         out.warn("darshan-parser --total leaves out HDF5, so the times are lower bounds. Add the log itself.")
         return True
     counted = sum(figure.value or 0 for figure in times if figure.metric in ("read_time", "write_time"))
-    by_file = sum(record.read_time + record.write_time for file in files for record in file.top) / ranks
+    by_file = sum(record.transfer_time for file in files for record in file.top) / ranks
     if elapsed and by_file - counted > NOTICEABLE * elapsed:
         out.warn(
-            "Some files bypass the busiest I/O layer, so its times are lower bounds. With each file at its "
-            f"own top layer, reading and writing take {percent(by_file / elapsed)} of the runtime."
+            "Some files bypass the busiest I/O layer, so the means are lower bounds. With each file at "
+            f"its own top layer, reading and writing take {percent(by_file / elapsed)} of the runtime."
         )
         return True
     return False

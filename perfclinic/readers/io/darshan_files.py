@@ -10,6 +10,7 @@ from perfclinic.readers.io.darshan_log import REQUESTS, SHARED, STACK, Log, Reco
 MOST_FILES = 20
 LARGE = 2**30
 WEIGHTY = 0.01  # A file with less of the run's bytes or time says nothing of its balance.
+LITTLE_METADATA = 0.1  # Of a shared record's time. Less is taken to be spread like its transfers.
 STREAMS = ("<STDIN>", "<STDOUT>", "<STDERR>")
 ON_SHARED_FILES = {
     "small_shared_reads": "SMALL_READS",
@@ -114,7 +115,7 @@ def of_ranks(files: Sequence[File], ranks: int) -> Iterator[Figure]:
         imbalance = _slowest(records, "time", ranks) / (time / ranks)
         yield Figure("io_time_imbalance", imbalance, place, grows=False)
     for metric, part in (("read_imbalance", "bytes_read"), ("write_imbalance", "bytes_written")):
-        own = _by_rank(records, part)
+        own = _by_rank(records, part).values()
         even = sum(getattr(record, part) for record in records if record.rank == SHARED) / ranks
         most, least = max(own, default=0), min(own) if len(own) >= ranks else 0
         if most + even:
@@ -129,12 +130,40 @@ def of_ranks(files: Sequence[File], ranks: int) -> Iterator[Figure]:
             yield Figure(f"shared_{metric}_imbalance", share, "most uneven shared record", line, grows=False)
 
 
-def _by_rank(records: Sequence[Record], part: str) -> list[float]:
+def of_busiest(files: Sequence[File], ranks: int) -> Iterator[Figure]:
+    """The rank that reads and writes longest. It need not be the slowest reader or the slowest writer."""
+    records = [record for file in files for record in file.top]
+    shared = [record for record in records if record.rank == SHARED]
+    own, place = _by_rank(records, "transfer_time"), "slowest rank, each file at its top layer"
+    busiest = max(own, key=own.__getitem__, default=None)
+    its = [record for record in records if record.rank in (busiest, SHARED)]
+    for part in ("read_time", "write_time"):
+        yield Figure(f"busiest_{part}", _slowest(its, part, ranks), place)
+    added = _slowest(records, "time", ranks) - _slowest(its, "transfer_time", ranks)
+    yield Figure("busiest_meta_time", max(0, added), place)
+
+    # A shared record has only sums over ranks, and the whole time of its slowest and fastest rank. What the
+    # slowest took beyond the mean may be transfers or metadata, and each file may have another slowest rank.
+    most, everyone = max(own.values(), default=0), 0.0
+    for record in shared:
+        slowest, mean_meta = _slowest_on(record, ranks), record.meta_time / ranks
+        most += min(record.transfer_time, slowest - mean_meta)
+        fastest = min(max(0, slowest - record.time_gap - mean_meta), record.transfer_time / ranks)
+        everyone += fastest
+        least = max(slowest - record.meta_time, record.transfer_time / ranks)
+        if record.meta_time < LITTLE_METADATA * record.time:
+            least = _slowest([record], "transfer_time", ranks)
+        own[record.slowest_rank] += least - fastest
+    yield Figure("least_busiest_time", everyone + max(own.values(), default=0), place)
+    yield Figure("most_busiest_time", most, place)
+
+
+def _by_rank(records: Sequence[Record], part: str) -> dict[int, float]:
     sums: dict[int, float] = defaultdict(float)
     for record in records:
         if record.rank != SHARED:
             sums[record.rank] += getattr(record, part)
-    return list(sums.values())
+    return sums
 
 
 def _slowest(records: Sequence[Record], part: str, ranks: int) -> float:
@@ -143,8 +172,12 @@ def _slowest(records: Sequence[Record], part: str, ranks: int) -> float:
     A shared record does not split its slowest rank's time, so that is split as the record's own times are.
     """
     on_shared: float = sum(
-        max(record.slowest_time, record.time / ranks) * getattr(record, part) / record.time
+        _slowest_on(record, ranks) * getattr(record, part) / record.time
         for record in records
         if record.rank == SHARED and record.time
     )
-    return max(_by_rank(records, part), default=0) + on_shared
+    return max(_by_rank(records, part).values(), default=0) + on_shared
+
+
+def _slowest_on(shared: Record, ranks: int) -> float:
+    return min(max(shared.slowest_time, shared.time / ranks), shared.time)

@@ -36,14 +36,19 @@ class Record(NamedTuple):
     bytes_written: float
     extent_read: float
     extent_written: float
+    slowest_rank: int
     slowest_time: float
     time_gap: float
     bytes_gap: float
     requests: tuple[float, ...]  # In the order of REQUESTS.
 
     @property
+    def transfer_time(self) -> float:
+        return self.read_time + self.write_time
+
+    @property
     def time(self) -> float:
-        return self.read_time + self.write_time + self.meta_time
+        return self.transfer_time + self.meta_time
 
 
 REQUESTS = ("SMALL_READS", "SMALL_WRITES", "RANDOM_READS", "RANDOM_WRITES", "FILE_NOT_ALIGNED")
@@ -128,7 +133,9 @@ def _kinds_of_request(counters: Counters) -> dict[str, float]:
         if all(f"SIZE_{way}_{size}" in counters for size in SMALL):
             kinds[f"SMALL_{way}S"] = sum(counters[f"SIZE_{way}_{size}"] for size in SMALL)
         if f"{way}S" in counters and f"SEQ_{way}S" in counters:  # Sequential includes consecutive.
-            kinds[f"RANDOM_{way}S"] = max(0, counters[f"{way}S"] - counters[f"SEQ_{way}S"])
+            # A request at offset 0 is never counted as sequential, so each open may begin with one.
+            orderly = counters[f"SEQ_{way}S"] + counters.get("OPENS", 0)
+            kinds[f"RANDOM_{way}S"] = max(0, counters[f"{way}S"] - orderly)
     return kinds
 
 
@@ -148,6 +155,7 @@ def _record(module: str, rank: int, line: int | None, counters: Counters) -> Rec
         # The counter is the offset of the last byte.
         extent_read=of("MAX_BYTE_READ") + 1 if of("BYTES_READ") else 0,
         extent_written=of("MAX_BYTE_WRITTEN") + 1 if of("BYTES_WRITTEN") else 0,
+        slowest_rank=int(of("SLOWEST_RANK")),
         slowest_time=of("F_SLOWEST_RANK_TIME"),
         time_gap=abs(of("F_SLOWEST_RANK_TIME") - of("F_FASTEST_RANK_TIME")),
         bytes_gap=abs(of("SLOWEST_RANK_BYTES") - of("FASTEST_RANK_BYTES")),

@@ -4,13 +4,13 @@ import re
 from dataclasses import dataclass, field
 from statistics import fmean
 
+from perfclinic.model.metrics.io import CACHED
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Reader
 
 BANNER = "MPI Coordinated Test of Parallel I/O"
 MIB = 2**20
-CACHED = 3  # Storage seldom reads this many times faster than it writes.
 NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 OPTION = re.compile(r"\s*(Command line(?: used)?|tasks|clients|nodes|api|TestID)\s*[:=]\s*(\S.*)")
 SHORTFALL = re.compile(r"\s*(ior )?(WARNING|ERROR)\b")

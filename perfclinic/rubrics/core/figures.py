@@ -14,7 +14,7 @@ from perfclinic.selection.counters import (
     misses_a_width,
     stands_for_the_code,
 )
-from perfclinic.selection.io_runs import io_run, is_benchmark, timed_shares, typed_shares
+from perfclinic.selection.io_runs import io_run, timed_shares, typed_shares
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.series import all_series, cores_of
 
@@ -123,7 +123,6 @@ def _user_share_of(pool: Pool, run: Run) -> Fact | None:
 
 def _io_share(pool: Pool) -> Fact | None:
     run, _ = io_run(pool)
-    run = run if run and not is_benchmark(run) else None
     shares = typed_shares(pool) or (timed_shares(pool, run) if run else {})
     sampled = pool.of(run, "io_fraction") if run else None
     parts = [share.fact for share in shares.values()] or list(filter(None, [sampled]))

@@ -9,7 +9,7 @@ from perfclinic.rubrics.figures import Topic
 from perfclinic.rubrics.gpu.gains import GAINS
 from perfclinic.rubrics.gpu.kernel_figures import kernel_figures
 from perfclinic.selection.gpu_profiles import plain_runtime
-from perfclinic.selection.io_runs import io_run, is_benchmark
+from perfclinic.selection.io_runs import io_run, timed_shares
 from perfclinic.selection.kernels import fullest_profile, ranked_profiles
 from perfclinic.selection.pool import Pool
 
@@ -36,6 +36,8 @@ def run_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
 
 def _copies(pool: Pool, trace: Run, wall: Fact | None) -> Iterator[Fact]:
     copies, migrations = pool.of(trace, "gpu_copy_time"), pool.of(trace, "gpu_migration_time")
+    if copies and copies.bound == "lower":
+        return
     if wall and (exposed := pool.of(trace, "gpu_exposed_copy_time")):
         yield _share(pool, "gpu_exposed_copy_share", "time in copies with no kernel running", [exposed, wall])
     elif wall and copies:
@@ -51,7 +53,13 @@ def _copies(pool: Pool, trace: Run, wall: Fact | None) -> Iterator[Fact]:
 def _launches(pool: Pool, trace: Run) -> Iterator[Fact]:
     launches, waits = pool.of(trace, "gpu_launch_calls"), pool.of(trace, "gpu_sync_calls")
     yield from filter(None, [pool.of(trace, "median_kernel_time")])
-    if launches and launches.value and waits:
+    if (
+        launches
+        and launches.value
+        and waits
+        and waits.bound == "exact"
+        and not pool.of(trace, "unseen_launches")
+    ):
         yield launches
         how = "calls that wait ÷ calls that launch"
         yield pool.derive("gpu_waits_per_launch", waits.value / launches.value, how, [waits, launches])
@@ -59,9 +67,13 @@ def _launches(pool: Pool, trace: Run) -> Iterator[Fact]:
 
 def _file_access(pool: Pool) -> Iterator[Fact]:
     run, _ = io_run(pool)
-    if run and not is_benchmark(run) and (share := pool.of(run, "io_fraction")):
-        derived = pool.derive("gpu_host_io_share", share.value, "its share in reading and writing", [share])
-        yield replace(derived, bound=share.bound)
+    if not (run and (mean := pool.of(run, "io_fraction"))):
+        return
+    slowest = timed_shares(pool, run, slowest=True)
+    parts = [slowest["read"].fact, slowest["write"].fact] if slowest else [mean]
+    value = min(1, sum(part.value for part in parts))
+    share = pool.derive("gpu_host_io_share", value, "the slowest rank's reading and writing", parts)
+    yield replace(share, bound=parts[0].bound if slowest or (run.ranks or 1) == 1 else "lower")
 
 
 def _share(pool: Pool, metric: str, what: str, parts: Sequence[Fact], bound: Bound = "exact") -> Fact:

@@ -90,12 +90,17 @@ def _banks(estimate: Estimate) -> Fact | None:
     return _faster(estimate, min(factor, _inverse(dram.value)), how, [conflicts, dram])
 
 
-def _occupancy(estimate: Estimate) -> Fact | None:
-    limits = ("gpu_occupancy", "gpu_compute_throughput", "gpu_memory_throughput")
-    if not (known := [fact for metric in limits if (fact := estimate.get(metric))]):
-        return None
-    how = "1 ÷ the highest known of achieved occupancy, compute throughput and memory throughput,"
-    return _faster(estimate, _inverse(max(fact.value for fact in known)), how, known)
+def _until_busy(metric: str, what: str) -> Gain:
+    """The kernel gets faster until this figure or either throughput reaches 1."""
+
+    def gain(estimate: Estimate) -> Fact | None:
+        limits = (metric, "gpu_compute_throughput", "gpu_memory_throughput")
+        if not (known := [fact for limit in limits if (fact := estimate.get(limit))]):
+            return None
+        how = f"1 ÷ the highest known of {what}, compute throughput and memory throughput,"
+        return _faster(estimate, _inverse(max(fact.value for fact in known)), how, known)
+
+    return gain
 
 
 def _unstalled(what: str, *metrics: str) -> Gain:
@@ -116,13 +121,13 @@ GAINS: dict[str, Gain] = {
     "g-copy": _copies,
     "g-launch": _idle,
     "g-host": _idle,
-    "g-grid": _filled("gpu_waves", "1 ÷ waves"),
+    "g-grid": _until_busy("gpu_waves", "waves"),
     "g-coalesce": _coalescing,
     "g-banks": _banks,
     "g-memory": _filled("gpu_memory_throughput", "1 ÷ memory throughput"),
     "g-diverge": _filled("gpu_active_threads", "1 ÷ share of active threads"),
     "g-pipe": _filled("gpu_compute_throughput", "1 ÷ compute throughput"),
-    "g-occupancy": _occupancy,
+    "g-occupancy": _until_busy("gpu_occupancy", "achieved occupancy"),
     # A spilled value stalls its warp twice: in the queue, and until it arrives.
     "g-spill": _unstalled("stalls on local or global memory", "gpu_local_stalls", "gpu_memory_stalls"),
     "g-latency": _unstalled("stalls on memory", "gpu_memory_stalls"),

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.selection.kernels import kernel_shares, same_kernels
+from perfclinic.selection.kernels import kernel_shares, same_kernels, tensor_kernels
 from perfclinic.selection.pool import Pool
 
 # More than are walked, since a kernel that has answers keeps its walk when others overtake it.
@@ -18,6 +18,8 @@ GROUPS = (
     ("gpu_theoretical_occupancy", "gpu_occupancy"),
     ("gpu_memory_stalls", "gpu_local_stalls"),
 )
+# Tensor instructions need few warps, and one thread may issue them for many, so these tell of no flaw there.
+BLIND_TO_TENSORS = ("gpu_occupancy", "gpu_theoretical_occupancy", "gpu_occupancy_gap", "gpu_active_threads")
 DIFFERENCES = {
     "gpu_memory_lead": ("memory − compute throughput", "gpu_memory_throughput", "gpu_compute_throughput"),
     "gpu_occupancy_gap": ("theoretical − achieved occupancy", "gpu_theoretical_occupancy", "gpu_occupancy"),
@@ -50,12 +52,13 @@ def kernel_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
     shares = kernel_shares(pool, profiles)
     names = [share.scope for share in shares]
     spellings = [(run, same_kernels(names, pool.scoped(run, "calls"))) for run in profiles]
+    tensors = tensor_kernels(pool, names)
     for share in shares[:MOST_KERNELS]:
         name = share.scope
         kernel = Kernel(pool, name, [(run, theirs[name]) for run, theirs in spellings if name in theirs])
         yield kernel.derive("gpu_kernel_weight", share.value, "its share of the time in kernels", [share])
         for figures in (_as_read, _differences, _sectors, _conflicts, _local_memory):
-            yield from figures(kernel)
+            yield from (f for f in figures(kernel) if name not in tensors or f.metric not in BLIND_TO_TENSORS)
 
 
 def _as_read(kernel: Kernel) -> Iterator[Fact]:

@@ -1,13 +1,17 @@
 """GPU: achieved occupancy, or the share of the peak floating-point rate."""
 
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from math import prod
+from typing import NamedTuple
 
-from perfclinic.model.facts import Bound, Fact, Run, Working
-from perfclinic.model.formatting import judged_percent
+from perfclinic.model.facts import Fact, Run, Working
+from perfclinic.model.formatting import judged_percent, listed
 from perfclinic.model.method import MEASURE_TITLES
-from perfclinic.rubrics.checks import near_threshold
-from perfclinic.rubrics.gpu import checks as gpu_checks
+from perfclinic.model.result import Check
+from perfclinic.rubrics.checks import raise_check
+from perfclinic.rubrics.gpu import doubts
+from perfclinic.rubrics.ranges import Doubt, open_doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
 from perfclinic.selection.gpu_profiles import Profiles, chosen_profiles, figure, plain_runtime, shared_kernels
 from perfclinic.selection.pool import Pool
@@ -34,21 +38,32 @@ EVIDENCE = (
 UTILISATION = "Utilisation is not scored: it is the share of time in which any kernel ran, however small."
 
 
+class Measure(NamedTuple):
+    fact: Fact
+    doubts: Sequence[Doubt]
+
+
 def score(pool: Pool) -> Scored:
     bands, wanted = pool.method.bands("gpu"), pool.method.measure("gpu")
     profiles = chosen_profiles(pool)
     runtime = plain_runtime(pool, profiles.operations or profiles.occupancy)
     capture = _capture(pool, profiles, runtime)
-    checks = [*gpu_checks.tensor_cores(pool, profiles.runs), *gpu_checks.partial_capture(pool, capture)]
-    measures: dict[str, Fact] = {}
+    partial = doubts.partial_capture(pool, capture, profiles.operations or profiles.occupancy, runtime)
+    checks = [*filter(None, [partial]), *doubts.unseen_graphs(pool)]
+    measures: dict[str, Measure] = {}
     workings = []
     if occupancy := figure(pool, "gpu_occupancy", profiles.occupancy):
-        measures["occupancy"] = occupancy
+        measures["occupancy"] = Measure(
+            occupancy, [*doubts.about_occupancy(pool, occupancy, capture, partial)]
+        )
         workings.append(Working(MEASURE_TITLES["occupancy"], "", (), pool.term(occupancy, bands)))
-        checks += gpu_checks.unweighted(pool, occupancy)
-    partial = any(check.id == "partial-capture" for check in checks)
+        checks += doubts.unweighted(pool, occupancy)
     share, shown = _flop_ratio(pool, profiles, runtime, partial)
     if share:
+        if implausible := doubts.implausible_rate(pool, share.fact):
+            because = "the operations and runtime give more than the GPU's peak"
+            share = share._replace(doubts=[Doubt(0, 1, because, implausible.advice, has_check=True)])
+            checks.append(implausible)
         measures["flop_ratio"] = share
     busy = [fact for fact in pool.all("gpu_busy_fraction") if not fact.scope]
     shown += [Working(fact.meaning, "", (), pool.term(fact)) for fact in (capture, *busy) if fact]
@@ -56,28 +71,48 @@ def score(pool: Pool) -> Scored:
 
     if measures:
         used = wanted if wanted in measures else next(iter(measures))
-        fact = measures[used]
-        summary = SUMMARIES[used].format(QUALIFIERS[fact.bound] + judged_percent(fact.value, bands))
-        rubric = judged(pool, "gpu", fact, MEASURE_TITLES[used], summary)
+        rubric, raised, _ = _judged(pool, used, measures)
+        checks += raised
+        remarks += rubric.remarks
         if used != wanted:
-            remarks.insert(
-                0,
-                f"{MEASURE_TITLES[used]} stands in for the method's own measure, which has no evidence. "
-                + HOW[wanted],
+            stand_in = (
+                f"{MEASURE_TITLES[used]} stands in for the method's own measure, which has no evidence."
             )
-        checks += [*near_threshold(pool, "gpu", fact), *gpu_checks.gpu_rate(pool, share)]
-        checks += gpu_checks.gpu_measures(
-            pool, {MEASURE_TITLES[m]: (f, grade(f.value, bands)) for m, f in measures.items()}
-        )
+            remarks.insert(0, f"{stand_in} {HOW[wanted]}")
     else:
+        checks += filter(None, [doubts.tensor_cores(pool, None)])
         rubric = not_assessed(pool, "gpu", "neither the occupancy nor the FLOP ratio is known", HOW[wanted])
     rubric = replace(rubric, workings=(*workings, *shown), remarks=tuple(remarks), choices=profiles.choices)
     return Scored(rubric, checks, has_evidence=bool(measures) or any(map(pool.all, EVIDENCE)))
 
 
+def _judged(pool: Pool, used: str, measures: Mapping[str, Measure]) -> Scored:
+    fact, known = measures[used]
+    share = QUALIFIERS[fact.bound] + judged_percent(fact.value, pool.method.bands("gpu"))
+    rubric = judged(pool, "gpu", fact, MEASURE_TITLES[used], SUMMARIES[used].format(share))
+    tensors = doubts.tensor_cores(pool, fact)
+    rubric, checks, _ = within_doubts(
+        pool, rubric, fact, [*doubts.blind_to_tensors(pool, fact, tensors), *known]
+    )
+    return Scored(rubric, [tensors, *checks] if tensors else [*checks, *_disagreement(pool, measures)])
+
+
+def _disagreement(pool: Pool, measures: Mapping[str, Measure]) -> Iterator[Check]:
+    bands = pool.method.bands("gpu")
+    settled = {name: each.fact for name, each in measures.items() if not open_doubt(each.doubts, bands)}
+    if len({grade(fact.value, bands) for fact in settled.values()}) > 1:
+        says = [
+            f"{MEASURE_TITLES[name]} {pool.term(fact).text} ({grade(fact.value, bands).label.lower()})"
+            for name, fact in settled.items()
+        ]
+        message = f"{listed(says)} tell different stories."
+        advice = "Look at what limits the leading kernels: a full GPU may wait on memory or mask its threads."
+        yield raise_check(pool, "gpu-measures-disagree", "gpu", message, advice, settled.values())
+
+
 def _flop_ratio(
-    pool: Pool, profiles: Profiles, runtime: Fact | None, partial: bool
-) -> tuple[Fact | None, list[Working]]:
+    pool: Pool, profiles: Profiles, runtime: Fact | None, partial: Check | None
+) -> tuple[Measure | None, list[Working]]:
     """The ratio and its working, or else the parts of it that are known."""
     operations = figure(pool, "gpu_flops", profiles.operations)
     peak = figure(pool, "gpu_peak", profiles.operations, profiles.occupancy)
@@ -87,12 +122,13 @@ def _flop_ratio(
     formula = RATIO + " ÷ GPUs" * (len(divisors) > 2)
     value = operations.value / prod(fact.value for fact in divisors)
     share = pool.derive("score", value, formula, [operations, *divisors], "FLOP ratio")
-    bound: Bound = "lower" if partial and operations.run else operations.bound
-    share = replace(share, bound=bound)
+    known = list(doubts.about_operations(pool, value, operations, partial))
+    higher, lower = any(doubt.most > value for doubt in known), any(doubt.least < value for doubt in known)
+    if higher != lower:
+        share = replace(share, bound="lower" if higher else "upper")
     terms = pool.terms(operations, *(part for fact in divisors for part in (" ÷ ", fact)))
-    return share, [
-        Working(MEASURE_TITLES["flop_ratio"], formula, terms, pool.term(share, pool.method.bands("gpu")))
-    ]
+    result = pool.term(share, pool.method.bands("gpu"))
+    return Measure(share, known), [Working(MEASURE_TITLES["flop_ratio"], formula, terms, result)]
 
 
 def _capture(pool: Pool, profiles: Profiles, runtime: Fact | None) -> Fact | None:

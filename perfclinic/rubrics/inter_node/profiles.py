@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from perfclinic.model.facts import Fact, Run
 from perfclinic.rubrics.inter_node.efficiency import node_scaling
 from perfclinic.rubrics.scaling.curves import Curve
-from perfclinic.selection.io_runs import is_benchmark
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.series import cores_of
 
@@ -22,9 +21,7 @@ def profiles(pool: Pool, *metrics: str) -> list[Run]:
     runs = [
         run
         for run in pool.runs.values()
-        if run.purpose == "profile"
-        and not (run.failure or is_benchmark(run))
-        and any(pool.of(run, metric) for metric in metrics)
+        if run.purpose == "profile" and not run.failure and any(pool.of(run, metric) for metric in metrics)
     ]
     return sorted(runs, key=lambda run: -time.value if (time := pool.of(run, "elapsed")) else 0)
 

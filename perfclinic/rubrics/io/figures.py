@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from math import isclose
 from statistics import median
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.metrics import METRICS
+from perfclinic.model.metrics.io import CACHED
 from perfclinic.model.metrics.questions.io import AS_READ
-from perfclinic.readers.io.ior import CACHED
 from perfclinic.rubrics.figures import Topic
 from perfclinic.rubrics.io.gains import GAINS
 from perfclinic.rubrics.io.shares import exact, io_share, is_complete, judged_log, meta_share
@@ -120,9 +121,12 @@ def _variation(pool: Pool, log: Run) -> Iterator[Fact]:
         return run.command, run.ranks, *(f"{fact.value:.1e}" if fact else None for fact in volumes)
 
     alike = [run for run in pool.runs_with("slowest_io_time", "profile") if identity(run) == identity(log)]
-    # A log and its text are one run, and have one job's name.
-    by_job = {run.label: time for run in alike if (time := exact(pool, run, "slowest_io_time"))}
-    times = [time for time in by_job.values() if time.value]
+    timed = (time for run in alike if (time := exact(pool, run, "slowest_io_time")) and time.value)
+    times: list[Fact] = []
+    for time in sorted(timed, key=lambda time: time.value):
+        # A log and its text are one run, whose times differ only by rounding.
+        if not (times and isclose(time.value, times[-1].value, rel_tol=1e-4, abs_tol=1e-5)):
+            times.append(time)
     if len(times) < 2:
         return
     seconds = [time.value for time in times]

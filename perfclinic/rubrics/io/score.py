@@ -4,13 +4,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run, Working
-from perfclinic.model.formatting import judged_percent, listed, ratio
+from perfclinic.model.formatting import judged_percent, listed, percent
 from perfclinic.model.method import MEASURE_TITLES
+from perfclinic.model.result import Check, Option
 from perfclinic.model.verdicts import Verdict
-from perfclinic.rubrics.checks import near_threshold
-from perfclinic.rubrics.io import checks as io_checks
+from perfclinic.rubrics.checks import raise_check
+from perfclinic.rubrics.io.doubts import doubts_about
+from perfclinic.rubrics.ranges import Doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
-from perfclinic.selection.io_runs import LABELS, Share, io_run, is_benchmark, timed_shares, typed_shares
+from perfclinic.selection.io_runs import LABELS, Share, io_run, own_runs, timed_shares, typed_shares
 from perfclinic.selection.pool import Pool
 
 HOW = (
@@ -18,61 +20,76 @@ HOW = (
     "Enter 0 for a time that was measured as none."
 )
 SCORED = ("read", "write")
-COARSE = 0.005  # A smaller doubt about the score is not worth a remark.
+RANKS = (Option("slowest", "The slowest rank's"), Option("mean", "The mean over ranks"))
+WHY_SLOWEST = "The others wait for the slowest rank. Choose the mean if some ranks are set aside for I/O."
 
 
 def score(pool: Pool) -> Scored:
     typed, (run, choices) = typed_shares(pool), io_run(pool)
-    measured = pool.of(run, "io_fraction") if run else None
+    mean = pool.of(run, "io_fraction") if run else None
+    whose = pool.choose("io.ranks", "Time in I/O that is scored", RANKS, WHY_SLOWEST)
+    slowest = whose.chosen == "slowest"
+    by_rank = timed_shares(pool, run, slowest=True) if run else {}
+    timed = by_rank if by_rank and slowest else timed_shares(pool, run) if run else {}
     if all(part in typed for part in SCORED):
         parts = [typed[part].fact for part in SCORED]
-        if measured:
-            total = pool.derive("io_fraction", sum(part.value for part in parts), "typed figures", parts)
-            pool.prefer([total, measured], "io")
-        return _scored(pool, typed, parts)
-    if not (run and measured):
+        total = _total(pool, typed, "typed figures")
+        pool.prefer([total, _total(pool, timed, "read share + write share") if timed else mean], "io")
+        return _scored(pool, typed, parts, list(doubts_about(pool, parts, None, slowest=False)))
+    if not (run and mean):
         return _unscored(pool, typed)
-    if timed := timed_shares(pool, run):
-        for part in typed.keys() & timed.keys():
-            pool.prefer([typed[part].fact, timed[part].fact], "io")
-        shares = timed | typed
-        scored = _scored(pool, shares, [shares[part].fact for part in SCORED])
-    else:
-        shares = {part: share for part, share in typed.items() if part == "meta"}
-        scored = _scored(pool, shares, [measured])
-    remarks = (*scored.rubric.remarks, *_on_sources(pool, run, typed, is_timed=bool(timed)))
-    scored = scored._replace(rubric=replace(scored.rubric, choices=choices, remarks=remarks))
-    return _with_coarseness(pool, run, scored, [timed[p].fact for p in SCORED if timed and p not in typed])
+    for part in typed.keys() & timed.keys():
+        pool.prefer([typed[part].fact, timed[part].fact], "io")
+    shares = timed | {part: share for part, share in typed.items() if timed or part == "meta"}
+    parts = [shares[part].fact for part in SCORED] if timed else [mean]
+    is_mixed = bool(by_rank) and any(part in typed for part in SCORED)
+    doubts = list(doubts_about(pool, parts, run, slowest=slowest and not is_mixed))
+    rubric, checks, _ = _scored(pool, shares, parts, doubts)
+    workings = rubric.workings
+    if (run.ranks or 1) > 1:
+        choices += (whose,)
+        if by_rank:
+            other = mean if slowest else _total(pool, by_rank, "read share + write share of the slowest rank")
+            label = "Mean over ranks" if slowest else "Slowest rank"
+            workings += (Working(f"{label} (not in the score)", "", (), pool.term(other)),)
+    remarks = (*rubric.remarks, *_on_sources(pool, run, typed, is_timed=bool(timed)))
+    return Scored(replace(rubric, workings=workings, choices=choices, remarks=remarks), checks)
 
 
-def _scored(pool: Pool, shares: dict[str, Share], parts: Sequence[Fact]) -> Scored:
+def _total(pool: Pool, shares: dict[str, Share], how: str) -> Fact:
+    parts = [shares[part].fact for part in SCORED]
+    total = pool.derive("io_fraction", sum(part.value for part in parts), how, parts)
+    return replace(total, bound=parts[0].bound)
+
+
+def _scored(pool: Pool, shares: dict[str, Share], parts: Sequence[Fact], doubts: Sequence[Doubt]) -> Scored:
     """`parts` are the read and write shares, or one share for both."""
     bands, total = pool.method.bands("io"), sum(part.value for part in parts)
-    is_bound = any(part.bound == "lower" for part in parts)
     formula = "1 − (read share + write share)" if len(parts) > 1 else "1 − I/O share"
     free = pool.derive("score", max(0.0, 1 - total), formula, parts, "I/O")
-    free = replace(free, bound="upper") if is_bound else free
-    spent = "at least " * is_bound + judged_percent(total, [1 - band for band in bands], upper=True)
-    rubric = judged(
-        pool, "io", free, MEASURE_TITLES["io"], f"Reading and writing take {spent} of the runtime."
-    )
+    spent = judged_percent(min(total, 1), [1 - band for band in bands], upper=True)
+    if any(part.bound == "lower" for part in parts):
+        free, spent = replace(free, bound="upper"), f"at least {spent}"
+    elif any(part.bound == "upper" for part in parts):
+        free, spent = replace(free, bound="lower"), f"at most {spent}"
+    summary = f"Reading and writing take {spent} of the runtime."
+    rubric = judged(pool, "io", free, MEASURE_TITLES["io"], summary)
     terms = (
         pool.terms("1 − (", parts[0], " + ", parts[1], ")") if len(parts) > 1 else pool.terms("1 − ", *parts)
     )
-    rubric = replace(
-        rubric, workings=(*_workings(pool, shares), Working("Score", formula, terms, pool.term(free)))
-    )
-    checks = [*near_threshold(pool, "io", free)]
-    if is_bound:
-        remark = "Some I/O time is missing from the evidence, so the score is an upper bound."
-        rubric = replace(rubric, remarks=(remark,))
-        if rubric.verdict != Verdict.SERIOUS_FLAW:
-            checks.append(io_checks.missing_time(pool, free))
-    if (meta := shares.get("meta")) and (
-        verdict := grade(free.value - meta.fact.value, bands)
-    ) != rubric.verdict:
-        checks.append(io_checks.io_metadata(pool, free, meta.fact, verdict))
-    return Scored(rubric, checks)
+    workings = (*_workings(pool, shares), Working("Score", formula, terms, pool.term(free)))
+    rubric, checks, _ = within_doubts(pool, replace(rubric, workings=workings), free, doubts)
+    if rubric.score is None:
+        return Scored(replace(rubric, workings=workings[:-1]), checks)
+    return Scored(rubric, [*checks, *_metadata(pool, free, shares.get("meta"), rubric.verdict)])
+
+
+def _metadata(pool: Pool, score: Fact, meta: Share | None, verdict: Verdict) -> Iterator[Check]:
+    if meta and (other := grade(score.value - meta.fact.value, pool.method.bands("io"))) != verdict:
+        message = f"Metadata takes a further {percent(meta.fact.value)} of the runtime."
+        message += f" Counted in, it would give “{other.label.lower()}”."
+        advice = "Look at how many files the code opens, and how often it opens and queries them."
+        yield raise_check(pool, "io-metadata", "io", message, advice, [score, meta.fact])
 
 
 def _workings(pool: Pool, shares: dict[str, Share]) -> tuple[Working, ...]:
@@ -80,8 +97,6 @@ def _workings(pool: Pool, shares: dict[str, Share]) -> tuple[Working, ...]:
 
 
 def _on_sources(pool: Pool, run: Run, typed: dict[str, Share], *, is_timed: bool) -> Iterator[str]:
-    if is_benchmark(run):
-        yield f"{run.title} is a run of a file system benchmark. Exclude it unless that is the assessed code."
     if not is_timed:
         yield f"The I/O share is the profiler's own estimate in {run.title}, and may include metadata."
     if used := [part for part in SCORED if part in typed]:
@@ -97,39 +112,17 @@ def _on_sources(pool: Pool, run: Run, typed: dict[str, Share], *, is_timed: bool
         yield "The typed runtime is not used: a log's times are divided by that log's own runtime."
 
 
-def _with_coarseness(pool: Pool, run: Run, scored: Scored, timed: Sequence[Fact]) -> Scored:
-    """A runtime in whole seconds is too long by an unknown part, so the true score is lower."""
-    rubric, runtime, excess = scored.rubric, pool.of(run, "elapsed"), pool.of(run, "runtime_excess")
-    share = sum(fact.value for fact in timed)
-    if not (runtime and excess and share and rubric.score):
-        return scored
-    shortest = runtime.value - excess.value
-    lowest = max(0.0, rubric.score + share - share * runtime.value / shortest) if shortest > 0 else 0.0
-    bands = pool.method.bands("io")
-    changes = grade(lowest, bands) != rubric.verdict
-    if rubric.score - lowest < COARSE and not changes:
-        return scored
-    remark = (
-        f"The log gives the runtime in whole seconds, up to {excess.value:g} s too long, "
-        f"so the score is coarse: it could be as low as {ratio(lowest, bands)}."
-    )
-    checks = [*scored.checks, *([io_checks.coarse_runtime(pool, runtime, remark)] if changes else [])]
-    return Scored(replace(rubric, remarks=(*rubric.remarks, remark)), checks)
-
-
 def _unscored(pool: Pool, typed: dict[str, Share]) -> Scored:
-    has_times, has_log = (
-        any(pool.entry(f"{part}_time") for part in SCORED),
-        bool(pool.all("incomplete_layers")),
-    )
+    has_times = any(pool.entry(f"{part}_time") for part in SCORED)
+    has_log = bool(own_runs(pool, "incomplete_layers"))
     if "read" in typed or "write" in typed:
         because = f"the time spent {'writing' if 'read' in typed else 'reading'} has not been measured"
     elif has_times:
         because = "the runtime of the same run is missing"
     elif has_log:
         because = "the Darshan output lacks the read and write times or the runtime"
-    elif pool.all("write_bandwidth") or pool.all("read_bandwidth"):
-        because = "IOR measures the file system, and the code's own time in I/O has not been measured"
+    elif any(map(pool.all, ("write_bandwidth", "read_bandwidth", "incomplete_layers"))):
+        because = "a benchmark such as IOR measures the file system, not the code's own time in I/O"
     else:
         because = "the time in I/O has not been measured"
     how = (

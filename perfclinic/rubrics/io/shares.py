@@ -3,8 +3,8 @@
 from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.rubrics.io.score import COARSE
-from perfclinic.selection.io_runs import io_run, is_benchmark
+from perfclinic.rubrics.ranges import COARSE
+from perfclinic.selection.io_runs import io_run, own_runs
 from perfclinic.selection.pool import Pool
 
 FAULTS = ("incomplete_layers", "negative_byte_counts")
@@ -12,10 +12,10 @@ FAULTS = ("incomplete_layers", "negative_byte_counts")
 
 def judged_log(pool: Pool) -> Run | None:
     """The rubric's run. Where that is no log, or there is no score, the best log that there is."""
-    logs, (scored, _) = pool.runs_with("incomplete_layers", "profile"), io_run(pool)
+    logs, (scored, _) = own_runs(pool, "incomplete_layers"), io_run(pool)
     if scored in logs:
         return scored
-    return min(logs, key=lambda log: (is_benchmark(log), not is_complete(pool, log)), default=None)
+    return min(logs, key=lambda log: not is_complete(pool, log), default=None)
 
 
 def is_complete(pool: Pool, log: Run) -> bool:

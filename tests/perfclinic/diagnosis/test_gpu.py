@@ -80,7 +80,9 @@ def gains(conclusions):
         ("G4", "gpu_waits_per_launch", 0.501, 0.5, {"median_kernel_time": "1 s", "gpu_launch_calls": 100}),
         ("G4", "gpu_launch_calls", 100, 99, {"median_kernel_time": "1 s", "gpu_waits_per_launch": 1}),
         ("G5", "gpu_host_io_share", 0.201, 0.2, {}),
-        ("G6", "gpu_waves", 1, 0.99, {}),
+        ("G6", "gpu_waves", 1, 0.99, {"gpu_compute_throughput": 0.1, "gpu_memory_throughput": 0.1}),
+        ("G6", "gpu_compute_throughput", 0.6, 0.599, {"gpu_waves": 0.5, "gpu_memory_throughput": 0.1}),
+        ("G6", "gpu_memory_throughput", 0.6, 0.599, {"gpu_waves": 0.5, "gpu_compute_throughput": 0.1}),
         ("G7", "gpu_compute_throughput", 0.6, 0.599, {"gpu_memory_throughput": 0.1}),
         ("G7", "gpu_memory_throughput", 0.6, 0.599, {"gpu_compute_throughput": 0.1}),
         ("G8", "gpu_memory_lead", 0.001, 0, {}),
@@ -104,7 +106,8 @@ def test_both_sides_of_every_threshold(question, metric, yes, no, others):
     ("counters", "outcome", "seconds"),
     [
         ({"waves": 0.25}, "g-grid", 1 + 9 / 4),
-        ({"waves": 0}, "g-grid", 1),
+        ({"waves": 0.1, "memory": 50}, "g-grid", 1 + 9 / 2),
+        ({"waves": 0.5, "memory": 90}, "g-memory", 1 + 9 * 0.9),
         ({"memory": 88, "compute": 30, "sectors": 300}, "g-coalesce", 1 + 9 / 3),
         ({"memory": 90, "loads": 100, "load_conflicts": 96, "dram": 50}, "g-banks", 1 + 9 / 2),
         ({"memory": 90, "loads": 900, "stores": 100, "store_conflicts": 25}, "g-banks", 1 + 9 * 0.75),
@@ -120,6 +123,20 @@ def test_both_sides_of_every_threshold(question, metric, yes, no, others):
 )
 def test_a_kernel_reaches_its_finding_and_gain(counters, outcome, seconds):
     assert gains(diagnose(ncu=profile(full(**counters))).findings) == {outcome: pytest.approx(10 / seconds)}
+
+
+@pytest.mark.parametrize("counters", [{"occupancy": 12, "theoretical": 12.5}, {"compute": 90, "threads": 8}])
+def test_few_warps_or_threads_are_no_flaw_of_a_tensor_kernel(counters):
+    rows = full(**counters) + launch(more=[("sm__inst_executed_pipe_tensor.sum", "inst", 50)])
+    diagnosis = diagnose(ncu=profile(rows))
+    assert not gains(diagnosis.findings) | gains(diagnosis.leads)
+
+
+@pytest.mark.parametrize(("traced", "sides"), [(1, [None, None, None]), (301, ["no", "no", "yes"])])
+def test_a_timeline_without_the_kernels_of_its_graphs_decides_nothing(traced, sides):
+    api = calls(1, 300) + "50.0,1000,300,cudaGraphLaunch\n"
+    diagnosis = diagnose(nsys=trace(*(("step", index / 100, 0.001) for index in range(traced))) + api)
+    assert [suggestion(diagnosis, question).side for question in ("G1", "G2", "G4")] == sides
 
 
 def test_a_kernel_with_no_known_fault_is_left_open():
@@ -240,7 +257,7 @@ def test_rocprof_s_counters_answer_what_they_can():
     )
     diagnosis = diagnose(rocprof=rocprof)
     assert suggestion(diagnosis, "G10").saw == {"gpu_conflict_share": pytest.approx(0.15)}
-    assert gains(diagnosis.leads) == {"g-diverge": pytest.approx(10 / 5.5)}
+    assert gains(diagnosis.findings) == {"g-diverge": pytest.approx(10 / 5.5)}
 
 
 # NVIDIA's samples addConstDouble3, transposeCoalesced and sobelDouble, from their reported figures.
@@ -262,4 +279,6 @@ def test_an_io_log_beside_the_timeline_decides_file_access(seconds, side):
     written = record("POSIX", 0, "/out", BYTES_WRITTEN=1000, F_WRITE_TIME=float(seconds))
     darshan = as_text([written], ranks=1, seconds=10)
     assert suggestion(diagnose(nsys=trace(("step", 0, 4)), darshan=darshan), "G5").side == side
+    among_many = as_text([written], ranks=64, seconds=10)
+    assert suggestion(diagnose(nsys=trace(("step", 0, 4)), darshan=among_many), "G5").side == side
     assert suggestion(diagnose(darshan=darshan), "G5").side is None

@@ -10,6 +10,7 @@ from tests.folders import assess_files
 from tests.typed_walks import Walked
 
 BUSY = {"gpu_running_share": "90 %", "gpu_waves": "5"}
+IDLE = {"gpu_compute_throughput": "20 %", "gpu_memory_throughput": "10 %"}
 WRITES = {"WRITES": 2000, "SEQ_WRITES": 2000, "SIZE_WRITE_100K_1M": 2000, "BYTES_WRITTEN": 1000 * MIB}
 WRITES |= {"MAX_BYTE_WRITTEN": 1000 * MIB - 1, "F_WRITE_TIME": 40.0}
 LOG = as_text([record("POSIX", rank, f"/scratch/out.{rank}", **WRITES) for rank in range(4)])
@@ -30,18 +31,18 @@ def test_an_overruled_figure_gives_no_gain_and_does_not_turn_the_finding_into_a_
 
 
 def test_a_gain_keeps_the_figures_that_were_not_overruled():
-    (found,) = diagnosed("gpu/G1", '"yes"', gpu_running_share="10 %", gpu_waves="0.25").findings
+    (found,) = diagnosed("gpu/G1", '"yes"', gpu_running_share="10 %", gpu_waves="0.25", **IDLE).findings
     assert found.gain == pytest.approx(4)
 
 
 def test_an_answer_for_no_kernel_does_not_borrow_a_kernels_evidence(monkeypatch):
     share = Fact("gpu_kernel_weight", 1.0, Source("entry", "share"), scope="fill")
     monkeypatch.setattr("perfclinic.diagnosis.diagnosing.leading_kernels", lambda pool: [share])
-    diagnosis = diagnosed("gpu/G6", '"no"', **{"gpu_running_share": "90 %", "gpu_waves@fill": "0.25"})
+    diagnosis = diagnosed("gpu/G6", '"no"', **{"gpu_running_share": "90 %", "gpu_waves@fill": "0.25"}, **IDLE)
     evidence = {
         found.subject: [each.figure.number for each in found.evidence] for found in diagnosis.findings
     }
-    assert evidence == {"fill": [0.25], "": []}
+    assert evidence == {"fill": [0.25, 0.2, 0.1], "": []}
 
 
 def test_small_requests_are_shown_by_their_number():
@@ -68,7 +69,7 @@ def test_an_io_log_alone_asks_for_no_runs_on_many_nodes():
     ("before", "after", "message"),
     [
         ('rests_on = ["D4"]', 'rests_on = ["D9"]', "outcome d-volume: D9 is not on the way"),
-        ("version = 1", "version = " + "9" * 5000, "too many digits"),
+        ("version = 2", "version = " + "9" * 5000, "too many digits"),
     ],
     ids=["ground", "digits"],
 )

@@ -111,8 +111,8 @@ def test_narrow_striping():
 
 
 def logs(*seconds):
-    texts = (as_text(writer(time, **LARGE_REQUESTS)) for time in seconds)
-    return {f"log{n}": text.replace("jobid: 7", f"jobid: {n}") for n, text in enumerate(texts)}
+    """All of one job."""
+    return {f"log{n}": as_text(writer(time, **LARGE_REQUESTS)) for n, time in enumerate(seconds)}
 
 
 def test_variation_between_identical_runs():
@@ -120,6 +120,7 @@ def test_variation_between_identical_runs():
     assert found.saw("D14") == {"io_time_spread": 2.5}
     assert found.gains() == {"d-busy": pytest.approx(1 / (0.6 + 0.4 / 2))}
     assert walked(logs(40.0, 41.0)).side("D14") is None
+    assert walked(logs(40.0, 41.0, 41.000001)).side("D14") is None  # A log and its text.
     assert walked(logs(40.0, 41.0, 42.0)).side("D14") == "no"
 
 
@@ -127,9 +128,16 @@ def test_the_patterns_of_a_mixed_log():
     found = walked({"log": as_text(SOLVER)})
     assert found.saw("D9") == {"small_write_share": 1, "small_writes": 2048}
     assert found.saw("D10") == {"small_shared_writes": 2048}
-    assert found.saw("D11")["random_reads"] == 30
+    assert found.saw("D11")["random_reads"] == 28
     assert found.saw("D12") == {"misaligned_share": pytest.approx(512 / 2148)}
     assert [found.side(question) for question in ("D5", "D6", "D7", "D13")] == ["no", "no", "yes", "yes"]
+
+
+@pytest.mark.parametrize("totals", [False, True])
+@pytest.mark.parametrize(("reads", "side"), [(1, "no"), (3, "yes")])
+def test_the_first_request_to_a_file_is_not_random(reads, side, totals):
+    files = [record("POSIX", 0, f"/in.{n}", OPENS=1, READS=reads, F_READ_TIME=0.01) for n in range(1100)]
+    assert walked({"log": as_text(files, totals=totals)}).side("D11") == side
 
 
 def test_a_partial_log_decides_nothing_by_a_quotient():

@@ -9,13 +9,14 @@ import pytest
 
 from perfclinic import assess
 from perfclinic_site.cli import main
+from tests.ncu_output import launch, profile
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 STAND_INS = {
     "sbatch": 'SLURM_JOB_ID=$$ bash "$@" >".logs/$$.log" 2>&1',
     "srun": 'while [[ $1 == --* ]]; do shift; done; exec "$@"',
     "app": 'echo "$RANKS" >>order; sleep 0.05; [[ $RANKS != "$FAIL_ON" ]]',
-    "ncu": f'while [[ $1 != --log-file ]]; do shift; done; cp "{SAMPLES}/ncu/triad.full.csv" "$2"',
+    "ncu": f'while [[ $1 != --log-file ]]; do shift; done; cat >"$2" <<END\n{profile(launch(9, 50))}END',
     "likwid-bench": "exit 1",
     "likwid-perfctr": "exit 1",
     "perf": "exit 1",

@@ -45,8 +45,8 @@ def test_it_keeps_what_the_questions_need():
         "small_reads": 60,
         "small_shared_reads": 0,
         "small_shared_writes": 2048,
-        "random_reads": 30,
-        "random_shared_writes": 48,
+        "random_reads": 100 - 70 - 2,
+        "random_shared_writes": 2048 - 2000 - 4,
         "misaligned_requests": 512,
         "independent_writes": 8,
         "collective_writes": 64,
@@ -144,6 +144,39 @@ def test_files_that_bypass_the_busiest_layer_make_a_lower_bound():
     reading = read(as_text([*SOLVER, record("POSIX", 2, "/other", F_READ_TIME=38)]))
     assert bound(reading, "io_fraction") == "lower"
     assert "35%" in reading.warnings[0]  # (96 + 4 + 2 + 38) / 4 of 100 s.
+
+
+@pytest.mark.parametrize(
+    ("exe", "command", "purpose"),
+    [
+        ("/opt/ior-3.3 -w", "/opt/ior-3.3 -w", "calibration"),
+        ("./io500 config.ini", "./io500 config.ini", "calibration"),
+        ("./interior ior", "./interior ior", "profile"),
+        ("1840021", "", "profile"),
+    ],
+)
+def test_the_command_tells_a_benchmark_from_a_code(exe, command, purpose):
+    (run,) = read(as_text(SOLVER, exe=exe)).runs
+    assert (run.command, run.purpose) == (command, purpose)
+
+
+TIMES = st.lists(st.tuples(*[st.integers(0, 50)] * 2), min_size=3, max_size=3)
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(TIMES, st.lists(TIMES, max_size=3), st.integers(0, 5))
+def test_the_bounds_from_shared_records_hold_the_true_slowest_rank(own, shared, meta):
+    """Each file has a read and a write time for each of three ranks, and equal metadata times."""
+    records = [record("POSIX", n, f"/{n}", F_READ_TIME=r, F_WRITE_TIME=w) for n, (r, w) in enumerate(own)]
+    for index, times in enumerate(shared):
+        whole = [sum(pair) + meta for pair in times]
+        counters = {"F_READ_TIME": sum(r for r, _ in times), "F_WRITE_TIME": sum(w for _, w in times)}
+        counters |= {"F_META_TIME": 3 * meta, "SLOWEST_RANK": whole.index(max(whole))}
+        counters |= {"F_SLOWEST_RANK_TIME": max(whole), "F_FASTEST_RANK_TIME": min(whole)}
+        records.append(record("POSIX", -1, f"/shared.{index}", **counters))
+    true = max(sum(sum(times[rank]) for times in (own, *shared)) for rank in range(3))
+    found = figures(read(as_text(records, ranks=3)))
+    assert found["least_busiest_time"] - 1e-9 <= true <= found["most_busiest_time"] + 1e-9
 
 
 def test_two_logs_in_one_file_are_two_runs():

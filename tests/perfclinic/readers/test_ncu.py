@@ -41,7 +41,22 @@ def test_occupancy_is_weighted_by_duration_for_the_run_and_each_kernel():
 
 
 def test_operations_are_weighted_by_precision():
-    assert facts(profile(launch(dadd=1, dfma=10, fmul=100, hfma=1000)))["gpu_flops"].value == 42 + 100 + 1000
+    assert facts(profile(launch(dadd=1, dfma=10, fmul=100, hfma=1000)))["gpu_flops"].value == 42 + 100 + 2000
+
+
+@pytest.mark.parametrize(
+    ("capability", "packed", "expected"),
+    [
+        ("9.0", {}, (2, "exact")),
+        ("10.0", {}, (2, "lower")),
+        ("10.0", {"fadd2": 10, "fmul2": 100, "ffma2": 1000}, (4222, "exact")),
+    ],
+)
+def test_packed_single_precision_counts_on_the_gpus_that_have_it(capability, packed, expected):
+    text = profile(launch(ffma=1, more=[(COUNTER.format(name), "inst", n) for name, n in packed.items()]))
+    text = text.replace('"Device"', '"CC"').replace('"step","0"', f'"step","{capability}"')
+    operations = facts(text)["gpu_flops"]
+    assert (operations.value, operations.bound) == expected
 
 
 def test_a_rate_per_cycle_becomes_a_count_and_missing_counters_a_bound():
@@ -77,6 +92,7 @@ def test_the_full_set_gives_the_device_and_what_diagnosis_asks():
     data = (CASES / "gpu-classify" / "ncu.csv").read_bytes()
     kernel = facts(data, "classify(float *, int)")
     assert facts(data)["gpu_peak"].value == pytest.approx(66.9e12, rel=1e-3)
+    assert [(run.command, "H100" in run.device) for run in read(data).runs] == [("app", True)]
     assert kernel["gpu_active_threads"].value == pytest.approx(1.05 / 32)
     assert kernel["gpu_sectors"].value / kernel["gpu_ideal_sectors"].value == pytest.approx(1.2)
     assert {

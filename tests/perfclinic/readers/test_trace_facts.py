@@ -9,6 +9,7 @@ from perfclinic.assessing import assess_inputs
 from perfclinic.files.result_json import as_document
 from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.model.trace import Bin, Location, Profile, Region, Summary
+from perfclinic.readers.traces.analyses import efficiencies
 from perfclinic.readers.traces.facts import reading_of
 
 FILE = EvidenceFile("trace.zip", "0" * 64, 0, BytesIO)
@@ -40,19 +41,38 @@ def answers(*ranks):
     return {each["id"]: each["answer"] for each in as_document(assessed(*ranks))["questions"]}
 
 
-def test_io_is_a_mean_per_rank_in_which_a_call_inside_another_counts_once():
+def test_io_is_the_slowest_rank_s_in_which_a_call_inside_another_counts_once():
     writer = {WORK: 500, MPI_WRITE: (100, 400), WRITE: 300, OPEN: 100}
     rubric = assessed([writer], [{WORK: 700, Region("MPI_Wait", "mpi"): 100, MPI_WRITE: 200}]).rubrics["io"]
-    assert rubric.score == pytest.approx(1 - (0.4 + 0.2) / 2)
+    assert rubric.score == pytest.approx(1 - 0.4)
+    assert rubric.workings[-1].result.text == "0.3"  # The mean of 0.4 and 0.2.
     assert not rubric.remarks
+
+
+def test_one_rank_s_reading_is_not_added_to_another_s_writing():
+    ranks = [{WORK: 850, WRITE: 150}], [{WORK: 880, Region("pread", "io"): 120}]
+    assert assessed(*ranks).rubrics["io"].score == pytest.approx(0.85)
+
+
+@pytest.mark.parametrize(("ticks", "verdict"), [(50, "good"), (150, "not_assessed"), (450, "serious_flaw")])
+def test_threads_may_write_at_once_or_in_turn(ticks, verdict):
+    thread = {WORK: 1000 - ticks, WRITE: ticks}
+    assert assessed([thread] * 3).rubrics["io"].verdict == verdict
 
 
 def test_opening_files_alone_gives_no_io_score():
     assert assessed([{WORK: 900, OPEN: 100}]).rubrics["io"].score is None
 
 
-def test_without_posix_calls_the_io_score_is_an_upper_bound():
-    assert "upper bound" in assessed([{WORK: 900, MPI_WRITE: 100}]).rubrics["io"].remarks[0]
+def test_without_posix_calls_only_a_serious_flaw_is_certain():
+    assert assessed([{WORK: 900, MPI_WRITE: 100}]).rubrics["io"].rule.endswith("at most 0.900.")
+    assert assessed([{WORK: 500, MPI_WRITE: 500}]).rubrics["io"].verdict == "serious_flaw"
+
+
+@pytest.mark.parametrize(("ticks", "waiting"), [(50, "no"), (400, None), (900, "yes")])
+def test_work_inside_a_critical_section_is_not_waiting(ticks, waiting):
+    thread = {PARALLEL: (999 - ticks, 1000), Region("OpenMP critical", "openmp", "lock"): ticks, BARRIER: 1}
+    assert answers([thread, thread]).get("T3") == waiting
 
 
 @pytest.mark.parametrize(
@@ -107,6 +127,7 @@ def test_ranks_that_poll_may_wait_unseen():
     busy = [{WORK: 990, WAIT: 10}]
     assert answers(busy, busy)["N7"] == "yes"
     assert not answers(busy, [{WORK: 990, POLL: 10}]).keys() & {"N3", "N7", "T2", "T3", "T7"}
+    assert not efficiencies(assessed(busy, [{WORK: 990, POLL: 10}]).traces[0].summary).ranks
 
 
 def test_an_idle_openmp_worker_is_no_hotspot():

@@ -9,7 +9,9 @@ from perfclinic.selection.pool import Pool
 from tests.darshan_logs import SOLVER, as_text, record
 from tests.folders import assess_files, raised
 
-LOG = as_text(SOLVER)  # 25 s of writing in 100 s.
+EVEN = [record("POSIX", rank, f"/out.{rank}", F_WRITE_TIME=25, F_META_TIME=1) for rank in range(4)]
+LOG = as_text(EVEN)  # 25 s of writing in 100 s.
+MEAN = {"decisions.toml": '[[decision]]\nkind = "choice"\nsubject = "io.ranks"\nvalue = "mean"\n'}
 
 
 def scored(toml="", **files):
@@ -20,13 +22,61 @@ def scored(toml="", **files):
 def test_a_log_is_scored_with_its_own_runtime():
     result, rubric = scored(log=LOG)
     assert (rubric.score, rubric.verdict) == (0.75, "potential_flaw")
-    assert [working.result.text for working in rubric.workings] == ["0", "0.25", "0.01", "0.750"]
-    assert not rubric.choices
+    assert [working.result.text for working in rubric.workings] == ["0", "0.25", "0.01", "0.750", "0.25"]
     assert not (raised(result, "unsettled-verdict"))
 
 
+def test_the_slowest_rank_is_scored_unless_the_assessor_chooses_the_mean():
+    log = as_text([record("POSIX", 0, "/out", F_WRITE_TIME=64)], ranks=32)
+    _, rubric = scored(log=log)
+    assert (rubric.score, rubric.verdict) == (pytest.approx(0.36), "serious_flaw")
+    assert (rubric.workings[-1].label[:4], rubric.workings[-1].result.text) == ("Mean", "0.02")
+    assert [choice.key for choice in rubric.choices] == ["io.ranks"]
+    _, rubric = scored(log=log, **MEAN)
+    assert (rubric.score, rubric.verdict, rubric.workings[-1].result.text) == (0.98, "good", "0.64")
+
+
+def test_one_rank_s_reading_is_not_added_to_another_s_writing():
+    records = [record("POSIX", 0, "/in", F_READ_TIME=15), record("POSIX", 1, "/out", F_WRITE_TIME=12)]
+    assert scored(log=as_text(records))[1].score == 0.85
+
+
+def test_shared_files_add_their_slowest_rank_and_each_file_counts_at_its_top_layer():
+    assert scored(log=as_text(SOLVER))[1].score == pytest.approx(1 - (30 * 0.96 + 4) / 100)
+
+
+@pytest.mark.parametrize(("writers", "score"), [((2, 2, 2, 2), 0.4), ((0, 1, 2, 3), None)])
+def test_shared_files_with_different_slowest_ranks_may_have_been_written_at_once(writers, score):
+    times = {"F_WRITE_TIME": 15, "F_SLOWEST_RANK_TIME": 15}
+    records = [record("POSIX", -1, f"/{n}", SLOWEST_RANK=rank, **times) for n, rank in enumerate(writers)]
+    assert scored(log=as_text(records))[1].score == pytest.approx(score)
+
+
+def test_a_shared_record_may_not_say_whether_its_slowest_rank_wrote_or_opened():
+    shared = record("POSIX", -1, "/f", F_WRITE_TIME=70, F_META_TIME=128, F_SLOWEST_RANK_TIME=71)
+    _, rubric = scored(log=as_text([shared], ranks=128))
+    assert rubric.score is None
+    assert "DARSHAN_DISABLE_SHARED_REDUCTION" in rubric.next_step
+
+
+@pytest.mark.parametrize(("seconds", "verdict"), [(20, "good"), (21, "not_assessed"), (170, "serious_flaw")])
+def test_totals_give_a_verdict_only_if_it_holds_whichever_ranks_did_the_io(seconds, verdict):
+    log = as_text([record("POSIX", 0, "/out", F_WRITE_TIME=seconds)], totals=True)
+    assert scored(log=log)[1].verdict == verdict
+    assert scored(log=log, **MEAN)[1].score == pytest.approx(1 - seconds / 400)
+
+
+def test_the_slowest_time_of_perf_narrows_what_totals_leave_open():
+    assert scored(log=as_text(EVEN, totals=True) + "# agg_time_by_slowest: 26.0\n")[1].score == 0.75
+
+
+def test_more_time_in_io_than_the_run_lasted_gives_no_verdict():
+    _, rubric = scored(log=as_text([record("POSIX", 0, "/out", F_WRITE_TIME=120)], ranks=1))
+    assert (rubric.score, "threads" in rubric.rule) == (None, True)
+
+
 def test_the_longest_complete_log_is_chosen_and_the_assessor_may_differ():
-    logs = {"a": LOG, "b": as_text(SOLVER, seconds=250), "c": as_text(SOLVER, seconds=500, partial=["POSIX"])}
+    logs = {"a": LOG, "b": as_text(EVEN, seconds=250), "c": as_text(EVEN, seconds=500, partial=["POSIX"])}
     _, rubric = scored(**logs)
     assert rubric.score == 0.9
     assert [option.label[0] for option in rubric.choices[0].options] == ["b", "a", "c"]
@@ -37,9 +87,9 @@ def test_the_longest_complete_log_is_chosen_and_the_assessor_may_differ():
 
 
 def test_a_lower_bound_is_no_certain_good():
-    result, rubric = scored(log=as_text(SOLVER, seconds=500, partial=["MPI-IO"]))
-    assert rubric.score_text == "≤ 0.950"
-    assert rubric.rule.startswith("Good at best")
+    result, rubric = scored(log=as_text(EVEN, seconds=500, partial=["POSIX"]))
+    assert (rubric.score, rubric.verdict) == (None, "not_assessed")
+    assert rubric.rule.endswith("at most 0.950.")
     assert rubric.next_step == raised(result, "unsettled-verdict")[0].advice
 
 
@@ -71,7 +121,7 @@ def test_metadata_that_would_change_the_verdict_is_raised():
 def test_whole_seconds_make_a_short_run_coarse():
     records = [record("POSIX", -1, "a", F_READ_TIME=4)]
     result, rubric = scored(log=as_text(records, seconds=6, version="3.21"))
-    assert "as low as 0.750" in rubric.remarks[0]  # 1 s of 4 s.
+    assert (rubric.score, "between 0.750 and 0.833" in rubric.rule) == (None, True)  # 1 s of 4 s to 6 s.
     assert raised(result, "unsettled-verdict")
     assert not scored(log=as_text(records, seconds=6))[1].remarks
     assert not scored(log=as_text(records, seconds=600, version="3.21"))[1].remarks
@@ -80,7 +130,10 @@ def test_whole_seconds_make_a_short_run_coarse():
 def test_ior_is_not_the_codes_io():
     _, rubric = scored(ior=Path(__file__).parents[2] / "samples/ior/file-per-process.txt")
     assert rubric.score is None
-    assert scored(a=as_text(SOLVER, seconds=500, exe="/opt/ior -w"), b=LOG)[1].score == 0.75
+    of_ior = as_text(EVEN, seconds=500, exe="/opt/ior -w")
+    assert scored(a=of_ior)[1].score is None
+    assert scored(a=of_ior, b=LOG)[1].score == 0.75
+    assert scored(a=of_ior, **{"assessment.toml": '[code]\nname = "IOR"'})[1].score == 0.95
 
 
 def test_a_sampled_share_is_used_only_without_a_log():

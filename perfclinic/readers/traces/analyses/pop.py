@@ -23,8 +23,8 @@ from perfclinic.readers.traces.analyses.useful_time import (
 MPI_WINDOW = "from the end of MPI_Init to the start of MPI_Finalize"
 WHOLE = "from each process's first event to its last"
 POLLING = (
-    "Ranks poll with MPI_Test or MPI_Iprobe, and waiting between those calls passes for work, so the "
-    "efficiencies may be far too high and answer no question. Record a run that waits in MPI_Wait."
+    "The efficiency is not known: ranks poll with MPI_Test or MPI_Iprobe, and waiting between those calls "
+    "would pass for work. Record a run that waits in MPI_Wait."
 )
 NOTABLE_OVERHEAD, EVEN_WINDOWS = 0.02, 0.9
 
@@ -56,6 +56,8 @@ def efficiencies(summary: Summary) -> Efficiencies:
     windowed = all(any(thread.window for thread in process) for process in processes)
     mains = [main_stretch(summary, process, windowed=windowed) for process in processes]
     window = MPI_WINDOW if windowed else WHOLE
+    if summary.ranks > 1 and any(polls(summary, main.thread) for main in mains):
+        return Efficiencies(None, None, (POLLING,))
     ranks = _of_ranks(summary, mains, window) if summary.ranks > 1 else None
     teams = _of_threads(summary, processes, mains, window) if any(own[1:] for own in processes) else None
     return Efficiencies(
@@ -72,7 +74,7 @@ def _of_ranks(summary: Summary, mains: Sequence[Stretch], window: str) -> Effici
         return f"The ranks' efficiency is not known: only {len(mains)} of {summary.ranks} recorded any calls."
     useful = [(main.thread, outside_mpi(summary, main)) for main in mains]
     mpi = sum(thread.time.get("mpi", 0) for thread in summary.locations)
-    notes = [POLLING] if any(polls(summary, main.thread) for main in mains) else []
+    notes = []
     if sum(main.thread.time.get("mpi", 0) for main in mains) < mpi:
         notes.append("Other threads call MPI too, and those calls are not counted.")
     lengths = [main.length for main in mains]

@@ -23,8 +23,11 @@ def add_file_access(out: Collector, run: Run, trace: Summary) -> None:
     if not moving:
         return
     ranks: dict[int, Counter[str]] = {}
+    longest = 0.0
     for thread in trace.locations:
-        ranks.setdefault(thread.rank, Counter()).update(_times(trace, thread))
+        own = _times(trace, thread)
+        ranks.setdefault(thread.rank, Counter()).update(own)
+        longest = max(longest, own["read"] + own["write"])
     bound: Bound = "lower" if _misses_time(out, moving) else "exact"
     means = {part: sum(times[part] for times in ranks.values()) / trace.ranks for part in PARTS}
     for part, time in means.items():
@@ -32,7 +35,18 @@ def add_file_access(out: Collector, run: Run, trace: Summary) -> None:
     share = (means["read"] + means["write"]) / trace.seconds(trace.duration)
     out.add(run, "io_fraction", share, None, place="read and write time ÷ length of the trace", bound=bound)
     slowest = max(times.total() for times in ranks.values())
-    out.add(run, "slowest_io_time", slowest, None, place="I/O calls", bound=bound)
+    busiest = max(ranks.values(), key=lambda times: times["read"] + times["write"])
+    moved = busiest["read"] + busiest["write"]
+    for metric, time in (
+        ("slowest_io_time", slowest),
+        ("busiest_read_time", busiest["read"]),
+        ("busiest_write_time", busiest["write"]),
+        ("busiest_meta_time", max(0, slowest - moved)),
+        # A rank's threads may have done their I/O all at once, or in turn.
+        ("least_busiest_time", longest),
+        ("most_busiest_time", moved),
+    ):
+        out.add(run, metric, time, None, place="I/O calls, slowest rank", bound=bound)
     if share > 1:
         out.warn("The I/O time exceeds the runtime: threads did I/O at once, and their times are added.")
 

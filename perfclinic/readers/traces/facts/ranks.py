@@ -2,11 +2,10 @@
 
 from statistics import fmean, pstdev
 
-from perfclinic.model.facts import Run
+from perfclinic.model.facts import Bound, Run
 from perfclinic.model.trace import Summary
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.traces.analyses import efficiencies
-from perfclinic.readers.traces.analyses.pop import POLLING
 from perfclinic.readers.traces.otf2.caveats import misses_sendrecv
 
 
@@ -19,8 +18,6 @@ def add_ranks(out: Collector, run: Run, trace: Summary) -> None:
         return
     for note in ranks.notes:
         out.warn(note)
-    if POLLING in ranks.notes:  # No answer may rest on them.
-        return
     for metric, value in (
         ("mpi_efficiency", ranks.parallel_efficiency),
         ("load_balance", ranks.load_balance),
@@ -46,9 +43,10 @@ def _add_spread(out: Collector, run: Run, trace: Summary) -> None:
 def _add_messages(out: Collector, run: Run, trace: Summary) -> None:
     if not (total := trace.messages):
         return
-    out.add(run, "messages", total, None, place="point-to-point sends")
-    out.add(run, "message_bytes", trace.message_bytes, None, place="point-to-point sends")
-    if misses_sendrecv(trace):  # The unseen messages may be most of them.
+    bound: Bound = "lower" if misses_sendrecv(trace) else "exact"
+    out.add(run, "messages", total, None, place="point-to-point sends", bound=bound)
+    out.add(run, "message_bytes", trace.message_bytes, None, place="point-to-point sends", bound=bound)
+    if bound == "lower":  # The unseen messages may be most of them.
         return
     passed = 0
     for sizes in trace.message_sizes:

@@ -18,7 +18,9 @@ PARALLEL = re.compile(r"!\$omp parallel\b|OpenMP (?:Parallel|implicit task)", re
 LOOP = re.compile(r"!\$omp (?:for|do)\b|OpenMP (?:for|loop)\b", re.IGNORECASE)
 TASK = re.compile(r"(?:!\$omp|OpenMP) (?:untied )?task(?: *@.*)?$", re.IGNORECASE)
 FOR_WORK = re.compile(r"(?:pthread_cond|cnd|sem)_")  # An idle worker waits here, and so does a held one.
+WITH_BODY = re.compile(r"OpenMP critical")  # EZTrace times the section together with the wait for it.
 NOTICEABLE = 0.01
+HELD = 0.1  # Of two true bounds on the time at locks, picks the one that can decide T3.
 EVEN = 0.2  # Of two true bounds on the tasks' spread, picks the one that can decide T7.
 
 
@@ -60,13 +62,18 @@ def _waits(trace: Summary, thread: Location) -> dict[str, float]:
 
 def _add_waiting(out: Collector, run: Run, trace: Summary, teams: Sequence[Team], *, seen: bool) -> None:
     """At a barrier, whatever exceeds the shortest wait of a thread is idleness, which the balance shows."""
-    held = unclear = 0.0
+    held = unclear = inside = 0.0
     for team in teams:
         waits = [_waits(trace, thread) for thread in team]
         held += sum(each["lock"] for each in waits) + len(team) * min(each["barrier"] for each in waits)
         unclear += len(team) * min(each["work"] for each in waits)
+        # One thread at a time is inside a critical section, so the rest of its time is waiting.
+        inside += min(_length(trace, team), sum(time_in(trace, thread, WITH_BODY) for thread in team))
     if whole := _capacity(trace, teams):
         bound: Bound = "exact" if seen and unclear <= NOTICEABLE * whole else "lower"
+        if inside > NOTICEABLE * whole:
+            bound = "lower" if bound == "lower" or held - inside > HELD * whole else "upper"
+            held = max(0, held - inside) if bound == "lower" else held
         place = "all time at locks, and the shortest of a thread at barriers"
         out.add(run, "held_share", held / whole, None, place=place, bound=bound)
 
