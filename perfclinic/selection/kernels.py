@@ -54,6 +54,19 @@ def leading_kernels(pool: Pool) -> list[Fact]:
     return leading
 
 
+def unseen_launches(pool: Pool, run: Run) -> Fact | None:
+    """Launches of graphs whose kernels this profile lacks. The report of the calls may be another file."""
+    kernels = _value(pool, run, "kernel_launches")
+    if pool.of(run, "gpu_launch_calls") or not kernels:
+        return pool.of(run, "unseen_launches")
+    for graphs in pool.all("unseen_launches"):
+        calls = pool.runs[graphs.run]
+        plain = _value(pool, calls, "gpu_launch_calls") - graphs.value
+        if not pool.of(calls, "kernel_launches") and (kernels <= plain or kernels < graphs.value):
+            return graphs
+    return None
+
+
 def tensor_kernels(pool: Pool, names: Collection[str]) -> dict[str, Fact]:
     """Those that ran tensor instructions, with the sign of it. A name tells only where no counter does."""
     signs: dict[str, list[Fact]] = {name: [] for name in names}

@@ -77,8 +77,8 @@ class Reports:
                 run, "unseen_launches", self._graph_launches, self._lines["api"], place="GraphLaunch"
             )
             collector.warn(
-                f"The kernels of {self._graph_launches:,} graph launches are missing. "
-                "Record again with nsys profile --cuda-graph-trace=node."
+                f"The kernels of {self._graph_launches:,} graph launches are not in these reports. "
+                "They are recorded only with nsys profile --cuda-graph-trace=node."
             )
         elif "trace" in self._cut or 0 < traced < summed:
             self._cut.add("trace")

@@ -16,6 +16,7 @@ from perfclinic.selection.kernels import (
     ranked_profiles,
     same_kernels,
     tensor_kernels,
+    unseen_launches,
 )
 from perfclinic.selection.pool import Pool
 
@@ -68,7 +69,8 @@ def partial_capture(pool: Pool, capture: Fact | None, run: Run | None, runtime: 
 
 
 def unseen_graphs(pool: Pool) -> Iterator[Check]:
-    if unseen := pool.all("unseen_launches"):
+    timelines = pool.runs_with("median_kernel_time") or pool.runs_with("unseen_launches")
+    if unseen := [fact for run in timelines if (fact := unseen_launches(pool, run))]:
         message = "The timeline lacks the kernels of CUDA graphs, so it does not show how long the GPU works."
         advice = "Record it again with nsys profile --cuda-graph-trace=node."
         yield raise_check(pool, "partial-capture", "gpu", message, advice, unseen, about="graphs")
@@ -80,7 +82,8 @@ def _has_every_launch(pool: Pool, run: Run) -> bool:
     for timeline in pool.runs_with("median_kernel_time"):
         every = pool.of(timeline, "kernel_launches")
         if launches and every and same_kernels(kernels, pool.scoped(timeline, "calls")):
-            return every.bound == launches.bound == "exact" and launches.value >= every.value
+            is_whole = every.bound == launches.bound == "exact" and not unseen_launches(pool, timeline)
+            return is_whole and launches.value >= every.value
     return False
 
 

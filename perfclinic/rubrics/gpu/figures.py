@@ -10,7 +10,7 @@ from perfclinic.rubrics.gpu.gains import GAINS
 from perfclinic.rubrics.gpu.kernel_figures import kernel_figures
 from perfclinic.selection.gpu_profiles import plain_runtime
 from perfclinic.selection.io_runs import io_run, timed_shares
-from perfclinic.selection.kernels import fullest_profile, ranked_profiles
+from perfclinic.selection.kernels import fullest_profile, ranked_profiles, unseen_launches
 from perfclinic.selection.pool import Pool
 
 # What only a tracing tool gives, the most telling first.
@@ -22,6 +22,7 @@ def run_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
     fullest = fullest_profile(pool, profiles)
     runs = [*filter(None, [fullest]), *profiles, *(run for name in TRACED for run in pool.runs_with(name))]
     trace = next((run for name in TRACED for run in runs if pool.of(run, name)), None)
+    trace = None if trace and unseen_launches(pool, trace) else trace
     wall = runtime or (pool.of(trace, "gpu_span") if trace else None)
     if trace and wall and (busy := pool.of(trace, "gpu_busy_time")):
         yield _share(pool, "gpu_running_share", "time with a kernel running", [busy, wall])
@@ -53,13 +54,7 @@ def _copies(pool: Pool, trace: Run, wall: Fact | None) -> Iterator[Fact]:
 def _launches(pool: Pool, trace: Run) -> Iterator[Fact]:
     launches, waits = pool.of(trace, "gpu_launch_calls"), pool.of(trace, "gpu_sync_calls")
     yield from filter(None, [pool.of(trace, "median_kernel_time")])
-    if (
-        launches
-        and launches.value
-        and waits
-        and waits.bound == "exact"
-        and not pool.of(trace, "unseen_launches")
-    ):
+    if launches and launches.value and waits and waits.bound == "exact":
         yield launches
         how = "calls that wait ÷ calls that launch"
         yield pool.derive("gpu_waits_per_launch", waits.value / launches.value, how, [waits, launches])

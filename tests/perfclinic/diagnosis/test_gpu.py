@@ -2,7 +2,7 @@ import pytest
 
 from perfclinic.selection.kernels import same_kernels
 from tests.darshan_logs import as_text, record
-from tests.folders import assess_files
+from tests.folders import assess_files, raised
 from tests.ncu_output import launch, profile
 
 SHARED = "l1tex__data_{}_mem_shared_op_{}.sum"
@@ -132,11 +132,16 @@ def test_few_warps_or_threads_are_no_flaw_of_a_tensor_kernel(counters):
     assert not gains(diagnosis.findings) | gains(diagnosis.leads)
 
 
-@pytest.mark.parametrize(("traced", "sides"), [(1, [None, None, None]), (301, ["no", "no", "yes"])])
-def test_a_timeline_without_the_kernels_of_its_graphs_decides_nothing(traced, sides):
-    api = calls(1, 300) + "50.0,1000,300,cudaGraphLaunch\n"
-    diagnosis = diagnose(nsys=trace(*(("step", index / 100, 0.001) for index in range(traced))) + api)
-    assert [suggestion(diagnosis, question).side for question in ("G1", "G2", "G4")] == sides
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize(("traced", "side"), [(1, None), (301, "no")])
+def test_a_timeline_without_the_kernels_of_its_graphs_decides_nothing(traced, side, apart):
+    api = calls(1, 300) + "50.0,1000,300,cudaGraphLaunch_v10000\n"
+    timeline = trace(*(("step", index / 100, 0.001) for index in range(traced)))
+    files = {"nsys": timeline, "api": api} if apart else {"nsys": timeline + api}
+    result = assess_files({"assessment.toml": '[gpu]\nruntime = "10 s"', **files})
+    assert [suggestion(result.diagnosis, question).side for question in ("G1", "G2")] == [side, side]
+    assert bool(raised(result, "partial-capture")) == (side is None)
+    assert side or not gains(result.diagnosis.leads)
 
 
 def test_a_kernel_with_no_known_fault_is_left_open():
