@@ -8,7 +8,7 @@ from typing import Any
 from django.utils.safestring import SafeString
 
 from perfclinic.studies.reassessment import SideBySide, wording
-from perfclinic.studies.reassessment.scores import SCALING, same_scaling, scored_series
+from perfclinic.studies.reassessment.scores import SCALING, compared_series, same_scaling
 from reports.charts.overlays import efficiency_overlay, runtime_overlay, spider_overlay
 from reports.html import render_template
 from reports.pdf import typeset
@@ -56,13 +56,19 @@ def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
 def _scalings(pair: SideBySide) -> Iterator[dict[str, Any]]:
     for name in SCALING:
         old, new = pair.before.rubrics[name], pair.after.rubrics[name]
-        timed = [side for side, rubric in (("earlier", old), ("later", new)) if scored_series(rubric)]
+        sides = {"earlier": old, "later": new}
+        timed = [side for side, rubric in sides.items() if any(series.points for series in rubric.series)]
         if len(timed) == 1:
             yield {"title": new.title, "obstacle": f"Only the {timed[0]} assessment has these timings."}
+        elif unsettled := [side for side in timed if not compared_series(sides[side])]:
+            obstacle = (
+                f"The {unsettled[0]} assessment has several series. Choose its benchmark to compare them."
+            )
+            yield {"title": new.title, "obstacle": obstacle}
         elif timed and not same_scaling(old, new):
             yield {
                 "title": new.title,
-                "obstacle": "The kind of scaling differs, so the curves do not compare.",
+                "obstacle": "The kind of scaling differs or is not settled, so the curves do not compare.",
             }
         elif timed:
             yield {

@@ -13,19 +13,3 @@ class SidesForm(forms.Form):
         choices = [(side.id, f"{Truncator(side.revision).chars(24)}: {side.label}") for side in sides]
         for name in ("before", "after"):
             self.fields[name] = forms.ChoiceField(choices=choices, required=False)
-
-
-class PurposeForm(forms.Form):
-    before = forms.CharField(widget=forms.HiddenInput)
-    after = forms.CharField(widget=forms.HiddenInput)
-
-    def __init__(self, before: Side, after: Side, labels: dict[str, str], changed: list[str]) -> None:
-        initial = {"before": before.id, "after": after.id, "changed": changed}
-        super().__init__(initial=initial, auto_id="purpose_%s")
-        self.fields["changed"] = forms.MultipleChoiceField(
-            label="Changed on purpose",
-            required=False,
-            choices=list(labels.items()),
-            widget=forms.CheckboxSelectMultiple({"class": "inline"}),
-            help_text="Tick only what is part of the tuning. Anything else makes the runtimes inconclusive.",
-        )

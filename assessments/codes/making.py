@@ -20,7 +20,7 @@ def make_side_by_side(report_id: UUID, advance: Advance) -> None:
     advance(10, "Comparing the assessments")
     content = report.content
     before, after = from_stored(content["before"]), from_stored(content["after"])
-    pair = side_by_side(before, after, changed=content.get("changed", ()))
+    pair = side_by_side(before, after, changed=content.get("changed", ()), results=content.get("results", ()))
     advance(35, "Laying out the pages")
     old, new = content["labels"]
     pdf = render_pdf(pair, Heading(old, new, content["is_draft"], report.created_at))

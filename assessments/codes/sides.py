@@ -1,6 +1,5 @@
 """What a person may compare: issued reports, and for assessors work in progress too."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from urllib.parse import urlencode
@@ -77,9 +76,9 @@ def last_reports(assessments: list[Assessment]) -> dict[UUID, Report]:
     return {report.assessment_id: report for report in issued(assessments).filter(~Exists(newer))}
 
 
-def link(before: Side, after: Side, route: str = "codes:compare", changed: Sequence[str] = ()) -> str:
-    query = {"before": str(before.id), "after": str(after.id), "changed": changed}
-    return f"{reverse(route, args=[after.assessment.code_id])}?{urlencode(query, doseq=True)}"
+def link(before: Side, after: Side, route: str = "codes:compare") -> str:
+    query = {"before": str(before.id), "after": str(after.id)}
+    return f"{reverse(route, args=[after.assessment.code_id])}?{urlencode(query)}"
 
 
 def link_to_previous(assessment: Assessment, user: User) -> str:

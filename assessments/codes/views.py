@@ -12,13 +12,15 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from assessments import access
 from assessments.codes import services
-from assessments.codes.forms import PurposeForm, SidesForm
+from assessments.codes.forms import SidesForm
+from assessments.codes.marks import Marking
 from assessments.codes.sides import Side, assessments_of, link, sides_of
 from assessments.codes.timeline import timeline
+from assessments.editing.turns import turn
+from assessments.forms import posted
 from assessments.models import Assessment
 from assessments.storage import Stored, read_intact
 from perfclinic.studies.reassessment import side_by_side
-from perfclinic.studies.reassessment.circumstances import circumstances
 from reports.charts.scores_over_time import scores_over_time
 from reports.side_by_side import Heading, render_body
 
@@ -42,12 +44,6 @@ def _chosen(request: HttpRequest, code_id: UUID) -> tuple[list[Side], tuple[Side
     return sides, (by_id[before], by_id[after])
 
 
-def _on_purpose(request: HttpRequest, before: Side, after: Side) -> tuple[dict[str, str], list[str]]:
-    """The labels of what confounds the two, by key, and the keys that the address marks as meant."""
-    labels = {each.key: each.label for each in circumstances(before.result, after.result).confounders}
-    return labels, [key for key in labels if key in request.GET.getlist("changed")]
-
-
 @require_safe
 def code(request: HttpRequest, code_id: UUID) -> HttpResponse:
     assessments, user = _assessments(request, code_id), access.signed_in(request)
@@ -64,28 +60,43 @@ def code(request: HttpRequest, code_id: UUID) -> HttpResponse:
     return render(request, "codes/code.html", context)
 
 
-@require_safe
+@require_http_methods(["GET", "HEAD", "POST"])
 @never_cache
 def compare(request: HttpRequest, code_id: UUID) -> HttpResponse:
+    """POST marks what differs, for everyone who compares the two."""
+    user = access.signed_in(request)
+    if request.method == "POST" and not Assessment.objects.editable_by(user).filter(code=code_id).exists():
+        raise Http404
     sides, chosen = _chosen(request, code_id)
     if chosen is None:
         return redirect("codes:code", code_id)
     before, after = chosen
-    confounders, changed = _on_purpose(request, before, after)
-    report = services.current_pdf(before, after, changed)
+    marking = Marking(before, after)
+    with turn(request, Assessment, marking.assessment.pk):
+        form = None
+        if access.may_edit(request, marking.assessment):
+            if (form := marking.form(posted(request))).is_valid():
+                marking.save(form.cleaned_data, user)
+                return redirect(link(before, after))
+        elif request.method == "POST":
+            raise Http404
+    report = services.current_pdf(before, after, marking.marks)
     context: dict[str, object] = {
         "code": after.assessment.code,
         "report": report,
         "job": report and services.job_of(report),
-        "here": link(before, after, changed=changed),
-        "pdf": link(before, after, "codes:pdf", changed),
+        "here": link(before, after),
+        "pdf": link(before, after, "codes:pdf"),
     }
     if request.headers.get("HX-Target") == "pdf":
         return render(request, "codes/pdf.html", context)
-    pair = side_by_side(before.result, after.result, changed=changed)
+    pair = side_by_side(
+        before.result, after.result, changed=marking.marks["changed"], results=marking.marks["results"]
+    )
     context |= {
         "body": render_body(pair, Heading(before.label, after.label)),
-        "purpose": PurposeForm(before, after, confounders, changed) if confounders else None,
+        "form": form,
+        "is_confounded": bool(pair.circumstances.confounders),
         "sides": SidesForm(sides, before, after),
         "reversed": sides.index(before) > sides.index(after),
     }
@@ -99,10 +110,10 @@ def pdf(request: HttpRequest, code_id: UUID) -> HttpResponse:
     _, chosen = _chosen(request, code_id)
     if chosen is None:
         return redirect("codes:code", code_id)
-    _, changed = _on_purpose(request, *chosen)
+    marks = Marking(*chosen).marks
     if request.method == "POST":
-        services.request_pdf(*chosen, changed)
-    elif not ((report := services.current_pdf(*chosen, changed)) and report.file):
+        services.request_pdf(*chosen, marks)
+    elif not ((report := services.current_pdf(*chosen, marks)) and report.file):
         messages.warning(request, "There is no PDF yet of these two as they now stand.")
     elif (content := read_intact(Stored(**report.file))) is None:
         services.remove_pdf(report)
@@ -111,4 +122,4 @@ def pdf(request: HttpRequest, code_id: UUID) -> HttpResponse:
         name = slugify(str(chosen[1].assessment), allow_unicode=True)[:50] or "code"
         disposition = content_disposition_header(True, f"{name}-side-by-side.pdf")
         return HttpResponse(content, "application/pdf", headers={"Content-Disposition": disposition})
-    return redirect(link(*chosen, changed=changed))
+    return redirect(link(*chosen))

@@ -95,17 +95,20 @@ def _as_text(file: UploadedFile) -> str:
 class MarksForm(EditForm):
     """Says of what differs between two sides that it is no confounder."""
 
-    def __init__(self, *args: Any, columns: Mapping[str, str], **kwargs: Any) -> None:
-        """`columns` has the label of each that may be marked."""
+    def __init__(
+        self, *args: Any, columns: Mapping[str, str], settings: Mapping[str, str] | None = None, **kwargs: Any
+    ) -> None:
+        """Both have the labels of what may be marked. A setting is no result."""
         super().__init__(*args, **kwargs)
-        for name, (label, help_text) in MARKS.items() if columns else ():
-            self.fields[name] = forms.MultipleChoiceField(
-                label=label,
-                help_text=help_text,
-                required=False,
-                choices=list(columns.items()),
-                widget=forms.CheckboxSelectMultiple({"class": "inline"}),
-            )
+        for name, labels in (("changed", {**(settings or {}), **columns}), ("results", columns)):
+            if labels:
+                self.fields[name] = forms.MultipleChoiceField(
+                    label=MARKS[name][0],
+                    help_text=MARKS[name][1],
+                    required=False,
+                    choices=list(labels.items()),
+                    widget=forms.CheckboxSelectMultiple({"class": "inline"}),
+                )
         self.order_fields(list(MARKS))
 
     def clean(self) -> None:

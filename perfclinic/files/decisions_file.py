@@ -61,6 +61,8 @@ def _check_value(kind: str, value: Any, reason: str) -> None:
         )
     if kind == "run":
         check_correction(value)
+    if kind == "difference":
+        _expect("mark", str(value), ["changed", "results"])
     if kind == "override":
         _expect("verdict", value, list(Verdict))
     if kind in ("override", "dismissal") and not reason.strip():

@@ -19,6 +19,7 @@ from perfclinic.model.errors import InputError, nearest
 # answer     "graph/question[@kernel]"       the answer, the branches opened and the figures seen
 # figure     "metric[@kernel]"               a figure typed at a question
 # machine    a machine's name                a machine file's content; `assessed` marks the one measured on
+# difference what differs from an earlier one  "changed" on purpose, or one of the runs' "results"
 Kind = Literal[
     "method",
     "columns",
@@ -32,6 +33,7 @@ Kind = Literal[
     "answer",
     "figure",
     "machine",
+    "difference",
 ]
 
 

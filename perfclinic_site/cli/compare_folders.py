@@ -6,10 +6,13 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 
 from perfclinic import InputError, assess
-from perfclinic.files.folder import DECISIONS, DESCRIPTION
-from perfclinic.studies.comparison import TOLERANCE
+from perfclinic.files.decisions_file import read_decisions
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, load_folder
+from perfclinic.model.decisions import Decision
 from perfclinic.studies.reassessment import SideBySide, side_by_side, wording
+from perfclinic.studies.reassessment.circumstances import circumstances, decided
 from perfclinic.studies.reassessment.document import as_document
+from perfclinic.studies.reassessment.runtimes import lost_counts
 from perfclinic_site.cli.compare_table import warn_of_gaps
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
@@ -30,8 +33,10 @@ def is_assessment(path: Path) -> bool:
 
 def run(options: Namespace) -> int:
     before, after = assess(options.before), assess(options.after)
-    tolerance = TOLERANCE if options.tolerance is None else options.tolerance
-    pair = side_by_side(before, after, changed=options.changed, tolerance=tolerance)
+    made = [*_decisions(options.before), *_decisions(options.after)]
+    marks = decided(circumstances(before, after).confounders, made)
+    changed, results = options.changed + marks["changed"], options.result + marks["results"]
+    pair = side_by_side(before, after, changed=changed, results=results, tolerance=options.tolerance)
     if options.fail_on and not pair.runtimes:  # A gate that can never close would pass for a good sign.
         cure = "Time the same core or node counts in both, or leave it out."
         raise InputError(f"--fail-on: {options.before} and {options.after} share no timed run. {cure}")
@@ -44,8 +49,18 @@ def run(options: Namespace) -> int:
     if any(runtime.time.verdict == options.fail_on for runtime in pair.runtimes):
         return 1
     if options.fail_on:
-        warn_of_gaps([(runtime.label, runtime.time) for runtime in pair.runtimes], tolerance)
+        warn_of_gaps(
+            [(runtime.label, runtime.time) for runtime in pair.runtimes],
+            options.tolerance,
+            list(lost_counts(before, after)),
+        )
     return 0
+
+
+def _decisions(path: Path) -> tuple[Decision, ...]:
+    if not path.is_dir():
+        return load_folder(path).decisions
+    return read_decisions(path / DECISIONS) if (path / DECISIONS).exists() else ()
 
 
 def _write_pdf(pair: SideBySide, options: Namespace) -> None:
@@ -67,7 +82,7 @@ def _overview(pair: SideBySide) -> Iterator[str]:
         "Reasons for doubt": [wrapped("  ", doubt, 4) for doubt in wording.doubts(pair)],
         "What else differed": [
             wrapped(
-                f"  {d.key}{' (on purpose)' * d.on_purpose}: ",
+                f"  {d.key}{' (on purpose)' if d.on_purpose else ' (a result)' if d.is_result else ''}: ",
                 f"{d.before or 'not stated'} → {d.after or 'not stated'}",
                 4,
             )

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from perfclinic.model.method import Method
 from perfclinic.model.result import Rubric, Series
-from perfclinic.studies.reassessment.scores import ScoreChange, scored_series
+from perfclinic.studies.reassessment.scores import ScoreChange, compared_series
 from reports.charts import spider_diagram, svg
 from reports.charts.axes import linear_ticks, log_ticks
 from reports.charts.legend import legend
@@ -53,7 +53,7 @@ def _labels(scores: Sequence[ScoreChange]) -> Iterator[str]:
 
 
 def _both(before: Rubric, after: Rubric) -> tuple[Series, ...]:
-    sides = {"After": scored_series(after), "Before": scored_series(before)}
+    sides = {"After": compared_series(after), "Before": compared_series(before)}
     return tuple(replace(series, name=name, scored=False) for name, series in sides.items() if series)
 
 

@@ -111,22 +111,38 @@ def test_the_code_page_takes_constant_queries(client, assessment, first, owner, 
     assert len(counts) == 1
 
 
-def test_a_difference_made_on_purpose_is_marked_on_the_page_and_in_the_pdf(
-    client, assessment, first, assessor, settings, tmp_path, monkeypatch
+def test_what_the_assessor_marks_holds_for_the_owner_and_the_pdf(
+    client, assessment, first, owner, assessor, colleague, settings, tmp_path, monkeypatch
 ):
     settings.MEDIA_ROOT = tmp_path
     monkeypatch.setattr(side_by_side, "typeset", str.encode)
     later = follow(assessment, assessor, 7.5)
     later.machine = {"name": "Another", "cores_per_node": "128"}
     later.save()
-    page, pdf = (address(route, later, first, later) for route in ("codes:compare", "codes:pdf"))
-    meant, mark = "&changed=machine.name&changed=nonsense", ">Changed on purpose</span>"
+    later.memberships.get_or_create(user=assessor, role="assessor")
+    second = issue(later, assessor)
+    page, pdf = (address(route, later, first, second) for route in ("codes:compare", "codes:pdf"))
+    meant, mark = {"changed": "machine.name"}, ">Changed on purpose</span>"
+    for user in (owner, colleague):
+        client.force_login(user)
+        assert client.post(page, meant).status_code == 404
+        assert mark not in client.get(page + "&changed=machine.name").text
     client.force_login(assessor)
-    assert mark not in client.get(page).text
-    assert mark in client.get(page + meant).text
-    client.post(pdf + meant)
+    assert client.post(page, {"changed": "nonsense"}).status_code == 200
+    client.post(address("codes:compare", later, first, later), meant)  # On the work in progress.
+
+    client.force_login(owner)
+    assert mark in client.get(page).text
+    assert mark in client.get(address("codes:compare", later, second, first)).text
+    client.post(pdf)
     run_due_jobs()
-    assert mark.encode() in client.get(pdf + meant).content
+    assert mark.encode() in client.get(pdf).content
+
+    client.force_login(assessor)
+    Assessment.objects.filter(pk=later.pk).update(machine={"name": "A third"})
+    assert mark not in client.get(address("codes:compare", later, first, later)).text
+    client.post(page, {"initial-changed": '["machine.name"]'})
+    assert mark not in client.get(page).text
     assert client.get(pdf).status_code == 302
 
 

@@ -8,8 +8,9 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Term
 from perfclinic.model.inputs import Inputs
-from perfclinic.model.result import Hotspot, Profile
+from perfclinic.model.result import Check, FailedRun, Hotspot, Profile
 from perfclinic.studies.reassessment import side_by_side, wording
+from perfclinic.studies.reassessment.circumstances import subjects
 from perfclinic.studies.reassessment.hotspots import profile_changes
 from perfclinic_site.cli import main
 from tests.folders import assess, cores, node, table
@@ -75,6 +76,65 @@ def test_other_flags_confound_unless_changed_on_purpose():
     }
     with pytest.raises(InputError, match="compiler_flags"):
         side_by_side(before, after, changed=["compiler_flag"])
+
+
+def stating(runs, **series):
+    """An assessment whose one series has these fields."""
+    result = assess(node(4), runs=runs)
+    rubric = result.rubrics["intra_node"]
+    rubric = replace(rubric, series=(replace(rubric.series[0], **series),))
+    return replace(result, rubrics=result.rubrics | {"intra_node": rubric})
+
+
+def verdicts(pair):
+    return [runtime.time.verdict for runtime in pair.runtimes]
+
+
+def test_runs_that_timed_out_withhold_faster_at_their_count():
+    pair = side_by_side(stating(SLOW), stating(FAST, failed=(FailedRun(4, None, "TIMEOUT"),) * 5))
+    assert verdicts(pair) == ["faster", "faster", "inconclusive"]
+    assert "0% failed before and 50% after" in " ".join(wording.doubts(pair))
+
+
+def test_a_count_that_no_longer_finishes_is_named():
+    after = stating(repeated((1, 100), (2, 70)), failed=(FailedRun(4, None, "TIMEOUT"),))
+    assert "On 4 cores, every later run failed." in wording.headlines(side_by_side(stating(SLOW), after))
+
+
+def test_failures_that_an_old_result_does_not_place_withhold_what_they_flatter():
+    old = replace(stating(FAST), checks=(Check("failed-runs", "intra_node", "", "", ""),))
+    assert set(verdicts(side_by_side(stating(SLOW), old))) == {"inconclusive"}
+    assert set(verdicts(side_by_side(stating(repeated((1, 9), (2, 5))), old))) == {"slower"}
+
+
+def test_the_timings_columns_confound_until_they_are_marked():
+    before = stating(SLOW, traits={"Host": ("a",), "compiler": ("gcc",), "case": ("x",)})
+    after = stating(FAST, traits={"host": ("b",), "compiler": ("icx",), "case": ("x",), "new": ("1",)})
+    pair = side_by_side(before, after)
+    assert [each.key for each in pair.circumstances.confounders] == ["runs.host", "runs.compiler"]
+    assert (
+        set(verdicts(pair))
+        == set(verdicts(side_by_side(before, after, changed=["host"])))
+        == {"inconclusive"}
+    )
+    assert set(verdicts(side_by_side(before, after, changed=["compiler"], results=["HOST"]))) == {"faster"}
+
+
+def test_a_lone_series_is_compared_though_it_was_not_scored():
+    assert set(verdicts(side_by_side(stating(SLOW, scored=False), stating(FAST)))) == {"faster"}
+
+
+def test_the_command_follows_the_marks_that_came_with_a_folder(tmp_path, capsys):
+    for name, runs in {"-O2": SLOW, "-O3": FAST}.items():
+        (tmp_path / name).mkdir()
+        (tmp_path / name / "assessment.toml").write_text(flags(name))
+        (tmp_path / name / "runs.csv").write_text(runs)
+    pair = side_by_side(assess(flags("-O2")), assess(flags("-O3")))
+    (subject,) = subjects(pair.circumstances.confounders).values()
+    decision = f'[[decision]]\nkind = "difference"\nsubject = "{subject}"\nvalue = "changed"\n'
+    (tmp_path / "-O3" / "decisions.toml").write_text(decision)
+    assert main(["compare", str(tmp_path / "-O2"), str(tmp_path / "-O3"), "--json"]) == 0
+    assert {each["verdict"] for each in json.loads(capsys.readouterr().out)["runtimes"]} == {"faster"}
 
 
 def test_another_spelling_is_no_difference():

@@ -26,16 +26,24 @@ class SideBySide:
 
 
 def side_by_side(
-    before: Result, after: Result, *, changed: Sequence[str] = (), tolerance: float = TOLERANCE
+    before: Result,
+    after: Result,
+    *,
+    changed: Sequence[str] = (),
+    results: Sequence[str] = (),
+    tolerance: float = TOLERANCE,
 ) -> SideBySide:
-    """`changed` names the keys of assessment.toml that differ on purpose, such as code.compiler_flags."""
-    around = circumstances(before, after, changed)
+    """`changed` names what differs on purpose: keys such as code.compiler_flags, or the timings' columns.
+
+    `results` names the columns that the runs gave.
+    """
+    around = circumstances(before, after, changed, results)
     return SideBySide(
         before,
         after,
         around,
         scores=score_changes(before, after),
-        runtimes=runtime_changes(before, after, confounded=bool(around.confounders), tolerance=tolerance),
+        runtimes=runtime_changes(before, after, around.confounders, tolerance),
         findings=finding_changes(before.diagnosis, after.diagnosis),
         profiles=profile_changes(before.profiles, after.profiles),
     )

@@ -1,13 +1,18 @@
 """Everything but the code that differed between two assessments: the reasons to distrust a change."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
+from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.description import as_text, parse_value
 from perfclinic.model.errors import InputError, nearest
+from perfclinic.model.facts import short_id
 from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
+from perfclinic.readers.comparisons.runs import key_of
+from perfclinic.studies.reassessment.scores import paired_points, paired_series
 
 BUILD = ("compilers", "compiler_flags", "dependencies", "parallel_models", "build_instructions")
 BENCHMARK = ("benchmark", "benchmark_input", "run_instructions", "job_script")
@@ -23,6 +28,7 @@ YARDSTICKS = ("core.peak", "gpu.peak", "inter_node.scaling", "inter_node.complex
 # Silence on these is worth a warning.
 ESSENTIAL = ("machine.name", "code.compilers", "code.compiler_flags", "code.benchmark")
 NODE = "machine.node"  # What tool output says of it.
+RUNS = "runs."  # Starts the key of what the timings' own files state, such as a column.
 
 
 @dataclass(frozen=True)
@@ -33,6 +39,8 @@ class Difference:
     after: str
     confounds: bool = False  # It is known to differ, can change a runtime, and was not changed on purpose.
     on_purpose: bool = False
+    is_result: bool = False  # The assessor says that the runs gave it.
+    rubric: str = ""  # Of the runs that state it; empty where it concerns all.
 
 
 @dataclass(frozen=True)
@@ -46,12 +54,24 @@ class Circumstances:
         return [difference for difference in self.differences if difference.confounds]
 
 
-def circumstances(before: Result, after: Result, changed: Sequence[str] = ()) -> Circumstances:
-    meant = {_full_key(name) for name in changed}
+def circumstances(
+    before: Result, after: Result, changed: Sequence[str] = (), results: Sequence[str] = ()
+) -> Circumstances:
+    stated = (*_typed(before, after), *_nodes(before, after), *_methods(before, after))
+    found = [*(Difference(*each) for each in stated), *_of_runs(before, after)]
+    columns = {
+        RUNS + key_of(name) for _, *sides in paired_series(before, after) for s in sides for name in s.traits
+    }
+    known = [*SETTING, NODE, f"{RUNS}layout", *sorted(columns)]
+    meant, measured = _full_keys(changed, known), _full_keys(results, known)
     differences = []
-    for key, label, old, new in (*_typed(before, after), *_nodes(before, after), *_methods(before, after)):
-        confounds = key in (*SETTING, NODE) and bool(old and new) and key not in meant
-        differences.append(Difference(key, label, old, new, confounds, key in meant))
+    for each in found:
+        confounds = (
+            each.key in known and bool(each.before and each.after) and each.key not in meant | measured
+        )
+        differences.append(
+            replace(each, confounds=confounds, on_purpose=each.key in meant, is_result=each.key in measured)
+        )
     return Circumstances(
         (_text(before, "code.revision"), _text(after, "code.revision")),
         tuple(sorted(differences, key=lambda difference: not difference.confounds)),
@@ -59,11 +79,50 @@ def circumstances(before: Result, after: Result, changed: Sequence[str] = ()) ->
     )
 
 
-def _full_key(name: str) -> str:
-    known = (*SETTING, NODE)
-    if key := next((key for key in known if name in (key, key.partition(".")[2])), None):
-        return key
-    raise InputError(f"--changed {name}: assessments have no such key. Did you mean {nearest(name, known)}?")
+def subjects(confounders: Sequence[Difference]) -> dict[str, str]:
+    """By key, what a decision on it is about. That names the values, so it holds for no other change."""
+    values: dict[str, list[list[str]]] = {}
+    for each in confounders:
+        values.setdefault(each.key, []).append(sorted([each.before, each.after]))
+    return {key: f"{key}@{short_id(*pairs)}" for key, pairs in values.items()}
+
+
+def decided(confounders: Sequence[Difference], decisions: Iterable[Decision]) -> dict[str, list[str]]:
+    """The keys that the assessor has marked, as `changed` and `results`."""
+    made = {subject: decision.value for subject, decision in standing(decisions, "difference").items()}
+    marks = {key: made.get(subject) for key, subject in subjects(confounders).items()}
+    return {mark: [key for key in marks if marks[key] == mark] for mark in ("changed", "results")}
+
+
+def _full_keys(names: Sequence[str], known: Sequence[str]) -> set[str]:
+    keys = set[str]()
+    for name in names:
+        if not (found := [key for key in known if key_of(name) in map(key_of, (key, key.partition(".")[2]))]):
+            raise InputError(
+                f"{name}: the two have no such key or column. Did you mean {nearest(name, known)}?"
+            )
+        keys.update(found)
+    return keys
+
+
+def _of_runs(before: Result, after: Result) -> Iterator[Difference]:
+    revisions = [{_text(result, "code.revision")} for result in (before, after)]
+    for rubric, old, new in paired_series(before, after):
+        points, where = paired_points(old, new), f"of the {after.rubrics[rubric].title.lower()} runs"
+        if moved := [
+            (a.layout, b.layout) for a, b in points if a.layout and b.layout and a.layout != b.layout
+        ]:
+            was, now = (listed(side) for side in zip(*moved, strict=True))
+            yield Difference(f"{RUNS}layout", f"Layout {where}", was, now, rubric=rubric)
+        earlier, later = ({key_of(name): set(cells) for name, cells in s.traits.items()} for s in (old, new))
+        for key, name in {key_of(name): name for name in old.traits | new.traits}.items():
+            first, second = values = [earlier.get(key, set()), later.get(key, set())]
+            # Further counts bring further hosts and sizes.
+            few, many = sorted(values, key=len)
+            extends = len(few) > 1 and few < many and len(points) < max(len(old.points), len(new.points))
+            if first != second and values != revisions and not extends:
+                was, now = (listed(sorted(side), 8) for side in values)
+                yield Difference(RUNS + key, f"“{name}” {where}", was, now, rubric=rubric)
 
 
 def _entry(result: Result, key: str) -> Any:

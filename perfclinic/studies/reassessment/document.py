@@ -44,7 +44,9 @@ def _runtime(runtime: RuntimeChange) -> dict[str, Any]:
         "time_change": time.change,
         "interval": time.interval,
         "verdict": time.verdict,
+        "reason": time.reason,
         "runs_needed": time.runs_needed,
+        "failed": dict(zip(("before", "after"), runtime.failed, strict=True)),
     }
 
 

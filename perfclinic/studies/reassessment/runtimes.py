@@ -1,18 +1,17 @@
 """Runtimes at the counts that both timed. Scores cannot show these: faster code can scale worse."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from hashlib import sha256
-from io import BytesIO
 
 from perfclinic.model.formatting import counted, number
-from perfclinic.model.inputs import EvidenceFile
-from perfclinic.model.result import Point, Result
-from perfclinic.studies.comparison import compare
+from perfclinic.model.result import FailedRun, Point, Result, Series
+from perfclinic.readers.comparisons.runs import Figure, Run, Runs
 from perfclinic.studies.comparison.result import Change
-from perfclinic.studies.reassessment.scores import SCALING, same_scaling, scored_series
+from perfclinic.studies.reassessment.circumstances import Difference
+from perfclinic.studies.reassessment.scores import paired_points, paired_series
 
 CONFOUNDED = "More than the code differed, so the change cannot be put down to the code."
+UNPLACED = "Some {} runs failed, at counts that are not recorded, and those may have been the slowest."
 
 
 @dataclass(frozen=True)
@@ -22,47 +21,68 @@ class RuntimeChange:
     before: Point
     after: Point
     time: Change
+    failed: tuple[int, int]  # Before and after.
 
 
 def runtime_changes(
-    before: Result, after: Result, *, confounded: bool, tolerance: float
+    before: Result, after: Result, confounders: Sequence[Difference], tolerance: float
 ) -> tuple[RuntimeChange, ...]:
-    pairs = {f"point{index}": pair for index, pair in enumerate(_pairs(before, after))}
-    if not pairs:
+    earlier, later, shared = Runs(), Runs(), []
+    for rubric, old, new in paired_series(before, after):
+        for was, now in paired_points(old, new):
+            label = _label(now, new)
+            failed = _add(earlier, label, was, old), _add(later, label, now, new)
+            shared.append((rubric, label, was, now, failed))
+    if not shared:
         return ()
+    from perfclinic.studies.comparison.comparing import compare_runs  # It imports numpy and scipy.
+
     # One comparison of all counts, so that the intervals allow for how many there are.
-    old = _table("before.csv", {task: point for task, (_, _, point, _) in pairs.items()})
-    new = _table("after.csv", {task: point for task, (_, _, _, point) in pairs.items()})
-    times = {task.name: task.time for task in compare([old], [new], tolerance=tolerance).tasks}
-    if confounded:
-        times = {task: _withheld(time) for task, time in times.items()}
-    return tuple(RuntimeChange(*pair, times[task]) for task, pair in pairs.items())
+    times = {task.name: task.time for task in compare_runs(earlier, later, tolerance=tolerance).tasks}
+    changes = []
+    for rubric, label, was, now, failed in shared:
+        time, reason = times[label], ""
+        for side, result, flattering in (("earlier", before, "slower"), ("later", after, "faster")):
+            if time.verdict in (flattering, "no_change") and _has_unplaced_failures(result, rubric):
+                reason = UNPLACED.format(side)
+        if any(difference.rubric in ("", rubric) for difference in confounders):
+            reason = CONFOUNDED
+        if reason:
+            time = replace(time, verdict="inconclusive", reason=reason, runs_needed=None)
+        changes.append(RuntimeChange(rubric, label, was, now, time, failed))
+    return tuple(changes)
 
 
-def _withheld(time: Change) -> Change:
-    return replace(time, verdict="inconclusive", reason=CONFOUNDED, runs_needed=None)
+def lost_counts(before: Result, after: Result) -> Iterator[str]:
+    """Those that were timed before, and at which every later run failed."""
+    for _, old, new in paired_series(before, after):
+        timed = [was for was, _ in paired_points(old, new)]
+        for point in old.points:
+            if point not in timed and any(_is_of(run, point) for run in new.failed):
+                yield _label(point, old)
 
 
-def _pairs(before: Result, after: Result) -> Iterator[tuple[str, str, Point, Point]]:
-    for name in SCALING:
-        old, new = scored_series(before.rubrics[name]), scored_series(after.rubrics[name])
-        if not (old and new and same_scaling(before.rubrics[name], after.rubrics[name])):
-            continue
-        earlier = {(point.count, point.size): point for point in old.points}
-        for point in new.points:
-            if match := earlier.get((point.count, point.size)):
-                size = "" if point.size is None else f", size {number(point.size)}"
-                yield name, counted(point.count, new.unit) + size, match, point
+def _label(point: Point, series: Series) -> str:
+    size = "" if point.size is None else f", size {number(point.size, 12)}"
+    return counted(point.count, series.unit) + size
 
 
-def _written(time: float) -> str:
-    """Without trailing zeros, so that the intervals allow for times rounded to whole seconds."""
-    return f"{time:.12f}".rstrip("0").rstrip(".")
+def _is_of(run: FailedRun, point: Point) -> bool:
+    return run.count == point.count and run.size in (None, point.size)
 
 
-def _table(name: str, points: Mapping[str, Point]) -> EvidenceFile:
-    rows = (
-        f"{task},{_written(time)}\n" for task, point in points.items() for time in point.times or [point.time]
-    )
-    content = ("task,time\n" + "".join(rows)).encode()
-    return EvidenceFile(name, sha256(content).hexdigest(), len(content), lambda: BytesIO(content))
+def _add(runs: Runs, task: str, point: Point, series: Series) -> int:
+    """Gives how many of the point's runs failed."""
+    for time in point.times or [point.time]:
+        # So that the intervals allow for times rounded to whole seconds.
+        decimals = len(f"{time:.12f}".rstrip("0").partition(".")[2])
+        runs.usable.append(Run(task, Figure(time, 10**-decimals), None, "", {}))
+    if failed := sum(_is_of(run, point) for run in series.failed):
+        runs.failed[task] = failed
+    return failed
+
+
+def _has_unplaced_failures(result: Result, rubric: str) -> bool:
+    """Results of release 0.1.0 say only that some runs failed."""
+    placed = any(run.count for series in result.rubrics[rubric].series for run in series.failed)
+    return not placed and any(c.id == "failed-runs" and not c.dismissal for c in result.checks_on(rubric))

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from perfclinic.model.result import Result, Rubric, Series
+from perfclinic.model.result import Point, Result, Rubric, Series
 from perfclinic.model.verdicts import RUBRICS
 
 SCALING = ("intra_node", "inter_node")
@@ -22,8 +22,23 @@ def score_changes(before: Result, after: Result) -> tuple[ScoreChange, ...]:
     return tuple(_change(before, after, name) for name in RUBRICS)
 
 
-def scored_series(rubric: Rubric) -> Series | None:
-    return next((series for series in rubric.series if series.scored and series.points), None)
+def compared_series(rubric: Rubric) -> Series | None:
+    """The one that was scored, or else the only one. Among several, the benchmark is not known."""
+    timed = [series for series in rubric.series if series.points]
+    return next((series for series in timed if series.scored or len(timed) == 1), None)
+
+
+def paired_series(before: Result, after: Result) -> Iterator[tuple[str, Series, Series]]:
+    """With their rubric's name."""
+    for name in SCALING:
+        old, new = compared_series(before.rubrics[name]), compared_series(after.rubrics[name])
+        if old and new and same_scaling(before.rubrics[name], after.rubrics[name]):
+            yield name, old, new
+
+
+def paired_points(old: Series, new: Series) -> list[tuple[Point, Point]]:
+    earlier = {(point.count, point.size): point for point in old.points}
+    return [(match, point) for point in new.points if (match := earlier.get((point.count, point.size)))]
 
 
 def same_scaling(old: Rubric, new: Rubric) -> bool:
@@ -61,7 +76,7 @@ def _most(rubric: Rubric) -> int:
 
 
 def _counts(rubric: Rubric) -> set[int]:
-    series = scored_series(rubric)
+    series = compared_series(rubric)
     return {point.count for point in series.points} if series else set()
 
 

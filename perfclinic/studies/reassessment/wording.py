@@ -9,7 +9,7 @@ from perfclinic.studies.comparison import verdict_word
 from perfclinic.studies.reassessment import SideBySide
 from perfclinic.studies.reassessment.findings import Fate, FindingChange
 from perfclinic.studies.reassessment.hotspots import Move
-from perfclinic.studies.reassessment.runtimes import RuntimeChange
+from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, lost_counts
 from perfclinic.studies.reassessment.scores import ScoreChange
 
 FATE_TITLES: dict[Fate, str] = {
@@ -56,8 +56,8 @@ def runtime_row(runtime: RuntimeChange) -> RuntimeRow:
     time = runtime.time
     return RuntimeRow(
         runtime.label,
-        *_timed(runtime.before),
-        *_timed(runtime.after),
+        *_timed(runtime.before, runtime.failed[0]),
+        *_timed(runtime.after, runtime.failed[1]),
         change=signed_percent(time.change),
         interval=" to ".join(map(signed_percent, time.interval)) if time.interval else "",
         verdict=time.verdict,
@@ -67,9 +67,11 @@ def runtime_row(runtime: RuntimeChange) -> RuntimeRow:
     )
 
 
-def _timed(point: Point) -> tuple[str, str]:
+def _timed(point: Point, failed: int) -> tuple[str, str]:
     runs = counted(len(point.times) or 1, "run")
-    return plain(point.time, "s", 5), ", ".join(filter(None, [runs, point.layout]))
+    return plain(point.time, "s", 5), ", ".join(
+        filter(None, [runs, f"{failed:,} failed" if failed else "", point.layout])
+    )
 
 
 def best_case(change: FindingChange) -> str:
@@ -93,6 +95,9 @@ def doubts(pair: SideBySide) -> Iterator[str]:
             f"More than the code differed: {listed([d.label.lower() for d in around.confounders])}. "
             "To tell them apart, time the earlier revision again in the later setting."
         )
+    withheld = (r.time for r in pair.runtimes if not r.time.runs_needed and r.time.reason != CONFOUNDED)
+    for reason in dict.fromkeys(time.reason for time in withheld if time.reason):
+        yield f"On {listed([r.label for r in pair.runtimes if r.time.reason == reason])}: {reason}"
     if one_sided := [d.label.lower() for d in around.differences if not (d.before and d.after)]:
         yield f"Stated on one side only, so it may have differed: {listed(one_sided)}."
     if around.unstated:
@@ -122,6 +127,8 @@ def headlines(pair: SideBySide) -> Iterator[str]:
 def _runtime_headlines(pair: SideBySide) -> Iterator[str]:
     if not pair.runtimes:
         yield "No run was timed alike in both, so whether the code got faster is not known."
+    if lost := list(lost_counts(pair.before, pair.after)):
+        yield f"On {listed(lost)}, every later run failed."
     openings = {
         "faster": "Faster",
         "slower": "Slower",
@@ -132,11 +139,13 @@ def _runtime_headlines(pair: SideBySide) -> Iterator[str]:
         if runtimes := [runtime for runtime in pair.runtimes if runtime.time.verdict == verdict]:
             changes = sorted(runtime.time.change for runtime in runtimes)
             span = " to ".join(dict.fromkeys(map(signed_percent, (changes[0], changes[-1]))))
-            but = ", but more than the code differed" * bool(pair.circumstances.confounders)
+            but = ""
+            if any(runtime.time.reason == CONFOUNDED for runtime in runtimes):
+                but = ", but more than the code differed"
             yield f"{opening} on {listed([r.label for r in runtimes])}: the runtime changed by {span}{but}."
     for score in pair.scores:
-        times = [runtime.time.change for runtime in pair.runtimes if runtime.rubric == score.after.name]
-        if (score.change or 0) < 0 and times and max(times) < 0:
+        times = [runtime.time.verdict for runtime in pair.runtimes if runtime.rubric == score.after.name]
+        if (score.change or 0) < 0 and set(times) == {"faster"}:
             yield (
                 f"The {score.after.title.lower()} score fell although every runtime fell: "
                 "it measures scaling, and faster code often scales less well."

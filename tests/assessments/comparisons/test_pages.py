@@ -56,6 +56,14 @@ def test_a_confounder_stands_until_it_is_ticked(submit, client):
     assert "within 30% of" in text(client.post(url, {"changed": "host", "tolerance": "30"}, follow=True))
 
 
+def test_a_column_can_be_marked_as_a_result_but_not_as_both(submit, client):
+    submit(after_text=table(0.8, host="b"))
+    url, marks = Study.objects.get().get_absolute_url(), {"results": "host", "tolerance": "2"}
+    assert "Tick it only once" in text(client.post(url, marks | {"changed": "host"}))
+    assert "the runs take 20% less time than before" in text(client.post(url, marks, follow=True))
+    assert client.get(url + "comparison.json").json()["results"] == ["host"]
+
+
 def test_one_run_a_side_settles_nothing(submit):
     page = text(submit(before_text="time (s)\n10\n", after_text="time (s)\n5\n"))
     assert "50% less time, but they are too few to rule out noise" in page

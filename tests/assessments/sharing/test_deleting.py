@@ -64,7 +64,7 @@ def later(full, owner, assessor):
     later.stage = "accepted"
     later.save()
     add_files(later, assessor, runs())
-    request_pdf(Side(full, None), Side(later, None), [])
+    request_pdf(Side(full, None), Side(later, None), {"changed": [], "results": []})
     run_due_jobs()
     return later
 
