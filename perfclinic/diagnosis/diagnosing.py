@@ -30,7 +30,7 @@ def diagnose(pool: Pool, rubrics: Mapping[str, Rubric], decisions: Sequence[Deci
     def urgency(graph: str) -> int:
         return URGENCY.index(rubrics[graph].verdict if graph in rubrics else Verdict.NOT_ASSESSED)
 
-    pool.compared_series = {name: each for name, r in rubrics.items() for each in r.series if each.scored}
+    pool.scored_series = {name: each for name, r in rubrics.items() for each in r.series if each.scored}
     graphs = graphs_in_force(decisions)
     graphs = {name: graphs[name] for name in sorted(graphs, key=urgency)}
     figures = Figures(

@@ -10,7 +10,7 @@ from perfclinic.selection.series import cores_of
 
 
 def scored_points(pool: Pool) -> tuple[Point, ...]:
-    series = pool.compared_series.get("intra_node")
+    series = pool.scored_series.get("intra_node")
     return series.points if series else ()
 
 

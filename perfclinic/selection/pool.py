@@ -37,7 +37,7 @@ class Pool:
         self.cited: dict[str, Fact] = {}
         self.figures: dict[str, str] = {}
         self.rivals: list[Rivals] = []
-        self.compared_series: dict[str, Series] = {}  # By rubric, for the questions to ask about.
+        self.scored_series: dict[str, Series] = {}  # By rubric, for the questions to ask about.
         self._chosen = chosen
         self._known = {fact.id: fact for fact in facts}
         self._by_metric: dict[str, list[Fact]] = defaultdict(list)

@@ -10,7 +10,7 @@ from perfclinic.selection.series import cores_of
 
 
 def scored_curve(pool: Pool) -> Curve | None:
-    series = pool.compared_series.get("inter_node")
+    series = pool.scored_series.get("inter_node")
     return (
         next(curve for curve in node_scaling(pool).curves if curve.group.id == series.id) if series else None
     )
