@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from perfclinic.measuring.kit.counts import compared_series
+from perfclinic.measuring.kit.counts import scored_series
 from perfclinic.model.result import Result
 
 EFFICIENCY = 0.6  # Assumed for counts beyond those that were timed.
@@ -25,7 +25,7 @@ class Runtimes:
 
 def runtimes(result: Result, typed: Mapping[str, Any]) -> Runtimes:
     known = {1: typed["intra_node.serial_time"]} if "intra_node.serial_time" in typed else {}
-    if series := compared_series(result, "intra_node"):
+    if series := scored_series(result, "intra_node"):
         return Runtimes(known | {point.count: point.time for point in series.points}, "the timings so far")
     if known:
         return Runtimes(known, "the serial build's time")

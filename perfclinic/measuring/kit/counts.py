@@ -21,7 +21,7 @@ class Wanted(NamedTuple):
     why: str
 
 
-def compared_series(result: Result, rubric: str) -> Series | None:
+def scored_series(result: Result, rubric: str) -> Series | None:
     return next((series for series in result.rubrics[rubric].series if series.scored), None)
 
 
@@ -33,14 +33,14 @@ def base_size(result: Result, options: Options) -> int:
     """The problem on one node. Without sizes, 1 stands for the benchmark as it is."""
     if options.sizes:
         return options.sizes[0]
-    series = compared_series(result, "intra_node")
+    series = scored_series(result, "intra_node")
     return max(1, round(series.points[0].size or 1)) if series else 1
 
 
 def core_counts(result: Result, options: Options, node: int) -> list[Wanted]:
     if over := [count for count in options.cores if count > node]:
         raise OptionError("cores", f"A node has {counted(node, 'core')}. Leave out {listed(over)}.")
-    series, size = compared_series(result, "intra_node"), base_size(result, options)
+    series, size = scored_series(result, "intra_node"), base_size(result, options)
     alike = (p for s in result.rubrics["intra_node"].series for p in s.points if p.size in (None, size))
     done = {point.count for point in alike}
     is_whole = not done or not series or is_from_kit(series)
@@ -63,7 +63,7 @@ def _core_doubts(result: Result, node: int) -> Iterator[tuple[int, str]]:
 
 
 def node_counts(result: Result, options: Options, *, grows: bool, complexity: float) -> list[Wanted]:
-    series = compared_series(result, "inter_node")
+    series = scored_series(result, "inter_node")
     base, exponent = base_size(result, options), 1 / complexity if grows else 0
     planned = _planned(options, base, exponent)
     if not series:

@@ -8,10 +8,10 @@ from perfclinic.measuring.kit.cost import runtimes
 from perfclinic.measuring.kit.counts import (
     Wanted,
     base_size,
-    compared_series,
     core_counts,
     is_from_kit,
     node_counts,
+    scored_series,
 )
 from perfclinic.measuring.kit.options import Options
 from perfclinic.model.description import parse_description
@@ -114,7 +114,7 @@ class Planner:
     def _intra_node(self) -> Iterator[Job]:
         if not (wanted := core_counts(self.result, self.options, self.node)):
             return
-        if (series := compared_series(self.result, "intra_node")) and not is_from_kit(series):
+        if (series := scored_series(self.result, "intra_node")) and not is_from_kit(series):
             self.notes.append(
                 f"The kit times the whole program, and shares a baseline with {series.name}. "
                 "If that is another problem or only part of a run, set it aside and plan again."
