@@ -22,8 +22,10 @@ class Heading:
     date: datetime = field(default_factory=lambda: datetime.now(UTC))
 
 
-def render_body(pair: SideBySide, heading: Heading) -> SafeString:
-    return SafeString(render_template("reports/side_by_side/body.html", _values(pair, heading)))
+def render_body(pair: SideBySide, heading: Heading, marking: str = "") -> SafeString:
+    """`marking` is the site's form, which goes under the differences."""
+    values = _values(pair, heading) | {"marking": marking}
+    return SafeString(render_template("reports/side_by_side/body.html", values))
 
 
 def render_pdf(pair: SideBySide, heading: Heading) -> bytes:

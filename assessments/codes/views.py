@@ -5,6 +5,7 @@ from uuid import UUID
 from django.contrib import messages
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.cache import never_cache
@@ -93,10 +94,10 @@ def compare(request: HttpRequest, code_id: UUID) -> HttpResponse:
     pair = side_by_side(
         before.result, after.result, changed=marking.marks["changed"], results=marking.marks["results"]
     )
+    context |= {"form": form, "is_confounded": bool(pair.circumstances.confounders)}
+    marks_form = render_to_string("codes/marking.html", context, request)
     context |= {
-        "body": render_body(pair, Heading(before.label, after.label)),
-        "form": form,
-        "is_confounded": bool(pair.circumstances.confounders),
+        "body": render_body(pair, Heading(before.label, after.label), marks_form),
         "sides": SidesForm(sides, before, after),
         "reversed": sides.index(before) > sides.index(after),
     }

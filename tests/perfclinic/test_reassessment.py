@@ -120,6 +120,14 @@ def test_the_timings_columns_confound_until_they_are_marked():
     assert set(verdicts(side_by_side(before, after, changed=["compiler"], results=["HOST"]))) == {"faster"}
 
 
+def test_a_setting_in_the_tables_confounds_whatever_its_name():
+    before, after = (
+        assess(node(4), runs=runs.replace("\n", f",{end}\n").replace(f"time,{end}", "time,end time"))
+        for runs, end in ((SLOW, 10), (FAST, 5))
+    )
+    assert set(verdicts(side_by_side(before, after))) == {"inconclusive"}
+
+
 def test_a_lone_series_is_compared_though_it_was_not_scored():
     assert set(verdicts(side_by_side(stating(SLOW, scored=False), stating(FAST)))) == {"faster"}
 

@@ -37,6 +37,7 @@ _RESULTS = word_set(
     "var variance ci spread error err residual checksum id jobid job run rep repeat trial seed index date "
     "start end node nodes host ranks tasks threads cores sockets numa timeout limit timelimit"
 ).union(TIME_WORDS, TIME_UNITS)
+_OF_THE_JOB = word_set("id job jobid run seed index limit timelimit timeout")
 _ASIDES = word_set("note notes comment comments remark remarks date timestamp rep repeat repetition trial")
 _MEASURED = re.compile(r"[-+<~]?[\d.,:/ -]+(?:e[-+]?\d+)? ?[^\s\d]{0,5}", re.IGNORECASE)
 
@@ -72,6 +73,8 @@ def _part(column: Column, pairs: Pairs, *, sized: bool) -> Part | None:
     named = next((part for part, names in PARTS.items() if set(names.split()).intersection(words)), None)
     if not all(map(_MEASURED.fullmatch, cells)):
         return named or ("input" if _is_work(words) else "setting")
+    if len(cells) == 1 < len({_count(run) for _, run in pairs}) and not _OF_THE_JOB.intersection(words):
+        return "input" if _is_work(words) else named or "setting"  # No result is the same at every count.
     if not words or _RESULTS.intersection(words):
         return None
     if _is_work(words) or _grows(column, pairs, words):

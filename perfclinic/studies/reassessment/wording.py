@@ -97,7 +97,8 @@ def doubts(pair: SideBySide) -> Iterator[str]:
         )
     withheld = (r.time for r in pair.runtimes if not r.time.runs_needed and r.time.reason != CONFOUNDED)
     for reason in dict.fromkeys(time.reason for time in withheld if time.reason):
-        yield f"On {listed([r.label for r in pair.runtimes if r.time.reason == reason])}: {reason}"
+        where = listed([r.label for r in pair.runtimes if r.time.reason == reason])
+        yield reason if where in reason else f"{where}: {reason}"
     if one_sided := [d.label.lower() for d in around.differences if not (d.before and d.after)]:
         yield f"Stated on one side only, so it may have differed: {listed(one_sided)}."
     if around.unstated:
