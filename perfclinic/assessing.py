@@ -19,14 +19,16 @@ from perfclinic.model.result import Check, Result, Trace, signature
 from perfclinic.porting.advising import advise
 from perfclinic.readers.recognising import read_file
 from perfclinic.rubrics import judging
-from perfclinic.rubrics.checks import of_sources
+from perfclinic.rubrics.checks import of_sources, other_program
 from perfclinic.rubrics.fitness.benchmark import of_benchmark
 from perfclinic.rubrics.fitness.request import of_request
 from perfclinic.rubrics.judging import VerdictFunction, warnings_behind
-from perfclinic.rubrics.registry import SCORERS
+from perfclinic.rubrics.readings import Readings
 from perfclinic.selection.evidence import Read, read_all
 from perfclinic.selection.node import node_as_read
+from perfclinic.selection.overview import overview
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.workloads import Found
 from perfclinic.version import VERSION
 
 
@@ -47,11 +49,16 @@ def assess_inputs(
     facts = [*typed_facts(inputs.description, typed), *(fact for r in readings for fact in r.facts)]
     facts += register_facts(inputs.decisions)
     runs = [run for reading in readings for run in reading.runs]
-    pool = Pool(method, typed, facts, runs, standing(inputs.decisions, "choice"))
+    settled = Readings(Found(Pool(method, typed, facts, runs, standing(inputs.decisions, "choice"))))
+    pool, scored = settled.selection, settled.scored
 
-    scored = {name: scorer(pool) for name, scorer in SCORERS.items()}
     node = tuple(node_as_read(pool))
-    raised = [*of_request(pool), *of_benchmark(pool), *(c for s in scored.values() for c in s.checks)]
+    raised = [
+        *of_request(pool),
+        *of_benchmark(pool),
+        *other_program(pool),
+        *(c for s in scored.values() for c in s.checks),
+    ]
     dismissals = standing(inputs.decisions, "dismissal")
     checks = _with_dismissals(raised, dismissals)
     overrides = standing(inputs.decisions, "override")
@@ -62,7 +69,8 @@ def assess_inputs(
         rubric = judging.with_next_step(judging.by_assessor(rubric, overrides.get(name)), checks)
         remarks = (*rubric.remarks, *warnings_behind(pool, rubric, summaries))
         rubrics[name] = replace(rubric, note=notes.get(name, ""), remarks=remarks)
-    diagnosis = diagnose(pool, rubrics, inputs.decisions)
+    undisputed = settled.undisputed()
+    diagnosis = diagnose(undisputed, rubrics, inputs.decisions)
     checks += _with_dismissals(list(of_sources(pool)), dismissals)
     return Result(
         method=method,
@@ -70,13 +78,18 @@ def assess_inputs(
         rubrics=rubrics,
         checks=checks,
         node=node,
-        profiles=tuple(profiles(pool)),
-        traces=tuple(Trace(file.name, file.sha256, r.trace) for file, r in files if r and r.trace),
-        porting=advise(pool, inputs.decisions, machines),
+        profiles=tuple(profiles(undisputed)),
+        traces=tuple(
+            Trace(file.name, file.sha256, r.trace)
+            for file, r in files
+            if r and r.trace and r.runs[0].id in pool.runs
+        ),
+        porting=advise(undisputed, inputs.decisions, machines),
         facts=pool.cited,
         figures=pool.figures,
         files=summaries,
         diagnosis=diagnosis,
+        selected=overview(pool, undecided=bool(settled.disputed)),
         summary_note=notes.get("summary", ""),
         version=VERSION,
     )

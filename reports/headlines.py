@@ -59,11 +59,11 @@ def next_steps(result: Result, findings: Findings) -> Iterator[Item]:
     pressing = {rubric.name for rubric in result.ordered_rubrics if rubric.verdict in FLAWED}
     pressing |= {entry.graph.id for entry in findings.leads}
     pressing |= {w.id for w in result.diagnosis.walks if any(step.confirmed for step in w.steps)}
-    yield from (_own_step(rubric) for rubric in own if rubric.score is not None)
+    yield from (_own_step(rubric) for rubric in own if rubric.score_text or rubric.question)
     yield from map(_remedy, causes[:TOP])
     yield from (_measurement(each) for each in findings.measurements if each.graph.id in pressing)
     yield from (_remedy(entry) for entry in findings.ranked if not entry.like and entry not in causes[:TOP])
-    yield from (_own_step(rubric) for rubric in own if rubric.score is None)
+    yield from (_own_step(rubric) for rubric in own if not (rubric.score_text or rubric.question))
 
 
 def _causes(findings: Findings) -> list[Entry]:

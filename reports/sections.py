@@ -52,6 +52,8 @@ def _diagnosis(findings: Findings) -> Iterator[Section]:
 
 
 def _assessment(result: Result, findings: Findings) -> Iterator[Section]:
+    if result.selected.workloads or result.selected.left_out:
+        yield Section("workloads", "What was run", "workloads", result.selected)
     for rubric in result.ordered_rubrics:
         yield Section(f"rubric-{rubric.name}", rubric.title, "rubric", _rubric(result, rubric, findings))
     if result.profiles:
@@ -105,10 +107,6 @@ def _rubric(result: Result, rubric: Rubric, findings: Findings) -> dict[str, Any
         "support": findings.support(rubric),
         "tables": [_table(series) for series in rubric.series if series.points],
         "checks": [check for check in result.checks_on(rubric.name) if not check.dismissal],
-        "choices": [
-            (choice, next((o.label for o in choice.options if o.id == choice.chosen), choice.chosen))
-            for choice in rubric.choices
-        ],
     }
 
 

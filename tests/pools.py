@@ -6,6 +6,8 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import Fact, Run, Source
 from perfclinic.rubrics.intra_node import score as intra_node
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
+from perfclinic.selection.workloads import Found
 
 
 def run(figures, purpose="profile", file=None, **fields):
@@ -25,7 +27,7 @@ def diagnosis(*described, request=None, **typed):
         for key, value in figures.items():
             metric, _, scope = key.partition("@")
             facts.append(Fact(metric, value, source, runs[-1].id, scope))
-    pool = Pool(load_method("standard"), request or {}, facts, runs, {})
+    pool = Selection(Found(Pool(load_method("standard"), request or {}, facts, runs, {})), {})
     rubrics = {"intra_node": intra_node.score(pool).rubric}
     return diagnose(
         pool, rubrics, [Decision("figure", metric, str(value)) for metric, value in typed.items()]

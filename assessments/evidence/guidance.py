@@ -49,9 +49,9 @@ HELP = {
     "precision and halve it for half. For example, 420 TFLOP.",
     "gpu.runtime": "Time the same case again without the profiler, which slows it. For example, 95 s.",
     "gpu.peak": "The FP32 figure on the maker's data sheet, without tensor cores. For example, 67 TFLOP/s.",
-    "io.read_time": "Darshan's total_POSIX_F_READ_TIME divided by the number of ranks. For example, 1.2 s.",
-    "io.write_time": "Darshan's total_POSIX_F_WRITE_TIME divided by the number of ranks. For example, 14 s.",
-    "io.metadata_time": "Darshan's total_POSIX_F_META_TIME divided by the number of ranks. It is shown "
+    "io.read_time": "The time that the slowest rank spent reading. For example, 1.2 s.",
+    "io.write_time": "The time that the same rank spent writing. For example, 14 s.",
+    "io.metadata_time": "That rank's time in opening and querying files. It is shown "
     "beside the score, not counted in it. For example, 300 ms.",
     "io.runtime": "The run time at the top of the same log. For example, 4:30.",
     "io.read_fraction": "In place of times, where a tool such as Linaro Performance Reports gives shares. "

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from assessments.evidence import count_views, file_views, views
+from assessments.evidence import count_views, file_views, views, workloads
 
 app_name = "evidence"
 FILE = "files/<slug:checksum>/"
@@ -11,6 +11,7 @@ urlpatterns = [
     path("paste/", views.paste, name="paste"),
     path("figures/", views.figures, name="figures"),
     path("counts/", count_views.counts, name="counts"),
+    path("workloads/", workloads.place, name="place"),
     path("progress/", views.progress, name="progress"),
     path(FILE, file_views.source, name="source"),
     path(FILE + "figures/", file_views.facts, name="facts"),

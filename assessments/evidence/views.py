@@ -16,6 +16,7 @@ from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.figures import FiguresForm, groups
 from assessments.evidence.forms import FilterForm, PasteForm, UploadForm
 from assessments.evidence.listing import listing
+from assessments.evidence.workloads import PlaceForm
 from assessments.forms import posted
 from assessments.models import Assessment
 from assessments.readings.current import SMALL
@@ -94,7 +95,7 @@ def progress(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 
 def _list_page(request: HttpRequest, assessment: Assessment, **sent: UploadForm | PasteForm) -> HttpResponse:
     case, filters = Case(assessment), FilterForm(request.GET)
-    files = listing(case)
+    files, rubrics = listing(case), case.result.ordered_rubrics
     uncounted = [timing for timing in timings(files) if timing.lacks_counts]
     context = {
         "assessment": assessment,
@@ -104,7 +105,10 @@ def _list_page(request: HttpRequest, assessment: Assessment, **sent: UploadForm 
         "page": Paginator(filters.matching(files), PAGE_FILES).get_page(request.GET.get("page")),
         "attention": sum(file.needs_attention and not file.unread for file in files),
         "unread": case.readings.awaited,
-        "rubrics": case.result.ordered_rubrics,
+        "rubrics": rubrics,
+        "asking": list({r.question.key: r for r in reversed(rubrics) if r.question}.values())[::-1],
+        "selected": case.result.selected,
+        "place_form": PlaceForm(case.result.selected),
         "uncounted": len(uncounted),
         "counts_form": CountsForm(uncounted[:PAGE_RUNS]),
         "has_timings": any(file.timings for file in files),

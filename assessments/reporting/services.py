@@ -3,7 +3,6 @@
 import json
 from functools import partial
 from hashlib import sha256
-from typing import Any
 
 from django.db import transaction
 
@@ -13,7 +12,7 @@ from assessments.models import Assessment, Job, Report, Stage, User
 from assessments.refusal import RefusedError
 from assessments.scoring import Case, result_of
 from assessments.storage import Stored, discard
-from perfclinic.files.stored_result import to_stored
+from perfclinic.files.stored_result import findings_of, to_stored
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
 
@@ -85,16 +84,11 @@ def reports_with_jobs(assessment: Assessment, user: User) -> list[tuple[Report, 
 
 
 def holds(report: Report, result: Result) -> bool:
-    return _content(report.result) == _content(to_stored(result))
+    return findings_of(report.result) == findings_of(to_stored(result))
 
 
 def fingerprint(result: Result) -> str:
-    return sha256(json.dumps(_content(to_stored(result)), sort_keys=True).encode()).hexdigest()
-
-
-def _content(stored: dict[str, Any]) -> dict[str, Any]:
-    """A newer Perfclinic that finds the same has not changed the result."""
-    return {key: value for key, value in stored["result"].items() if key != "version"}
+    return sha256(json.dumps(findings_of(to_stored(result)), sort_keys=True).encode()).hexdigest()
 
 
 def _create(assessment: Assessment, by: User, kind: str, version: int | None, result: Result) -> Report:

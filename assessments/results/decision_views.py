@@ -20,7 +20,7 @@ from assessments.results import services
 from assessments.results.forms import ChoiceForm, DismissalForm, MethodForm, NoteForm, OverrideForm
 from assessments.scoring import result_of
 from perfclinic.model.decisions import Kind
-from perfclinic.model.result import Check, Rubric
+from perfclinic.model.result import Check, Choice, Result, Rubric
 from perfclinic.model.verdicts import RUBRICS
 
 GONE = "The evidence changed after you opened the page, and that no longer applies. Nothing was recorded."
@@ -42,15 +42,26 @@ def method(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 @in_turn(Assessment)
 def choice(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
-    for rubric in result_of(assessment).ordered_rubrics:
-        for offered in rubric.choices:
-            if offered.key == request.POST.get("subject"):
-                form = ChoiceForm(offered, request.POST, author_of=_author(assessment, "choice", offered.key))
-                if not form.is_valid():
-                    return _again(request, assessment, form, "Change the choice")
-                services.choose(assessment, access.signed_in(request), offered, form.cleaned_data["option"])
-                return _back(assessment, rubric.name)
-    return _gone(request, assessment)
+    offered, anchor = _offered(result_of(assessment), request.POST.get("subject", ""))
+    if not offered:
+        return _gone(request, assessment)
+    form = ChoiceForm(offered, request.POST, author_of=_author(assessment, "choice", offered.key))
+    if not form.is_valid():
+        return _again(request, assessment, form, "Change the choice")
+    services.choose(assessment, access.signed_in(request), offered, form.cleaned_data["option"])
+    if request.POST.get("from") == "evidence":
+        return redirect(reverse("evidence:list", args=[assessment.pk]) + "#evidence")
+    return _back(assessment, anchor)
+
+
+def _offered(result: Result, key: str) -> tuple[Choice | None, str]:
+    """With the rubric that shows it, one that asks before any other."""
+    for rubric in sorted(result.ordered_rubrics, key=lambda rubric: not rubric.question):
+        asked = [rubric.question.as_choice] if rubric.question else []
+        if offered := next((each for each in (*rubric.choices, *asked) if each.key == key), None):
+            return offered, rubric.name
+    benchmark = result.selected.choice
+    return benchmark if benchmark and benchmark.key == key else None, ""
 
 
 @require_POST

@@ -22,7 +22,6 @@ class ShownCheck(NamedTuple):
 
 class ShownChoice(NamedTuple):
     choice: Choice
-    chosen: str
     form: ChoiceForm
 
 
@@ -57,7 +56,7 @@ def section_for(result: Result, rubric: Rubric, findings: Findings) -> Section:
         list(filter(None, drawn)),
         [series_table(series, result.method) for series in rubric.series],
         shown_checks(result.checks_on(rubric.name)),
-        [_shown_choice(choice) for choice in rubric.choices],
+        [ShownChoice(choice, ChoiceForm(choice)) for choice in rubric.settled_choices],
         shown_note(rubric.name, rubric.note),
         OverrideForm(rubric),
         findings.next_step(rubric),
@@ -73,8 +72,3 @@ def shown_checks(checks: Iterable[Check]) -> list[ShownCheck]:
 
 def shown_note(subject: str, text: str) -> ShownNote:
     return ShownNote(subject, render_markdown(text), NoteForm(subject, text))
-
-
-def _shown_choice(choice: Choice) -> ShownChoice:
-    chosen = next((option.label for option in choice.options if option.id == choice.chosen), choice.chosen)
-    return ShownChoice(choice, chosen, ChoiceForm(choice))

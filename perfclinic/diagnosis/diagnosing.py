@@ -14,6 +14,7 @@ from perfclinic.rubrics.figures import Estimate, Figures
 from perfclinic.rubrics.registry import TOPICS
 from perfclinic.selection.kernels import leading_kernels
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 URGENCY = (
     Verdict.SERIOUS_FLAW,
@@ -26,7 +27,7 @@ URGENCY = (
 KINDS = ("redo", "flaw", "limit", "open")
 
 
-def diagnose(pool: Pool, rubrics: Mapping[str, Rubric], decisions: Sequence[Decision]) -> Diagnosis:
+def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence[Decision]) -> Diagnosis:
     def urgency(graph: str) -> int:
         return URGENCY.index(rubrics[graph].verdict if graph in rubrics else Verdict.NOT_ASSESSED)
 
@@ -36,7 +37,7 @@ def diagnose(pool: Pool, rubrics: Mapping[str, Rubric], decisions: Sequence[Deci
     figures = Figures(
         pool, (f for topic in TOPICS.values() for f in topic.measure(pool)), typed_figures(decisions)
     )
-    kernels = {fact.scope: pool.term(fact) for fact in leading_kernels(pool)}
+    kernels = {fact.scope: pool.term(fact) for fact in leading_kernels(pool, pool.gpu_profiles)}
     walks = replay(graphs, answers_given(decisions, graphs), ask=figures.ask, kernels=list(kernels))
     findings, leads = (list(_conclusions(walks, figures, part)) for part in ("findings", "leads"))
     notes = [found for found in findings if _is_slight(pool, found)]
@@ -122,7 +123,7 @@ def _ranked(conclusions: Iterable[Conclusion]) -> tuple[Conclusion, ...]:
 
 def _is_worth_going_on(walk: Walk, rubrics: Mapping[str, Rubric]) -> bool:
     """A rubric without a score asks for its own measurement first."""
-    scored = walk.id in rubrics and rubrics[walk.id].score is not None
+    scored = walk.id in rubrics and rubrics[walk.id].drawn_score is not None
     # N2 asks about file access only to hand over, so an I/O log alone does not open the inter-node walk.
     own = (question for question in walk.graph.questions if "/" not in question.yes + question.no)
     measured = any(walk.suggestions[question.id].side for question in own)

@@ -1,6 +1,8 @@
 """decisions.toml: an assessor's choices in an assessment folder."""
 
-from collections.abc import Iterable
+import json
+import re
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, fields
 from datetime import date
 from pathlib import Path
@@ -12,6 +14,7 @@ from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.machines.decided import decided_machine
 from perfclinic.model.verdicts import RUBRICS, Verdict
 
+CHOOSE = "choose"
 KEYS = [field.name for field in fields(Decision)]
 VALUE_TYPES: dict[str, type] = dict.fromkeys(("method", "columns", "run", "machine"), dict)
 VALUE_TYPES |= dict.fromkeys(("exclusion", "dismissal"), bool)
@@ -22,16 +25,40 @@ SUBJECTS = {"override": [*RUBRICS], "note": [*RUBRICS, "summary"]}
 
 def read_decisions(path: Path) -> tuple[Decision, ...]:
     content = read_toml(path)
-    entries = content.pop("decision", [])
+    entries, lines = content.pop("decision", []), content.pop(CHOOSE, {})
     if content or not isinstance(entries, list) or not all(isinstance(entry, dict) for entry in entries):
         raise InputError(f"{path}: this file holds only decisions. Start each with [[decision]].")
-    decisions = []
+    decisions = list(_chosen(lines, str(path)))
     for number, entry in enumerate(entries, start=1):
+        lines = entry.pop(CHOOSE, {})  # TOML gives a line at the file's end to the last table.
         try:
-            decisions.append(_decision(entry))
+            decisions += [_decision(entry), *_chosen(lines, CHOOSE)]
         except InputError as error:
             raise InputError(f"{path}: decision {number}: {error}") from error
     return tuple(decisions)
+
+
+def choice_line(key: str, option: str) -> str:
+    """One line that makes this choice, wherever in the file it stands."""
+    parts = key.split(".", 1)
+    written = (part if re.fullmatch(r"\w+", part, re.ASCII) else _quoted(part) for part in parts)
+    return f"{CHOOSE}.{'.'.join(written)} = {_quoted(option)}"
+
+
+def _quoted(text: str) -> str:
+    return json.dumps(text, ensure_ascii=False).replace("\x7f", "\\u007f")
+
+
+def _chosen(lines: Any, place: str, key: tuple[str, ...] = ()) -> Iterator[Decision]:
+    if isinstance(lines, dict):
+        for part, value in lines.items():
+            yield from _chosen(value, place, (*key, part))
+    elif key and isinstance(lines, str | int) and not isinstance(lines, bool):
+        yield Decision("choice", ".".join(key), str(lines))
+    else:
+        raise InputError(
+            f'{place}: {".".join((CHOOSE, *key))} is no choice. Write it as {CHOOSE}.KEY = "OPTION".'
+        )
 
 
 def _decision(entry: dict[str, Any]) -> Decision:

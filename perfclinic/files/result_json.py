@@ -1,10 +1,12 @@
 """A result as the JSON that scripts rely on. Keys may be added, never changed; docs/folder.md lists them."""
 
 from collections.abc import Iterable
+from dataclasses import asdict
 from typing import Any
 
+from perfclinic.files.decisions_file import choice_line
 from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
-from perfclinic.model.result import Check, FileSummary, Result, Rubric, Series
+from perfclinic.model.result import Check, FileSummary, Question, Result, Rubric, Series, WorkloadSummary
 
 SCHEMA = 1
 
@@ -26,15 +28,21 @@ def as_document(result: Result) -> dict[str, Any]:
             for spot in profile.hotspots
         ],
         "files": [_file(file) for file in result.files],
+        "workloads": [_workload(each) for each in result.selected.workloads],
+        "left_out": [asdict(each) for each in result.selected.left_out],
     }
 
 
 def _rubric(rubric: Rubric) -> dict[str, Any]:
     document: dict[str, Any] = {
         "score": rubric.score,
+        "score_range": rubric.score_range,
         "verdict": rubric.verdict.value,
         "rule": rubric.rule,
         "next_step": rubric.next_step or None,
+        "summary": rubric.summary,
+        "remarks": list(rubric.remarks),
+        "question": _question(rubric.question) if rubric.question else None,
     }
     if rubric.name in ("intra_node", "inter_node"):
         document |= {
@@ -51,6 +59,34 @@ def _rubric(rubric: Rubric) -> dict[str, Any]:
             for choice in rubric.choices
         }
     return document
+
+
+def _question(question: Question) -> dict[str, Any]:
+    options = [
+        {
+            "id": answer.id,
+            "label": answer.label,
+            "verdict": None if answer.asks_more else answer.verdict.value,
+            "score": answer.score,
+            "line": choice_line(question.key, answer.id),
+        }
+        for answer in question.answers
+    ]
+    return {"key": question.key, "text": question.text, "options": options}
+
+
+def _workload(workload: WorkloadSummary) -> dict[str, Any]:
+    return {
+        "key": workload.key,
+        "title": workload.title,
+        "use": workload.use,
+        "why": workload.why,
+        "parts": [asdict(part) for part in workload.parts],
+        "members": [
+            {"key": each.key, "holds": each.holds, "files": list(each.files), "why": each.why}
+            for each in workload.members
+        ],
+    }
 
 
 def _series(series: Series) -> dict[str, Any]:
@@ -84,6 +120,7 @@ def _file(file: FileSummary) -> dict[str, Any]:
         "format": file.format,
         "error": file.error,
         "warnings": list(file.warnings),
+        "remarks": list(file.remarks),
         "sha256": file.sha256,
         "excluded": bool(file.exclusion),
     }

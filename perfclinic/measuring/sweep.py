@@ -11,7 +11,7 @@ from perfclinic.measuring.journal import Journal
 from perfclinic.measuring.processes import run_one, run_together
 from perfclinic.model.formatting import counted, number, quantity
 from perfclinic.readers.timing.measure_records import Copies, Timing
-from perfclinic.rubrics.intra_node.copies import NOTABLE_LOAD
+from perfclinic.selection.workloads import NOTABLE_LOAD
 
 
 def gaps(counts: Sequence[int], repeats: int, done: Iterable[int]) -> list[int]:

@@ -10,7 +10,7 @@ from perfclinic.files.folder import file_at
 from perfclinic.measuring import tools
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.journal import Journal
-from perfclinic.measuring.processes import run_one
+from perfclinic.measuring.processes import run_one, run_together
 from perfclinic.measuring.tools import ObstacleError, Trial
 from perfclinic.readers.recognising import read_file
 from perfclinic.readers.timing.measure import STEPS, not_measured
@@ -43,28 +43,32 @@ class ToolSteps:
         ):
             return
         try:
-            record = ToolStep(step, files=self._evidence(step, cpus), unprofiled_time=unprofiled_time)
+            files, load = self._evidence(step, cpus)
+            record = ToolStep(step, files=files, unprofiled_time=unprofiled_time, other_load=load)
             self.say(f"{STEPS[step][0]} is in {' and '.join(record.files)}.")
         except ObstacleError as obstacle:
             record = ToolStep(step, obstacle=f"{obstacle}.")
             self.say(not_measured(record))
         self.journal.add(record)
 
-    def _evidence(self, step: Step, cpus: Sequence[int]) -> dict[str, str]:
+    def _evidence(self, step: Step, cpus: Sequence[int]) -> tuple[dict[str, str], float | None]:
+        """The files with their checksums, and the most cores that other programs kept busy meanwhile."""
         obstacles = []
         for trials_of in TOOLS[step]:
             try:
-                outputs = {trial.file: self._run(trial, cpus) for trial in trials_of(self.benchmark, cpus)}
+                ran = {trial.file: self._run(trial, cpus) for trial in trials_of(self.benchmark, cpus)}
             except ObstacleError as obstacle:
                 obstacles.append(str(obstacle))
                 continue
+            outputs = {name: path for name, (path, _) in ran.items()}
+            load = max((load for _, load in ran.values() if load is not None), default=None)
             if step == "machine":
                 outputs["meminfo.txt"] = Path("/proc/meminfo")
             kept = [self.journal.keep(path, name) for name, path in outputs.items()]
-            return {path.name: file_at(path, path.name).sha256 for path in kept}
+            return {path.name: file_at(path, path.name).sha256 for path in kept}, load
         raise ObstacleError("; and ".join(obstacles))
 
-    def _run(self, trial: Trial, cpus: Sequence[int]) -> Path:
+    def _run(self, trial: Trial, cpus: Sequence[int]) -> tuple[Path, float | None]:
         written, log = self.journal.output(trial.file), self.journal.output(f"{Path(trial.file).stem}.log")
         launch = trial.launch(written)
         for program in (launch.words[0], *trial.probe[:1]):
@@ -73,7 +77,8 @@ class ToolSteps:
         if trial.probe:
             self._probe(trial, cpus)
         self.say(f"Running {trial.tool}")
-        ending = run_one(launch, log, self.benchmark.time_limit if trial.tool != "lscpu" else PROBE_LIMIT)
+        limit = self.benchmark.time_limit if trial.tool != "lscpu" else PROBE_LIMIT
+        (ending,), load = run_together([launch], [log], limit)
         output = written if written.exists() else log
         if ending.failure:
             raise ObstacleError(f"the run with {trial.tool} {ending.failure}{self._complaint(output, log)}")
@@ -81,7 +86,7 @@ class ToolSteps:
         if not any(fact.metric in trial.metrics for fact in reading.facts):
             why = f" ({reading.error})" if reading.error and reading.format else self._complaint(output, log)
             raise ObstacleError(f"{trial.tool} gave no figure{why}")
-        return output
+        return output, load if self.benchmark.is_watchable else None
 
     def _probe(self, trial: Trial, cpus: Sequence[int]) -> None:
         log = self.journal.output(f"{trial.tool}-probe.log")

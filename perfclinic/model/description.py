@@ -103,7 +103,7 @@ def contradictions(values: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
     """Figures that are each fine but cannot all be true, with the key to show the message at."""
     spent = values.get("io.read_time", 0) + values.get("io.write_time", 0)
     if "io.runtime" in values and exceeds(spent, values["io.runtime"]):
-        cure = "Give means per rank, not sums over ranks, from the same run as the runtime."
+        cure = "Give one rank's times, not sums over ranks, from the same run as the runtime."
         yield "io.runtime", f"Reading and writing take longer than the run. {cure}"
     if exceeds(values.get("io.read_fraction", 0) + values.get("io.write_fraction", 0), 1):
         yield (

@@ -95,13 +95,13 @@ class Run:
     format: str = "table"
     label: str = ""  # What people know it by. It is for showing, and never parsed.
     command: str = ""
-    family: str = ""  # Within a file, only runs of one family can form a scaling series.
     traits: tuple[Trait, ...] = ()  # What the file states of its workload, besides the command.
     region: str = ""  # The marked part of the run that was measured; empty for the whole.
     device: str = ""  # The model of the processor or GPU that it describes or ran on.
     allocated: bool = False  # The counts are what the job was given, which it may not all have used.
     serial: bool = False  # Of a serial build.
     tabulated: bool = False  # A row of a table, so somebody has vouched for its counts.
+    about: str = ""  # Of a record of another measurement: that file's checksum, or the rubric that lacks it.
     remark: str = ""  # How its purpose or counts were settled, where the file does not state them.
 
     @property

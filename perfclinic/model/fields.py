@@ -115,9 +115,13 @@ SECTIONS: dict[str, tuple[Field, ...]] = {
         Field("peak", "Single-precision peak of the GPU", "rate", metric="gpu_peak"),
     ),
     "io": (
-        Field("read_time", "Read time per rank", "duration", metric="read_time", may_be_zero=True),
-        Field("write_time", "Write time per rank", "duration", metric="write_time", may_be_zero=True),
-        Field("metadata_time", "Metadata time per rank", "duration", metric="meta_time", may_be_zero=True),
+        Field("read_time", "Read time of the slowest rank", "duration", metric="read_time", may_be_zero=True),
+        Field(
+            "write_time", "Write time of the slowest rank", "duration", metric="write_time", may_be_zero=True
+        ),
+        Field(
+            "metadata_time", "Metadata time of that rank", "duration", metric="meta_time", may_be_zero=True
+        ),
         Field("runtime", "Runtime of the same run", "duration", metric="io_runtime"),
         Field("read_fraction", "Share spent reading", "ratio", metric="read_fraction", may_be_zero=True),
         Field("write_fraction", "Share spent writing", "ratio", metric="write_fraction", may_be_zero=True),

@@ -1,11 +1,11 @@
 """The one result that page, PDF, JSON and command line all render."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
 from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Diagnosis
-from perfclinic.model.facts import Fact, Term
+from perfclinic.model.facts import Fact, Term, Trait
 from perfclinic.model.facts import Working as Working
 from perfclinic.model.method import Method
 from perfclinic.model.porting import Porting
@@ -48,6 +48,8 @@ class Series:
     scored: bool = False
     failed: tuple[FailedRun, ...] = ()
     traits: dict[str, tuple[str, ...]] = field(default_factory=dict)  # What its files state, by column.
+    kind: str = "strong"  # Or "weak", or "sized" where the problem sizes are given.
+    is_aside: bool = False  # Of another workload, or weak scaling: shown, with a baseline of its own.
 
 
 @dataclass(frozen=True)
@@ -66,6 +68,95 @@ class Choice:
     chosen: str
     why: str
     by_assessor: bool = False
+
+    @property
+    def ids(self) -> list[str]:
+        return [option.id for option in self.options]
+
+    @property
+    def chosen_label(self) -> str:
+        return next((option.label for option in self.options if option.id == self.chosen), self.chosen)
+
+
+@dataclass(frozen=True)
+class Answer:
+    """An option of a question, and what the rubric would come to with it."""
+
+    id: str
+    label: str
+    verdict: Verdict
+    score: float | None = None
+    score_text: str = ""
+    asks_more: bool = False  # The verdict would hang on a further question.
+
+    @property
+    def outcome(self) -> str:
+        if self.asks_more:
+            return "One more question"
+        return self.verdict.label + (f" ({self.score_text})" if self.score_text else "")
+
+
+@dataclass(frozen=True)
+class Question:
+    """What a person must say before a rubric has a verdict. The answer is a choice with this key."""
+
+    key: str
+    text: str
+    answers: tuple[Answer, ...]
+
+    @property
+    def as_step(self) -> str:
+        return f"Answer this: {self.text}"
+
+    @property
+    def as_choice(self) -> Choice:
+        return Choice(
+            self.key, self.text, tuple(Option(each.id, each.label) for each in self.answers), "", ""
+        )
+
+
+@dataclass(frozen=True)
+class Member:
+    """Runs of one file or folder that are surely of one workload."""
+
+    key: str
+    title: str
+    holds: str  # Such as "5 timings on 1 to 16 cores".
+    files: tuple[str, ...]
+    why: str = ""  # How it is known to belong to its workload.
+    is_moved: bool = False  # The assessor placed it.
+
+
+@dataclass(frozen=True)
+class WorkloadSummary:
+    key: str
+    title: str
+    use: Literal["benchmark", "candidate", "used", "left_out"]
+    why: str
+    parts: tuple[Trait, ...]  # What is known of its program, input, build and machine.
+    members: tuple[Member, ...]
+
+    @property
+    def standing(self) -> str:
+        return {"benchmark": "Benchmark", "candidate": "Not decided", "used": "Used", "left_out": "Left out"}[
+            self.use
+        ]
+
+
+@dataclass(frozen=True)
+class LeftOut:
+    what: str
+    why: str
+
+
+@dataclass(frozen=True)
+class Selected:
+    """What was run, and what of it counts."""
+
+    workloads: tuple[WorkloadSummary, ...] = ()
+    unlisted: int = 0  # Further workloads.
+    left_out: tuple[LeftOut, ...] = ()  # Single runs.
+    choice: Choice | None = None  # Of the benchmark, where there is one to make.
 
 
 @dataclass(frozen=True)
@@ -97,6 +188,23 @@ class Rubric:
     override: Signature | None = None
     fingerprint: str = ""  # Of the computed score; an override lapses when it changes.
     note: str = ""  # The assessor's Markdown.
+    question: Question | None = None
+    # In place of the score, where the evidence can be read in several ways that all give this verdict.
+    score_range: tuple[float, float] | None = None
+
+    @property
+    def only_asks(self) -> bool:
+        """Its next step is the question, and no measurement."""
+        return bool(self.question and self.next_step == self.question.as_step)
+
+    @property
+    def settled_choices(self) -> list[Choice]:
+        """All but the one that is being asked."""
+        return [choice for choice in self.choices if not self.question or choice.key != self.question.key]
+
+    @property
+    def drawn_score(self) -> float | None:
+        return self.score_range[0] if self.score_range else self.score
 
     @property
     def title(self) -> str:
@@ -174,6 +282,7 @@ class Result:
     traces: tuple[Trace, ...] = ()
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
     porting: Porting | None = None
+    selected: Selected = field(default_factory=Selected)
     summary_note: str = ""  # The assessor's Markdown.
     version: str = ""  # Of Perfclinic.
 

@@ -14,13 +14,13 @@ from perfclinic.porting.judging import judged
 from perfclinic.porting.roofline import Device, points, roof
 from perfclinic.porting.speed_up import Move
 from perfclinic.porting.workload import COUNT, Workload, workload_of
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 NO_BASELINE = "No run has both a time and a count of operations or memory traffic."
 REGISTER = "Register a machine or GPU to compare with."
 
 
-def advise(pool: Pool, decisions: Sequence[Decision], more: Sequence[Machine] = ()) -> Porting | None:
+def advise(pool: Selection, decisions: Sequence[Decision], more: Sequence[Machine] = ()) -> Porting | None:
     """`more` are further targets; each replaces a registered machine of its name."""
     machines = list({machine.name: machine for machine in (*machines_of(decisions), *more)}.values())
     named = (machine for machine in machines if machine.name == pool.typed.get("machine.name"))
@@ -61,7 +61,7 @@ def advise(pool: Pool, decisions: Sequence[Decision], more: Sequence[Machine] = 
     )
 
 
-def _cores_per_node(pool: Pool, home: Machine | None) -> int | None:
+def _cores_per_node(pool: Selection, home: Machine | None) -> int | None:
     fact = pool.entry("cores_per_node") or max(
         pool.all("cores_per_node"), key=lambda f: f.value, default=None
     )
@@ -80,7 +80,7 @@ def _baseline(workload: Workload, demands: Demands) -> str:
     return f"Speed-ups are relative to {run.title}, on {workload.hardware}.{region}"
 
 
-def _assumptions(pool: Pool, workload: Workload, devices: Sequence[Device]) -> list[str]:
+def _assumptions(pool: Selection, workload: Workload, devices: Sequence[Device]) -> list[str]:
     if not devices:
         return []
     offloads = not workload.on_gpu and any(device.kind == "gpu" for device in devices)

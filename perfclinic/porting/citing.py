@@ -4,6 +4,7 @@ from perfclinic.model.facts import Fact, Term, Working
 from perfclinic.model.fields import FIELDS
 from perfclinic.model.formatting import BOUNDS, number, plain
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 
 def field_name(key: str) -> str:
@@ -27,7 +28,7 @@ def cite(pool: Pool, fact: Fact) -> Term:
 class Sheet:
     """The working of one subject: the code itself, or a target."""
 
-    def __init__(self, pool: Pool, subject: str = "") -> None:
+    def __init__(self, pool: Selection, subject: str = "") -> None:
         self.pool, self.subject = pool, subject
         self.workings: list[Working] = []
         self.assumptions: list[str] = []

@@ -21,7 +21,7 @@ def devices_of(pool: Pool, machine: Machine, workload: Workload | None, assessed
     """The node, unless the entry says nothing of its processors but has GPUs, and then each GPU."""
     if machine.scalar_peak or machine.vector_peak or machine.memory_bandwidth or not machine.accelerators:
         yield _node(pool, machine, assessed and not (workload and workload.on_gpu))
-    profiled = workload.run.label.split(", ") if workload and workload.on_gpu and workload.run else []
+    profiled = workload.run.device if workload and workload.on_gpu and workload.run else ""
     for gpu in machine.accelerators:
         name = f"{machine.name}: one {gpu.name}"
         double, single, bandwidth, memory, link = (
@@ -31,7 +31,7 @@ def devices_of(pool: Pool, machine: Machine, workload: Workload | None, assessed
         peaks = {precision: fact for precision, fact in (("double", double), ("single", single)) if fact}
         yield Device(
             name, machine.name, "gpu", peaks, bandwidth,
-            memory=memory, link=link, count=gpu.count or 1, assessed=gpu.name in profiled,
+            memory=memory, link=link, count=gpu.count or 1, assessed=gpu.name == profiled,
         )  # fmt: skip
 
 

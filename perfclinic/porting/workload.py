@@ -6,8 +6,7 @@ from perfclinic.model.facts import Fact, Run
 from perfclinic.model.formatting import counted, listed
 from perfclinic.porting.citing import Sheet
 from perfclinic.selection.counters import counts_the_work, is_bench_region, precisions, stands_for_the_code
-from perfclinic.selection.kernels import ranked_profiles
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 MOST_KERNELS = 5
 EITHER = "unknown"  # The precision of counters that do not tell double from single.
@@ -77,11 +76,11 @@ def workload_of(sheet: Sheet) -> Workload | None:
     return replace(workload, gaps=tuple(gaps))
 
 
-def _profile(pool: Pool) -> Run | None:
+def _profile(pool: Selection) -> Run | None:
     def counts(run: Run) -> int:
         return bool(pool.of(run, "gpu_dram_bytes")) + any(pool.of(run, metric) for metric in GPU_COUNTS)
 
-    timed = [run for run in ranked_profiles(pool) if pool.of(run, "kernel_time") and counts(run)]
+    timed = [run for run in pool.gpu_profiles if pool.of(run, "kernel_time") and counts(run)]
     return max(timed, key=counts, default=None)
 
 
@@ -111,7 +110,7 @@ def _kernel(name: str, time: Fact, counts: dict[str, Fact | None]) -> Part:
     return Part(name, time, flops, counts.get("gpu_dram_bytes"))
 
 
-def _rest(pool: Pool, whole: Fact, leading: list[Fact | None]) -> Fact:
+def _rest(pool: Selection, whole: Fact, leading: list[Fact | None]) -> Fact:
     known = [fact for fact in leading if fact]
     value = max(0, whole.value - sum(fact.value for fact in known))
     rest = pool.derive(
@@ -120,7 +119,7 @@ def _rest(pool: Pool, whole: Fact, leading: list[Fact | None]) -> Fact:
     return replace(rest, bound=whole.bound)
 
 
-def _counter_run(pool: Pool) -> Run | None:
+def _counter_run(pool: Selection) -> Run | None:
     """The fullest counts; of those, the longest region of the run that comes nearest to one whole node."""
 
     def value(run: Run, metric: str) -> float:

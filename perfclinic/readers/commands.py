@@ -19,12 +19,22 @@ MOST_CORES = 10**7
 _MPI = {"-n": "ranks", "-np": "ranks", "--np": "ranks", "--n": "ranks"}
 _SRUN = {"-n": "ranks", "--ntasks": "ranks", "-N": "nodes", "--nodes": "nodes", "-c": "width"}
 LAUNCHERS = {
-    **dict.fromkeys(("mpirun", "mpiexec", "mpiexec.hydra", "orterun", "ibrun", "likwid-mpirun"), _MPI),
+    **dict.fromkeys(
+        ("mpirun", "mpiexec", "mpiexec.hydra", "orterun", "prterun", "ibrun", "likwid-mpirun"), _MPI
+    ),
     "srun": _SRUN | {"--cpus-per-task": "width", "--ntasks-per-node": "per_node"},
     "aprun": {"-n": "ranks", "-d": "width"},
+    "jsrun": {},
 }
 _WRAPPERS = re.compile(r"g?time|env|exec|nice|nohup|numactl|taskset|timeout|stdbuf|likwid-pin|(ba|z)?sh")
 _INTERPRETERS = re.compile(r"python[\d.]*|julia|Rscript|perl")
+PROFILERS = re.compile(
+    r"likwid-(perfctr|bench|mpirun)|perf|ncu|nv-nsight-cu-cli|nsys|nvprof|vtune|amplxe-cl|aps|map|perf-report"
+    r"|rocprof\S*|omniperf|valgrind|scalasca|scan|eztrace|tau_exec|hpcrun|gdb|strace|ior|maqao|toplev(\.py)?"
+)
+_CONTAINERS = re.compile(r"apptainer|singularity|docker|podman|conda|mamba|uv|pixi|poetry")
+_VALUED = {"time": "-o -f", "gtime": "-o -f", "likwid-pin": "-c -C -s", "env": "-u -C", "timeout": "-s",
+           "numactl": "-i -m -N -C --interleave --membind --cpunodebind --physcpubind"}  # fmt: skip
 _FLAGS = re.compile(
     r"-[vlu]|--(verbose|oversubscribe|allow-run-as-root|exclusive|exact|overlap|label|unbuffered"
     r"|report-bindings|use-hwthread-cpus|localalloc|portability|append)"
@@ -61,6 +71,23 @@ def whole(text: str) -> int | None:
 def program_of(command: str) -> str:
     """The base name of what ran, behind launchers, wrappers and interpreters."""
     return _walk(command)[0]
+
+
+def call_of(command: str) -> tuple[str, list[str]]:
+    """The program's name, behind profilers too, and its arguments. Empty where it cannot be told."""
+    name, _, arguments = _walk(command)
+    if PROFILERS.fullmatch(name) or _CONTAINERS.fullmatch(name):
+        # Their options are too many to know, so the program is what follows -- or looks like one.
+        starts = [i + 1 for i, word in enumerate(arguments) if word == "--"] or [
+            i
+            for i, word in enumerate(arguments)
+            if (word.startswith("./") or word in LAUNCHERS or _INTERPRETERS.fullmatch(word))
+            and not re.search(r"^-.*(o|output|r|dir|file)$", arguments[i - 1] if i else "")
+            and not word.endswith((".sif", ".simg"))
+        ]
+        return call_of(" ".join(arguments[starts[0] :])) if starts else ("", [])
+    is_helper = name in LAUNCHERS or _WRAPPERS.fullmatch(name) or _INTERPRETERS.fullmatch(name)
+    return ("", []) if is_helper or "$" in name else (name, arguments)
 
 
 def launcher_of(command: str) -> str:
@@ -108,7 +135,7 @@ def _words(command: str) -> list[str]:
     return re.sub(r"[\"'();]", " ", command[:4000]).split()
 
 
-def _walk(command: str) -> tuple[str, list[tuple[str, int | None]]]:
+def _walk(command: str) -> tuple[str, list[tuple[str, int | None]], list[str]]:
     words, wrapper = _words(command)[::-1], ""
     found: list[tuple[str, int | None]] = []
     while words:
@@ -124,16 +151,16 @@ def _walk(command: str) -> tuple[str, list[tuple[str, int | None]]]:
         elif not (_ASSIGNMENT.fullmatch(word) or re.fullmatch(r"export|&&|\d[\d,.-]*[smh]?|0x\w+", word)):
             # A second program, as in `mpirun -np 2 a : -np 6 b`, has ranks of its own.
             more = (":" in words and wrapper in LAUNCHERS) or any(rest in LAUNCHERS for rest in words)
-            return name, found + [("ranks", None)] * more
-    return wrapper, found
+            return name, found + [("ranks", None)] * more, words[::-1]
+    return wrapper, found, []
 
 
 def _option(word: str, words: list[str], wrapper: str) -> list[tuple[str, int | None]]:
     """Takes the option's value off the words, which are in reverse."""
     joined = re.fullmatch(r"(-[\w-]+)=(.*)", word) or re.fullmatch(r"(-[nNcd])(\d.*)", word)
     option, value = joined.groups() if joined else (word, "")
-    takes_value = wrapper in LAUNCHERS or (wrapper.endswith("time") and option in ("-o", "-f"))
-    if not joined and takes_value and not _FLAGS.fullmatch(option):
+    takes_value = wrapper in LAUNCHERS or option in _VALUED.get(wrapper, "").split()
+    if not joined and takes_value and not (wrapper in LAUNCHERS and _FLAGS.fullmatch(option)):
         for _ in range(2 if option.lstrip("-") in ("mca", "genv", "env") else 1):
             if words and not words[-1].startswith(("-", "./") if wrapper in LAUNCHERS else "-"):
                 value = words.pop()

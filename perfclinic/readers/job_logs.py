@@ -1,11 +1,11 @@
 """What only a job's log as a whole shows: that it was killed, or that a time includes a profiler."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import PurePosixPath
 
 from perfclinic.model.facts import Run
+from perfclinic.readers.commands import PROFILERS
 from perfclinic.readers.crashes import CRASH, CRASH_MARKS
 from perfclinic.readers.document import Document
 from perfclinic.readers.reading import Reading
@@ -15,22 +15,27 @@ KILLED = re.compile(
     r"(slurmstepd|srun|PBS)\S{0,80}: .{0,200}?"
     r"(CANCELLED|oom.kill|Out Of Memory|job killed|Killed|Segmentation fault)"
 )
-TOOLS = re.compile(
-    r"likwid-(perfctr|bench|mpirun)|perf|ncu|nv-nsight-cu-cli|nsys|nvprof|vtune|amplxe-cl|aps|map|perf-report"
-    r"|rocprof\S*|omniperf|valgrind|scalasca|scan|eztrace|tau_exec|hpcrun|gdb|strace|ior|maqao|toplev(\.py)?"
-)
 PRELOADED = re.compile(r"LD_PRELOAD=\S*?(darshan|dlb|mpiP)")
 NEAR = 25  # Lines between a tool's last figure and the time that `time` prints round it.
 
 
-def job_warnings(document: Document, readings: Sequence[Reading]) -> list[str]:
-    watched = any(run.purpose != "scaling" for reading in readings for run in reading.runs)
+def with_mishaps(document: Document, reading: Reading) -> Reading:
+    """Counters report after their program has ended, whether or not it crashed."""
+    watched = any(run.purpose != "scaling" for run in reading.runs)  # A timing's reader sees its own crashes.
     for number, line in document.lines():
-        if KILLED.search(line):
-            return [f"Line {number}: a run was killed, so figures may be incomplete: “{line.strip()[:200]}”"]
-        if watched and CRASH.match(line):  # A timing's reader reports its own crashes.
-            return [f"Line {number}: a run failed, so figures may be incomplete: “{line.strip()[:200]}”"]
-    return []
+        killed = KILLED.search(line)
+        if killed or (watched and CRASH.match(line)):
+            said = f"“{line.strip()[:200]}”"
+            what = "was killed" if killed else "failed"
+            warning = f"Line {number}: a run {what}, so figures may be incomplete: {said}"
+            runs = (
+                replace(run, failure=run.failure or f"the counts follow {said}")
+                if run.purpose == "counters" and (run.source.line or 0) > number
+                else run
+                for run in reading.runs
+            )
+            return replace(reading, runs=tuple(runs), warnings=(*reading.warnings, warning))
+    return reading
 
 
 def without_profiled_times(reading: Reading) -> Reading:
@@ -65,7 +70,7 @@ def _tool_in(command: str) -> str:
     for word in command.replace('"', " ").split():
         if word.startswith("./"):  # The program itself; the rest are its arguments.
             break
-        if TOOLS.fullmatch(name := PurePosixPath(word).name) and not (
+        if PROFILERS.fullmatch(name := PurePosixPath(word).name) and not (
             name == "likwid-mpirun" and " -g" not in command
         ):
             return name

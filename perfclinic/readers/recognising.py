@@ -11,7 +11,7 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
-from perfclinic.readers.job_logs import JOB_MARKS, job_warnings, without_profiled_times
+from perfclinic.readers.job_logs import JOB_MARKS, with_mishaps, without_profiled_times
 from perfclinic.readers.reader import Reader
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS
@@ -90,12 +90,11 @@ def _tool_output(document: Document) -> Reading | None:
     if not usable:
         return readings[0] if readings else None
     warnings = [reading.error for reading in readings if reading.error]
-    if marks & set(JOB_MARKS):
-        warnings += job_warnings(document, usable)
     is_json = document.head.lstrip()[:1] == b"{"
     if document.is_text and not is_json and document.ends_in_mid_line:
         warnings += [CUT] * any(READERS[str(reading.format)].kind != "json" for reading in usable)
-    return without_profiled_times(_joined(usable, warnings))
+    reading = _joined(usable, warnings)
+    return without_profiled_times(with_mishaps(document, reading) if marks & set(JOB_MARKS) else reading)
 
 
 def _guarded(reader: Reader, document: Document) -> Reading | None:

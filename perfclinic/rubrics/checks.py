@@ -7,6 +7,7 @@ from perfclinic.model.formatting import figure, listed
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import exceeds
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 TITLES = {
     "unfrozen-revision": "The revision is not frozen",
@@ -15,6 +16,7 @@ TITLES = {
     "memory-footprint": "The benchmark's memory use is unsuitable",
     "fits-in-cache": "The benchmark fits in the cache",
     "not-exclusive": "The node was shared",
+    "other-program": "Some evidence is of another program",
     "no-serial-baseline": "There is no serial baseline",
     "unknown-node-size": "The node's size is not known",
     "node-not-filled": "The runs do not fill the node",
@@ -83,3 +85,11 @@ def of_sources(pool: Pool) -> Iterator[Check]:
         yield raise_check(
             pool, "sources-disagree", rubric, message, advice, [used, *others], about=used.metric
         )
+
+
+def other_program(selection: Selection) -> Iterator[Check]:
+    if others := selection.other_programs:
+        titles = listed([workload.title for workload, _ in others])
+        message = f"The benchmark is {others[0][1]}, so the evidence of {titles} is left out."
+        advice = "If it is the same program under another name, join it to the benchmark."
+        yield raise_check(None, "other-program", "", message, advice, seen=titles)

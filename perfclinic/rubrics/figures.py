@@ -11,6 +11,7 @@ from perfclinic.model.facts import Bound, Fact, Run, Term
 from perfclinic.model.metrics import METRICS
 from perfclinic.selection.counters import bandwidth_of, streaming_rate
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 MOST_GAIN = 1000  # A share of 100% would give infinity.
 ON_THE_ROOF = 0.8  # Where a share lies in a range, this only picks the end that tells more.
@@ -72,7 +73,9 @@ class Estimate:
 class Topic(NamedTuple):
     """The Python behind one graph."""
 
-    measure: Callable[[Pool], Iterable[Fact]]  # Every figure that the evidence gives its questions and gains.
+    measure: Callable[
+        [Selection], Iterable[Fact]
+    ]  # Every figure that the evidence gives its questions and gains.
     gains: Mapping[str, Callable[[Estimate], Fact | None]]  # By outcome.
     # Sentences that bear on a question without deciding it, by question.
     support: Callable[[Pool], Mapping[str, tuple[Term, ...]]] = lambda pool: {}

@@ -9,7 +9,6 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Check, FileSummary, Rubric, signature
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
-from perfclinic.readers.timing import measure
 from perfclinic.rubrics.rules import Scored
 from perfclinic.selection.evidence import MOST_REMARKS
 from perfclinic.selection.pool import Pool
@@ -38,7 +37,13 @@ def within_scope(pool: Pool, scored: Scored) -> Rubric:
     because = "the request leaves it out" if stated else f"the code {uses}"
     rule, summary = f"Not applicable, because {because}.", f"Out of scope: {because}."
     return replace(
-        rubric, verdict=Verdict.NOT_APPLICABLE, rule=rule, summary=summary, next_step="", workings=()
+        rubric,
+        verdict=Verdict.NOT_APPLICABLE,
+        rule=rule,
+        summary=summary,
+        next_step="",
+        workings=(),
+        question=None,
     )
 
 
@@ -54,7 +59,9 @@ def by_own_function(rubric: Rubric, function: VerdictFunction | None) -> Rubric:
 
 
 def by_assessor(rubric: Rubric, override: Decision | None) -> Rubric:
-    rubric = replace(rubric, fingerprint="none" if rubric.score is None else f"{rubric.score:.6g}")
+    rubric = replace(
+        rubric, fingerprint=(rubric.score_text or "none") if rubric.score is None else f"{rubric.score:.6g}"
+    )
     if not override:
         return rubric
     verdict = Verdict(override.value)
@@ -64,14 +71,17 @@ def by_assessor(rubric: Rubric, override: Decision | None) -> Rubric:
     rule = f"{verdict.label}, by the assessor's override. The method alone says: {rubric.rule}"
     overridden = replace(rubric, verdict=verdict, rule=rule, computed_verdict=rubric.verdict)
     overridden = replace(overridden, override=signature(override))
+    overridden = replace(overridden, question=None)
     if verdict in JUDGEMENTS:
         return overridden
     summary = f"{verdict.label}, in the assessor's judgement."
-    return replace(overridden, score=None, score_text="", summary=summary, next_step="")
+    return replace(overridden, score=None, score_range=None, score_text="", summary=summary, next_step="")
 
 
 def with_next_step(rubric: Rubric, checks: Sequence[Check]) -> Rubric:
     """A verdict in doubt is settled before its cause is sought."""
+    if rubric.question:
+        return rubric
     doubts = ("tensor-cores", "implausible-rate", "silent-counters", "unsettled-verdict")
     for check in checks:
         if check.rubric == rubric.name and check.id in doubts and not check.dismissal:
@@ -96,7 +106,7 @@ def warnings_behind(pool: Pool, rubric: Rubric, files: Iterable[FileSummary]) ->
 
 def _obstacles(pool: Pool, rubric: Rubric) -> list[str]:
     """What kept `perfclinic measure` from the figures that a rubric lacks."""
-    tried = (run for run in pool.runs.values() if run.format == measure.FORMAT and run.label == rubric.name)
+    tried = (run for run in pool.runs.values() if run.about == rubric.name)
     return [run.remark for run in tried if rubric.verdict == Verdict.NOT_ASSESSED]
 
 

@@ -13,9 +13,9 @@ from perfclinic.rubrics.intra_node import score as intra_node
 from perfclinic.rubrics.io import figures as io_figures
 from perfclinic.rubrics.io import score as io
 from perfclinic.rubrics.rules import Scored
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
-SCORERS: dict[str, Callable[[Pool], Scored]] = {
+SCORERS: dict[str, Callable[[Selection], Scored]] = {
     "core": core.score,
     "intra_node": intra_node.score,
     "inter_node": inter_node.score,

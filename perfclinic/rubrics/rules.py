@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact
-from perfclinic.model.formatting import ratio
 from perfclinic.model.result import Check, Rubric
 from perfclinic.model.verdicts import Verdict, reaches
 from perfclinic.selection.pool import Pool
@@ -33,12 +32,6 @@ def judged(pool: Pool, name: str, score: Fact, measure: str, summary: str) -> Ru
         Verdict.SERIOUS_FLAW: f"under {potential_flaw:g}",
     }[verdict]
     rule = f"{verdict.label}, because the score of {text} is {where}."
-    if score.bound == "lower" and verdict != Verdict.GOOD:
-        rule = f"{verdict.label} at worst, because the score is {ratio(score.value, bands)} or more."
-        summary += " The verdict could be better."
-    elif score.bound == "upper" and verdict != Verdict.SERIOUS_FLAW:
-        rule = f"{verdict.label} at best, because the score is {ratio(score.value, bands)} or less."
-        summary += " The verdict could be worse."
     rubric = Rubric(name, verdict, rule, summary, good=good, potential_flaw=potential_flaw)
     return replace(rubric, score=score.value, score_text=text, measure=measure)
 

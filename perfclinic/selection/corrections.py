@@ -9,7 +9,9 @@ from perfclinic.model.facts import Fact, Run, Source, short_id
 from perfclinic.model.formatting import counted, listed, number
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.collector import MOST_WARNINGS
+from perfclinic.readers.commands import program_of
 from perfclinic.readers.reading import Reading
+from perfclinic.selection.identity import program_and_build
 from perfclinic.selection.names import DOUBTFUL, SERIAL, counts_in
 
 METRICS = {"cores": "cores", "nodes": "nodes", "size": "problem_size"}
@@ -17,13 +19,13 @@ BUSIER = 1.25  # Helper threads, and the launcher itself, stay under this.
 
 
 def lacks_counts(run: Run) -> bool:
-    stated = any(getattr(run, count) for count in RUN_COUNTS) or run.label == "serial"
-    return run.purpose == "scaling" and run.format != "table" and not run.failure and not stated
+    stated = any(getattr(run, count) for count in RUN_COUNTS) or run.serial
+    return run.purpose == "scaling" and not run.tabulated and not run.failure and not stated
 
 
 def settle(reading: Reading, file: EvidenceFile, decisions: Iterable[Decision]) -> Reading:
     """The assessor outranks the file, and the file its name."""
-    if reading.format == "table" or not reading.runs:
+    if all(run.tabulated for run in reading.runs):
         return reading
     decided, named = standing(decisions, "run"), counts_in(file.name)
     facts, runs, warnings = {fact.id: fact for fact in reading.facts}, [], []
@@ -36,13 +38,17 @@ def settle(reading: Reading, file: EvidenceFile, decisions: Iterable[Decision]) 
                 run = _with(run, new, "the file's name", facts, keep_cores=_states_cores(run))
         if decision := decided.get(run.id) or decided.get(file.name):
             run = _as_decided(run, decision, facts)
-        if is_serial and run.purpose == "scaling" and not (decision and decision.value.keys() & RUN_COUNTS):
+        is_counted = decision and decision.value.keys() & RUN_COUNTS
+        if run.purpose == "scaling" and not is_counted and (is_serial or _is_serial_build(run)):
             run = _as_serial(run, facts)
-        if run.purpose == "scaling" and not run.failure:
-            warnings += _busier_than_counted(run, facts)
-            if not (run.threads or decision) and (doubtful := DOUBTFUL.search(file.name)):
-                doubt = f"“{doubtful[0]}” in its name may be threads or time steps, so it is not counted"
-                warnings.append(f"{doubt}. If it is threads, give the run's cores.")
+        if run.purpose == "scaling" and not run.failure and (doubt := _busier_than_counted(run, facts)):
+            cure = "Give its true count of cores, and it will count."
+            warnings.append(f"A run was {doubt}." + ("" if is_counted else f" It is left out. {cure}"))
+            run = run if is_counted else replace(run, failure=doubt)
+        is_timed = run.purpose == "scaling" and not run.failure
+        if is_timed and not (run.threads or decision) and (doubtful := DOUBTFUL.search(file.name)):
+            doubt = f"“{doubtful[0]}” in its name may be threads or time steps, so it is not counted"
+            warnings.append(f"{doubt}. If it is threads, give the run's cores.")
         runs.append(run)
     if unknown := sum(map(lacks_counts, runs)):
         cure = "Give the count, or put it in the file's name, as in threads-16.txt."
@@ -53,33 +59,36 @@ def settle(reading: Reading, file: EvidenceFile, decisions: Iterable[Decision]) 
 
 def _is_one_plain_program(reading: Reading) -> bool:
     timed = [run for run in reading.runs if run.purpose == "scaling"]
-    on_one_core = all(run.format != "sacct" and (run.cores or run.nodes or 1) == 1 for run in timed)
-    return on_one_core and len({run.family for run in timed}) == 1
+    on_one_core = all(not run.allocated and (run.cores or run.nodes or 1) == 1 for run in timed)
+    return on_one_core and len({program_of(run.command) for run in timed}) == 1
+
+
+def _is_serial_build(run: Run) -> bool:
+    builds = program_and_build(program_of(run.command))[1].lower().split()
+    return not {"serial", "seq"}.isdisjoint(builds) and run.workers <= 1 and (run.nodes or 1) == 1
 
 
 def _as_serial(run: Run, facts: dict[str, Fact]) -> Run:
     if not run.failure and (time := facts.get(short_id(run.id, "elapsed", ""))):
         serial = replace(time, metric="serial_time", id=short_id(run.id, "serial_time", ""))
         facts[serial.id] = serial
-    remark = "The serial build's time, from the file's name. If it is not, give its core count."
-    return replace(run, cores=None, ranks=None, threads=None, label="serial", family="", remark=remark)
+    remark = "The serial build's time, by its name. If it is not, give its core count."
+    return replace(run, cores=None, ranks=None, threads=None, serial=True, remark=remark)
 
 
-def _busier_than_counted(run: Run, facts: Mapping[str, Fact]) -> list[str]:
+def _busier_than_counted(run: Run, facts: Mapping[str, Fact]) -> str:
     busy, elapsed = (facts.get(short_id(run.id, metric, "")) for metric in ("cpu_time", "elapsed"))
-    cores = 1 if run.label == "serial" else run.cores
+    cores = 1 if run.serial else run.cores
     # Slurm gives whole seconds, and hyperfine a mean CPU time for all of a command's runs.
     if not (cores and busy and elapsed) or busy.value <= BUSIER * cores * (elapsed.value + 1):
-        return []
-    return [
-        f"A run counted as {counted(cores, 'core')} kept about {round(busy.value / elapsed.value)} busy "
-        "(CPU time ÷ elapsed). If it had more ranks or threads, give its cores."
-    ]
+        return ""
+    kept = round(busy.value / elapsed.value)
+    return f"counted as {counted(cores, 'core')} but kept about {kept} busy (CPU time ÷ elapsed)"
 
 
 def _states_cores(run: Run) -> bool:
     """Unlike a count that is only ranks or threads, which a name may complete."""
-    return run.cores is not None and (run.format == "sacct" or run.cores not in (run.ranks, run.threads))
+    return run.cores is not None and (run.allocated or run.cores not in (run.ranks, run.threads))
 
 
 def _clash(run: Run, named: Mapping[str, int]) -> str:

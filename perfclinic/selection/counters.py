@@ -68,8 +68,7 @@ def _counted(pool: Pool) -> list[Run]:
     return [run for run in dict.fromkeys(runs) if not run.failure and not _repeats_a_benchmark(pool, run)]
 
 
-def observed_rate(pool: Pool) -> Evidence:
-    run, choices = counter_run(pool)
+def observed_rate(pool: Pool, run: Run | None, choices: tuple[Choice, ...]) -> Evidence:
     read, workings = _in_both_precisions(pool, run) if run else (None, ())
     typed = pool.entry("flop_rate_per_core")
     fact = pool.prefer([typed, read], "core")

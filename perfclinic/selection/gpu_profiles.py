@@ -56,7 +56,7 @@ def plain_runtime(pool: Pool, profile: Run | None) -> Fact | None:
         middle = pool.median(times)
         read = pool.derive("gpu_runtime", middle.value, f"the time of {program} without a profiler", [middle])
     for run in pool.runs_with("gpu_runtime", "calibration"):
-        if profile and run.family == profile.source.sha256:  # Timed for this very profile.
+        if profile and run.about == profile.source.sha256:  # Timed for this very profile.
             read = pool.of(run, "gpu_runtime")
     return pool.prefer([pool.entry("gpu_runtime"), read], "gpu")
 

@@ -4,14 +4,25 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact, Run, Working
-from perfclinic.model.result import Choice
+from perfclinic.model.result import Choice, Option
 from perfclinic.readers.commands import program_of
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.pool import Ambiguity, Pool
 
 LABELS = {"read": "Read share", "write": "Write share", "meta": "Metadata share (not in the score)"}
 WHY = (
     "Timed calls come before a sampled share, a complete log before a partial one, "
     "single ranks before totals, then the longest run."
+)
+SLOWEST = Option("slowest", "The slowest rank's")
+RANKS = Ambiguity(
+    "io.ranks",
+    label="Time in I/O that is scored",
+    options=(SLOWEST, Option("mean", "The mean over ranks")),
+    why="The others wait for the slowest rank. Choose the mean if some ranks are set aside for I/O.",
+    rubrics=("io",),
+    question="Whose time counts? The mean will do if ranks share the I/O evenly, or some do nothing else.",
+    because="",
+    is_open=False,
 )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Sequence
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.verdicts import reaches
-from perfclinic.selection.gpu_profiles import chosen_profiles
+from perfclinic.selection.gpu_profiles import Profiles
 from perfclinic.selection.pool import Pool
 
 MOST_WALKS = 5
@@ -14,10 +14,10 @@ TENSOR_SIGNS = ("gpu_tensor_instructions", "gpu_tensor_activity", "gpu_tensor_ke
 MOST_OF_THE_TIME, LEAST_SHARE = 0.8, 0.05
 
 
-def ranked_profiles(pool: Pool) -> list[Run]:
+def ranked_profiles(pool: Pool, chosen: Profiles) -> list[Run]:
     """Those that the rubric scored, then the others from the longest."""
     runs = sorted(pool.runs_with("kernel_launches"), key=lambda run: -_value(pool, run, "kernel_time"))
-    return list(dict.fromkeys([*chosen_profiles(pool).runs, *runs]))
+    return list(dict.fromkeys([*chosen.runs, *runs]))
 
 
 def fullest_profile(pool: Pool, profiles: Sequence[Run]) -> Run | None:
@@ -43,9 +43,9 @@ def kernel_shares(pool: Pool, profiles: Sequence[Run]) -> list[Fact]:
     return [pool.derive("time_share", 1.0, "the only kernel in the profile", calls, calls[0].scope)]
 
 
-def leading_kernels(pool: Pool) -> list[Fact]:
+def leading_kernels(pool: Pool, profiles: Sequence[Run]) -> list[Fact]:
     """The time_share facts of the kernels to walk, the largest first."""
-    shares = kernel_shares(pool, ranked_profiles(pool))
+    shares = kernel_shares(pool, profiles)
     leading = shares[:1]
     for share in shares[1:MOST_WALKS]:
         if reaches(sum(f.value for f in leading), MOST_OF_THE_TIME) or not reaches(share.value, LEAST_SHARE):

@@ -1,7 +1,9 @@
-"""The counts that a file's name gives, as in threads-16.txt or 4nodes/time.log."""
+"""What a name says: counts, as in threads-16.txt or 4nodes/time.log, and the kind of scaling."""
 
 import re
 from collections import defaultdict
+
+from perfclinic.model.facts import Run
 
 WORDS = {
     "threads": r"omp[-_]?(?:num[-_]?)?threads|n?threads?|omp",
@@ -13,6 +15,10 @@ WORDS = {
 ANY_WORD = "|".join(f"(?P<{name}>{words})" for name, words in WORDS.items())
 PIECE = re.compile(rf"(?<![a-z])(?:{ANY_WORD})(?![a-z])|(?P<number>\d+(?:\.\d+(?![a-z]))*)", re.IGNORECASE)
 MOST = 10**6
+SCALING = re.compile(
+    r"(?<![a-z])(weak|strong)(?:[-_ ]?scal|(?![a-z]|[-_ ](?:form|field|coupl|interact|lens|shock)))",
+    re.IGNORECASE,
+)
 DOUBTFUL = re.compile(r"(?<![a-z])nt[-_=]?\d+|\d+nt(?![a-z])", re.IGNORECASE)  # Threads, or time steps.
 SERIAL = re.compile(
     r"(?:^|/)(?:serial(?:[-_]build)?/"
@@ -64,3 +70,11 @@ def _paired(part: str, pieces: list[re.Match[str]], side: int) -> list[tuple[str
         if in_range and not is_range and not (gap and outside.isalpha()):
             pairs.append((str(word.lastgroup), int(number[0]), not gap))
     return pairs
+
+
+def scaling_named(run: Run) -> str:
+    """Weak or strong, by the nearest name that says just one of them."""
+    for name in (*(trait.value for trait in run.traits), *reversed(run.source.name.split("/"))):
+        if kinds := {kind.lower() for kind in SCALING.findall(name)}:
+            return kinds.pop() if len(kinds) == 1 else ""
+    return ""

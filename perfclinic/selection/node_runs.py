@@ -1,4 +1,4 @@
-"""The runs that the intra-node questions are about."""
+"""The profiles that the intra-node and inter-node questions are about."""
 
 from math import inf, log
 
@@ -6,7 +6,6 @@ from perfclinic.model.facts import Run
 from perfclinic.model.result import Point
 from perfclinic.model.verdicts import reaches
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import cores_of
 
 
 def scored_points(pool: Pool) -> tuple[Point, ...]:
@@ -26,7 +25,7 @@ def runs_on_one_node(pool: Pool) -> list[Run]:
     size = trouble.size if trouble else None
 
     def rank(run: Run) -> tuple[float, ...]:
-        workers, elapsed = cores_of(run), pool.of(run, "elapsed")
+        workers, elapsed = run.workers, pool.of(run, "elapsed")
         distance = round(abs(log(workers / trouble.count)), 9) if workers and trouble else 0
         return bool(run.region), not workers, distance, -workers, -elapsed.value if elapsed else 0
 
@@ -34,7 +33,7 @@ def runs_on_one_node(pool: Pool) -> list[Run]:
         run
         for run in pool.runs.values()
         if run.purpose in ("counters", "profile") and not run.failure
-        if run.nodes == 1 or (not run.nodes and cores_of(run) <= node)
+        if run.nodes == 1 or (not run.nodes and run.workers <= node)
         if not (size and run.size) or run.size == size
     )
     return sorted(runs, key=rank)
@@ -58,3 +57,38 @@ def ranks_of(pool: Pool, run: Run) -> int | None:
     models = pool.typed.get("code.parallel_models", ())
     watched_threads_only = pool.of(run, "omp_efficiency") and not pool.of(run, "mpi_efficiency")
     return 1 if watched_threads_only or (models and "MPI" not in models) else None
+
+
+def profiles(pool: Pool, *metrics: str) -> list[Run]:
+    """Those with any of these figures, the longest first: a whole run comes before its regions."""
+    runs = [
+        run
+        for run in pool.runs.values()
+        if run.purpose == "profile" and not run.failure and any(pool.of(run, metric) for metric in metrics)
+    ]
+    return sorted(runs, key=lambda run: -time.value if (time := pool.of(run, "elapsed")) else 0)
+
+
+def at_scale(pool: Pool, *metrics: str) -> list[Run]:
+    """The profile on most nodes, and others of the same size. Without node counts, ranks decide."""
+    runs = [run for run in profiles(pool, *metrics) if run.ranks != 1]
+    wider = [run for run in runs if run.nodes != 1]
+    if wider or any((run.nodes or 1) > 1 and run.purpose != "calibration" for run in pool.runs.values()):
+        runs = wider
+    if not runs:
+        return []
+    by_nodes = all(run.nodes for run in runs)
+    top = max(runs, key=lambda run: (run.nodes if by_nodes else 0, run.ranks or 0, run.nodes or 0))
+    alike = [run for run in runs if run.ranks == top.ranks and run.nodes in (top.nodes, None)]
+    return list(dict.fromkeys([top, *alike]))
+
+
+def one_node(pool: Pool, large: Run, metric: str) -> Run | None:
+    """The profile to compare with: one node, filled like those of the large run."""
+    if not large.nodes or large.nodes == 1:
+        return None
+    for run in profiles(pool, metric):
+        cores = run.workers * large.nodes
+        if run.nodes == 1 and (cores == large.workers or not (cores and large.workers)):
+            return run
+    return None

@@ -1,15 +1,20 @@
 """The facts of one assessment, as rubrics and checks draw on them."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from statistics import median
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from perfclinic.model import formatting
 from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import Fact, Purpose, Run, Term, derive
 from perfclinic.model.method import Method
 from perfclinic.model.result import Choice, Option, Series
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+MOST_OPTIONS = 30
 
 
 class Rivals(NamedTuple):
@@ -20,6 +25,50 @@ class Rivals(NamedTuple):
     rubric: str
 
 
+@dataclass(frozen=True)
+class Ambiguity:
+    """Something that the evidence leaves open, and that a person can settle with a choice."""
+
+    key: str
+    label: str
+    options: Sequence[Option]  # The likeliest first.
+    why: str  # Why that one is.
+    rubrics: tuple[str, ...]  # Those whose verdict it may change.
+    question: str
+    because: str  # Completes "Not assessed, because". Empty to keep the rubric's own reason and next step.
+    is_open: bool = True  # Every option is a reading. Otherwise the first holds until somebody says no.
+    defaults: tuple[str, ...] = ()  # The options that may be reported unasked, if not all may.
+    readings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By rubric, if not all options.
+    has_more: bool = False  # There are too many readings to try them all.
+    needed_by: str = ""  # A rubric that asks even if no answer gives it a verdict.
+
+    def options_for(self, rubric: str) -> Sequence[str]:
+        return self.readings.get(rubric) or [option.id for option in self.options]
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups = defaultdict(list)
+    for item in items:
+        groups[key(item)].append(item)
+    return dict(groups)
+
+
+class _Index:
+    """Every fact of an assessment. All readings of its evidence share this."""
+
+    def __init__(self, facts: Iterable[Fact]) -> None:
+        self.by_id = {fact.id: fact for fact in facts}
+        self.by_metric = grouped(self.by_id.values(), lambda fact: fact.metric)
+        # By metric and then run, since a dictionary for each run would double the memory of a long listing.
+        self.whole: dict[str, dict[str, Fact]] = defaultdict(dict)
+        self.scoped: dict[tuple[str, str], dict[str, Fact]] = defaultdict(dict)
+        for fact in self.by_id.values():
+            if fact.scope:
+                self.scoped[fact.run, fact.metric][fact.scope] = fact
+            else:
+                self.whole[fact.metric][fact.run] = fact
+
+
 class Pool:
     """Remembers every fact that is cited, so that the result can trace each number to its source."""
 
@@ -27,39 +76,64 @@ class Pool:
         self,
         method: Method,
         typed: Mapping[str, Any],
-        facts: Iterable[Fact],
+        facts: "Iterable[Fact] | Pool",
         runs: Iterable[Run],
         chosen: Mapping[str, Decision],
     ) -> None:
-        self.method = method
-        self.typed = typed
-        self.runs = {run.id: run for run in runs}
+        """Given another pool for facts, it has those of them that are of its own runs or of none."""
+        self.method, self.typed, self.chosen = method, typed, chosen
+        self.assumed: Mapping[str, str] = {}
+        self.doubts: dict[str, Ambiguity] = {}  # Those met so far that nobody has settled.
+        self.answered: list[Fact] = []  # Figures that an answer gave.
         self.cited: dict[str, Fact] = {}
         self.figures: dict[str, str] = {}
         self.rivals: list[Rivals] = []
         self.scored_series: dict[str, Series] = {}  # By rubric, for the questions to ask about.
-        self._chosen = chosen
-        self._known = {fact.id: fact for fact in facts}
-        self._by_metric: dict[str, list[Fact]] = defaultdict(list)
-        self._by_run: dict[tuple[str, str, str], Fact] = {}
-        for fact in self._known.values():
-            self._by_metric[fact.metric].append(fact)
-            self._by_run[fact.run, fact.metric, fact.scope] = fact
+        self._index: _Index = facts._index if isinstance(facts, Pool) else _Index(facts)
+        self.keep(runs)
+
+    def keep(self, runs: Iterable[Run]) -> None:
+        self.runs = {run.id: run for run in runs}
+        self._by_metric: dict[str, list[Fact]] = {}
 
     def all(self, metric: str) -> list[Fact]:
+        if metric not in self._by_metric:
+            facts = (
+                *self._index.by_metric.get(metric, ()),
+                *(f for f in self.answered if f.metric == metric),
+            )
+            self._by_metric[metric] = [fact for fact in facts if not fact.run or fact.run in self.runs]
         return self._by_metric[metric]
 
     def of(self, run: Run, metric: str, scope: str = "") -> Fact | None:
-        return self._by_run.get((run.id, metric, scope))
+        return self.scoped(run, metric).get(scope) if scope else self._index.whole[metric].get(run.id)
 
     def runs_with(self, metric: str, *purposes: Purpose) -> list[Run]:
         """The runs that have this figure at any scope, in the order of files and lines."""
         runs = (self.runs[run] for run in dict.fromkeys(fact.run for fact in self.all(metric)) if run)
         return [run for run in runs if not purposes or run.purpose in purposes]
 
-    def scoped(self, run: Run, metric: str) -> dict[str, Fact]:
+    def scoped(self, run: Run, metric: str) -> Mapping[str, Fact]:
         """A run's figure for each of its kernels, functions or ranks."""
-        return {fact.scope: fact for fact in self.all(metric) if fact.run == run.id and fact.scope}
+        return self._index.scoped.get((run.id, metric), {})
+
+    def settled(self, key: str) -> str:
+        """The option that the assessor chose, or that is being tried; empty if there is none."""
+        return str(self.chosen[key].value) if key in self.chosen else self.assumed.get(key, "")
+
+    def doubt(self, doubt: Ambiguity, earlier: str = "") -> Choice:
+        """Notes it for the readings, unless it is settled. `earlier` is what another choice implies."""
+        choice = self.choose(doubt.key, doubt.label, doubt.options, doubt.why)
+        if choice.by_assessor:
+            return choice
+        if earlier in (ids := [option.id for option in doubt.options]):
+            return replace(choice, chosen=earlier, why="It follows from another choice.", by_assessor=True)
+        self.doubts[doubt.key] = doubt
+        return (
+            replace(choice, chosen=option)
+            if (option := self.assumed.get(doubt.key)) in ids and option
+            else choice
+        )
 
     def choose_run(
         self, key: str, label: str, ranked: Sequence[Run], why: str
@@ -85,7 +159,7 @@ class Pool:
 
     def choose(self, key: str, label: str, options: Sequence[Option], why: str) -> Choice:
         """The assessor's option while it is still on offer, else the first."""
-        decision = self._chosen.get(key)
+        decision = self.chosen.get(key)
         if decision and decision.value in [option.id for option in options]:
             why = f"Chosen by {decision.author or 'the assessor'}" + (
                 f": {decision.reason}" if decision.reason else "."
@@ -94,7 +168,7 @@ class Pool:
         return Choice(key, label, tuple(options), options[0].id, why)
 
     def derive(self, metric: str, value: float, how: str, parents: Sequence[Fact], scope: str = "") -> Fact:
-        self._known |= {parent.id: parent for parent in parents}
+        self._index.by_id |= {parent.id: parent for parent in parents}
         return derive(metric, value, how, parents, scope)
 
     def median(self, facts: Sequence[Fact], scope: str = "") -> Fact:
@@ -107,7 +181,7 @@ class Pool:
         """Cite a fact and all that it rests on."""
         if fact.id not in self.cited:
             for parent in fact.source.parents:
-                self.term(self._known[parent], thresholds)
+                self.term(self._index.by_id[parent], thresholds)
             self.cited[fact.id] = fact
         if thresholds or fact.id not in self.figures:
             self.figures[fact.id] = formatting.figure(fact, thresholds)

@@ -5,12 +5,16 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from perfclinic import InputError, Result, assess
+from perfclinic.files.decisions_file import choice_line
+from perfclinic.files.folder import DECISIONS
 from perfclinic.files.result_json import as_document
 from perfclinic.model.diagnosis import Conclusion, Measurement
-from perfclinic.model.formatting import percent
-from perfclinic.model.result import Choice, Profile
+from perfclinic.model.formatting import counted, listed, percent
+from perfclinic.model.result import Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
+
+MOST_WORKLOADS = 12
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -55,12 +59,20 @@ def _overview(result: Result) -> Iterator[str]:
     diagnosis = result.diagnosis
     sections = {
         "Files": list(_file_notes(result)),
+        "What was run": list(_workloads(result.selected)),
+        "Remarks": list(_remarks(result)),
         "Checks": [
             (check.key.replace(":", ", "), f"{check.message} {check.advice}")
             for check in result.checks
             if not check.dismissal
         ],
-        "Choices": [_choice(choice) for rubric in result.ordered_rubrics for choice in rubric.choices],
+        "Choices": list(
+            {
+                c.label: f"{c.chosen_label}. {c.why}"
+                for r in result.ordered_rubrics
+                for c in r.settled_choices
+            }.items()
+        ),
         "Hotspots": [_hotspots(profile) for profile in result.profiles],
         "Findings": [_conclusion(found) for found in diagnosis.findings],
         "Leads": [_conclusion(found) for found in diagnosis.leads],
@@ -69,7 +81,7 @@ def _overview(result: Result) -> Iterator[str]:
             *(
                 (r.title, r.next_step)
                 for r in result.ordered_rubrics
-                if r.next_step not in ("", *LOOK_INTO.values())
+                if r.next_step not in ("", *LOOK_INTO.values()) and not r.only_asks
             ),
             *map(_measurement, diagnosis.measurements),
         ],
@@ -78,6 +90,40 @@ def _overview(result: Result) -> Iterator[str]:
         if rows:
             yield f"\n{heading}"
             yield from (wrapped(f"  {name}: ", text, indent=4) for name, text in rows)
+    asked: dict[str, dict[str, Question]] = {}
+    for rubric in result.ordered_rubrics:
+        if rubric.question:
+            asked.setdefault(rubric.question.key, {})[rubric.title] = rubric.question
+    for key, by_rubric in asked.items():
+        yield from _question(key, by_rubric)
+
+
+def _question(key: str, by_rubric: dict[str, Question]) -> Iterator[str]:
+    text = next(iter(by_rubric.values())).text
+    yield "\n" + wrapped("Question: ", f"{text} Add one of these lines to {DECISIONS}.", indent=2)
+    answers = [(title, answer) for title, question in by_rubric.items() for answer in question.answers]
+    for option, label in {answer.id: answer.label for _, answer in answers}.items():
+        outcomes = "; ".join(
+            f"{title}: {each.outcome.lower()}" for title, each in answers if each.id == option
+        )
+        yield f"  {choice_line(key, option)}"  # Never wrapped, so that it can be copied.
+        yield wrapped("      ", f"{label}. {outcomes}.")
+
+
+def _remarks(result: Result) -> Iterator[tuple[str, str]]:
+    for rubric in result.ordered_rubrics:
+        if rubric.override:
+            yield rubric.title, f"{rubric.rule} The assessor's reason: {rubric.override.reason}"
+        yield from ((rubric.title, remark) for remark in rubric.remarks)
+
+
+def _workloads(selected: Selected) -> Iterator[tuple[str, str]]:
+    for each in selected.workloads[:MOST_WORKLOADS]:
+        held = listed([member.holds for member in each.members], most=4)
+        yield each.standing, f"{each.title}: {held}. {each.why}"
+    if more := len(selected.workloads[MOST_WORKLOADS:]) + selected.unlisted:
+        yield "Not listed", counted(more, "smaller workload")
+    yield from (("Left out", f"{each.what}. {each.why}") for each in selected.left_out)
 
 
 def _conclusion(found: Conclusion) -> tuple[str, str]:
@@ -101,20 +147,17 @@ def _measurement(wanted: Measurement) -> tuple[str, str]:
     return wanted.question.id, wanted.question.asks + how
 
 
-def _choice(choice: Choice) -> tuple[str, str]:
-    (chosen,) = (option.label for option in choice.options if option.id == choice.chosen)
-    return choice.label, f"{chosen}. {choice.why}"
-
-
 def _hotspots(profile: Profile) -> tuple[str, str]:
     return profile.file, ", ".join(f"{spot.name[:60]} {percent(spot.share)}" for spot in profile.hotspots[:3])
 
 
 def _file_notes(result: Result) -> Iterator[tuple[str, str]]:
+    with_rubrics = {remark for rubric in result.ordered_rubrics for remark in rubric.remarks}
     for file in result.files:
         if file.exclusion:
             yield "set aside", f"{file.name}: {file.exclusion.reason}"
         elif file.error:
             yield "not used", file.error
         else:
-            yield from ((file.name, warning) for warning in (*file.warnings, *file.remarks))
+            notes = (note for note in (*file.warnings, *file.remarks) if note not in with_rubrics)
+            yield from ((file.name, note) for note in notes)

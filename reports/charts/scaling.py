@@ -42,12 +42,16 @@ def runtime_chart(rubric: Rubric) -> SafeString:
     times = [time for point in points for time in (*_times(point), point.time * point.efficiency)]
     log = max(times) > 3 * min(times)
     plot = Plot(series, log_ticks(min(times), max(times)) if log else linear_ticks(max(times)), log)
-    # Series of cores share one baseline, and so one ideal. Each series of nodes has its own.
+    # One workload's series of cores share a baseline, and so an ideal. Any other series has its own.
     lead = plot.series[0]
-    followed = sorted(points, key=lambda point: point.count) if lead.unit == "core" else lead.points
+    shared = sorted((p for one in series if not one.is_aside for p in one.points), key=lambda p: p.count)
+    ideals = [
+        shared if lead.unit == "core" else lead.points,
+        *(one.points for one in plot.series if one.is_aside),
+    ]
     parts = [
         *plot.frame("Runtime in seconds"),
-        _ideal((plot.x(point.count), plot.y(point.time * point.efficiency)) for point in followed),
+        *(_ideal((plot.x(p.count), plot.y(p.time * p.efficiency)) for p in each) for each in ideals if each),
         *plot.curves(lambda point, time: time),
     ]
     return _chart("runtime", rubric, plot, parts, [(p.time_term.text, p.count) for p in _ends(lead)])

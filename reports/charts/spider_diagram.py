@@ -51,7 +51,7 @@ def web(rubrics: Sequence[Rubric]) -> Iterator[str]:
     for ring in (rim, hub):
         yield svg.line(ring, closed=True, stroke=svg.AXIS, stroke_width=0.8, class_="chart-axis")
     for rubric, *ends in zip(rubrics, hub, rim, strict=True):
-        dashes = "1.5 3.5" if rubric.score is None else ""
+        dashes = "1.5 3.5" if rubric.drawn_score is None else ""
         yield svg.line(ends, stroke=svg.AXIS, stroke_width=0.8, stroke_dasharray=dashes, class_="chart-axis")
     yield svg.muted((CENTRE[0], CENTRE[1] + 3.5), "0", "middle", font_size=10)
     yield svg.muted((CENTRE[0], rim[2][1] + 11), "1", "middle", font_size=10)
@@ -59,7 +59,9 @@ def web(rubrics: Sequence[Rubric]) -> Iterator[str]:
 
 def _outline(rubrics: Sequence[Rubric]) -> Iterator[str]:
     """Only neighbours that both have a score are joined, so a gap never reads as a zero."""
-    places = {spoke: place_on(spoke, r.score) for spoke, r in enumerate(rubrics) if r.score is not None}
+    places = {
+        spoke: place_on(spoke, r.drawn_score) for spoke, r in enumerate(rubrics) if r.drawn_score is not None
+    }
     if len(places) == len(rubrics):
         area = svg.path_data(places.values(), closed=True)
         yield svg.element("path", d=area, fill=svg.ACCENT, fill_opacity=0.14, class_="chart-area")
@@ -70,9 +72,9 @@ def _outline(rubrics: Sequence[Rubric]) -> Iterator[str]:
 
 def _markers(rubrics: Sequence[Rubric]) -> Iterator[str]:
     for spoke, rubric in enumerate(rubrics):
-        if rubric.score is None:
+        if rubric.drawn_score is None:
             continue
-        at, colour = place_on(spoke, rubric.score), paint(rubric.verdict)
+        at, colour = place_on(spoke, rubric.drawn_score), paint(rubric.verdict)
         yield svg.marker(at, MARKERS.get(rubric.verdict, "diamond"), 5, data_rubric=rubric.name, **colour)
         if rubric.override:
             yield _override_ring(at)
@@ -91,7 +93,7 @@ def paint(verdict: Verdict) -> dict[str, str]:
 def _labels(rubrics: Sequence[Rubric]) -> Iterator[str]:
     for spoke, (rubric, (x, y)) in enumerate(zip(rubrics, LABELS, strict=True)):
         beside = spoke in (1, 4)  # There is no room for name and score on one line.
-        score = "" if rubric.score is None else rubric.score_text
+        score = "" if rubric.drawn_score is None else rubric.score_text
         names = [rubric.title, score] if beside and score else [f"{rubric.title} {score}".strip()]
         if spoke not in (2, 3):
             y -= 15 * (len(names) - 1 + bool(rubric.override))
@@ -115,6 +117,6 @@ def _threshold_entry(verdict: Verdict, values: set[float]) -> Entry:
 
 
 def _in_words(rubric: Rubric) -> str:
-    score = "" if rubric.score is None else f"{rubric.score_text}, "
+    score = "" if rubric.drawn_score is None else f"{rubric.score_text}, "
     overridden = ", overridden by the assessor" if rubric.override else ""
     return f"{rubric.title}: {score}{rubric.verdict.label.lower()}{overridden}."

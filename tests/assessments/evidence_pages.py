@@ -8,8 +8,8 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 from django.utils.html import strip_tags
 
-# On 4 cores E = 100 / (4 × 40) = 0.625; on 2 it is 100 / (2 × 55) = 0.909.
-TIMES = b"cores,time (s)\n1,100\n2,55\n4,40\n"
+# On 2 cores E = 100 / (2 × 55) = 0.909; on 4 it is 100 / (4 × 40) = 0.625, and on 8 it is 0.329.
+TIMES = b"cores,time (s)\n1,100\n2,55\n4,40\n8,38\n"
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

@@ -65,7 +65,7 @@ RULES = {
     **rules("intake:submit", None, OWNER, Stage.DRAFT),
     **rules("evidence:list evidence:source evidence:download", ASSESSORS, None),
     **rules("evidence:facts evidence:progress evidence:trace", ASSESSORS, None),
-    **rules("evidence:read_again", None, ASSIGNED),
+    **rules("evidence:read_again evidence:place", None, ASSIGNED),
     **rules("kits:kit", ASSIGNED, ASSIGNED),
     **rules("evidence:counts evidence:figures evidence:columns walks:question", ASSESSORS, ASSIGNED),
     **rules("evidence:set_aside reporting:issue", ASSIGNED, ASSIGNED),

@@ -39,8 +39,8 @@ def test_roles_and_unit_make_an_unknown_table_count_until_undone(client, assessm
 
 def test_a_line_with_an_error_can_be_left_out(client, assessment, correct):
     assert "Not counted" in words(upload(client, assessment, ("times.csv", TIMES + b"8,-1\n")))
-    assert "Left out" in words(correct(leave_out="5"))
-    assert times(assessment) == {1: 100, 2: 55, 4: 40}
+    assert "Left out" in words(correct(leave_out="6"))
+    assert times(assessment) == {1: 100, 2: 55, 4: 40, 8: 38}
 
 
 def test_rival_time_columns_do_not_become_repeats_by_saving_unchanged(client, assessment, correct):

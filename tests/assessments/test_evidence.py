@@ -33,7 +33,7 @@ def intra_node(assessment):
 def test_a_single_table_leads_to_its_preview_and_is_scored(client, assessment):
     response = upload(client, assessment, ("times.csv", TIMES))
     assert response.redirect_chain == [(url("evidence:columns", assessment, CHECKSUM), 302)]
-    assert "3 runs on 1 to 4 cores" in words(response)
+    assert "4 runs on 1 to 8 cores" in words(response)
     assert intra_node(assessment).score == 4 / 128
     assert assessment.verdicts["intra_node"] == "serious_flaw"
     assert str(assessment.events.get()) == "Assessor added times.csv"
@@ -69,7 +69,7 @@ def test_a_name_that_is_taken_gets_a_number(client, assessment):
 def test_a_file_over_the_limit_is_refused_alone(client, assessment, monkeypatch):
     monkeypatch.setattr("assessments.evidence.forms.LARGEST_FILE", len(TIMES))
     response = upload(client, assessment, ("large.csv", TIMES + b"\n"), ("times.csv", TIMES))
-    assert "large.csv was not added: it is over the limit of 31 B" in words(response)
+    assert "large.csv was not added: it is over the limit of 36 B" in words(response)
     assert assessment.evidence.get().name == "times.csv"
 
 
@@ -135,7 +135,7 @@ def test_queries_do_not_grow_with_the_evidence(client, assessment, page, django_
 
 def test_assess_on_the_export_gives_what_the_page_shows(client, assessment, tmp_path, capsys):
     upload(client, assessment, ("times.csv", TIMES), ("fast.csv", b"cores,time\n1,100\n128,1\n"))
-    paste(client, assessment, "nodes,time\n1,100\n2,110\n", "../issued/assessment.toml")
+    paste(client, assessment, "nodes,size,time\n1,1,100\n2,2,110\n", "../issued/assessment.toml")
     type_figures(client, assessment, {"core.peak": "8 GFLOP/s", "core.observed": "2 GFLOP/s"})
     fast = assessment.evidence.get(name="fast.csv").sha256
     client.post(url("evidence:set_aside", assessment, fast), {"reason": "Another input"})

@@ -129,26 +129,27 @@ def test_a_reading_is_kept_until_the_readers_change(client, assessment, nothing_
     run_due_jobs()
     with monkeypatch.context() as closed:
         closed.setattr(default_storage, "open", lambda *_: pytest.fail("The page opened the file."))
-        assert "3 runs" in words(client.get(url("evidence:list", assessment)))
+        assert "4 runs" in words(client.get(url("evidence:list", assessment)))
     monkeypatch.setattr(keeping, "READERS_VERSION", "newer")
-    assert len(points(assessment)) == 3  # As a worker of another version has just made it.
+    assert len(points(assessment)) == 4  # As a worker of another version has just made it.
     monkeypatch.setattr(keeping, "STARTED", timezone.now())
     assert "still being read" in words(client.get(url("evidence:list", assessment)))
     run_due_jobs()
-    assert len(points(assessment)) == 3
+    assert len(points(assessment)) == 4
 
 
 def test_an_archive_gives_its_files_and_the_export_agrees(client, assessment, tmp_path, capsys):
-    members = {"threads-1.txt": timing(100), "in.zip": zipped({"threads-2.txt": timing(55)}), ".junk": b"x"}
+    members = {"threads-1.txt": timing(100), "in.zip": zipped({"threads-2.txt": timing(95)}), ".junk": b"x"}
     upload(client, assessment, ("runs.zip", zipped(members)))
     run_due_jobs()
     names = sorted(each.name for each in assessment.evidence.all())
     assert names == ["runs.zip", "runs.zip/in.zip/threads-2.txt", "runs.zip/threads-1.txt"]
     assert "2 files added from it" in words(client.get(url("evidence:list", assessment)))
+    client.post(url("results:choice", assessment), {"subject": "intra_node.joined", "option": "together"})
     ZipFile(io.BytesIO(client.get(url("transfer:export", assessment)).getvalue())).extractall(tmp_path)
     main(["assess", str(tmp_path), "--json"])
     printed = json.loads(capsys.readouterr().out)["rubrics"]["intra_node"]["score"]
-    assert printed == result_of(assessment).rubrics["intra_node"].score == 2 / 128
+    assert printed == result_of(assessment).rubrics["intra_node"].score == 1 / 128
 
     archive = assessment.evidence.get(name="runs.zip")
     client.post(url("evidence:set_aside", assessment, archive.sha256), {"reason": "A debug build"})

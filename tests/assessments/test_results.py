@@ -56,7 +56,7 @@ def test_every_number_leads_to_its_source(client, measured):
 
 
 def test_a_derived_number_shows_what_it_rests_on(client, measured):
-    point = result(measured).rubrics["intra_node"].series[0].points[-1]
+    point = result(measured).rubrics["intra_node"].series[0].points[2]
     response = client.get(url("results:derivation", measured, point.efficiency_term.fact))
     assert "0.625" in words(response)
     source = url("evidence:source", measured, CHECKSUM)
@@ -78,7 +78,7 @@ def test_a_check_is_dismissed_with_a_reason_and_restored(client, measured):
 
 def test_a_check_that_changed_is_shown_again_before_it_is_dismissed(client, measured):
     old = unfilled(measured)
-    upload(client, measured, ("more.csv", TIMES + b"8,14\n"))
+    upload(client, measured, ("more.csv", TIMES + b"16,14\n"))
     response = send(
         client, measured, "dismiss", subject=old.key, seen=old.fingerprint, reason="Four is enough"
     )
@@ -135,7 +135,7 @@ def test_the_method_is_switched_and_recorded(client, measured):
 
 def test_another_series_is_chosen_and_the_choice_handed_back(client, measured):
     upload(client, measured, ("slow.csv", b"cores,time\n1,100\n2,60\n4,90\n"))
-    (choice,) = result(measured).rubrics["intra_node"].choices
+    choice = result(measured).rubrics["intra_node"].choices[-1]
     slow = next(option for option in choice.options if "slow" in option.label)
     send(client, measured, "choice", subject=choice.key, option=slow.id)
     assert result(measured).rubrics["intra_node"].p60 == 2

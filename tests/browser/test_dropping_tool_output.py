@@ -48,6 +48,8 @@ def test_dropping_tool_output(administrator_page, audit, tmp_path):
 
     drop(page, [tmp_path / "runs", *(SAMPLES / name for name in DROPPED)])
     expect(page.get_by_text("Added 10 files.")).to_be_visible(timeout=45_000)
+    # The samples are of two programs.
+    page.get_by_role("button", name="Yes: it is the same").first.click()
     for title, score in SCORES.items():
         tile = page.get_by_role("list", name="Scores so far").get_by_role("listitem").filter(has_text=title)
         expect(tile).to_contain_text(score, timeout=45_000)

@@ -28,7 +28,7 @@ def decided(*decisions):
         ("[gpu]\noccupancy = 30", "30 %"),
         ("[gpu]\noccupancy = nan", "occupancy"),
         ('[code]\nparallel_models = ["OpenPM"]', "not one of MPI, OpenMP"),
-        ("[io]\nread_time = 80\nwrite_time = 30\nruntime = 100", "means per rank"),
+        ("[io]\nread_time = 80\nwrite_time = 30\nruntime = 100", "one rank's times"),
         ("[core]\npeak = 8.8 GFLOP/s", "line 2"),
         ("format = 2", "Upgrade"),
     ],

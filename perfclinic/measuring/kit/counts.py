@@ -41,7 +41,8 @@ def core_counts(result: Result, options: Options, node: int) -> list[Wanted]:
     if over := [count for count in options.cores if count > node]:
         raise OptionError("cores", f"A node has {counted(node, 'core')}. Leave out {listed(over)}.")
     series, size = scored_series(result, "intra_node"), base_size(result, options)
-    alike = (p for s in result.rubrics["intra_node"].series for p in s.points if p.size in (None, size))
+    own = (each for each in result.rubrics["intra_node"].series if not each.is_aside)
+    alike = (point for each in own for point in each.points if point.size in (None, size))
     done = {point.count for point in alike}
     is_whole = not done or not series or is_from_kit(series)
     planned = options.cores or (default_counts(node, result.method) if is_whole else [])

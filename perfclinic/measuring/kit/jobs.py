@@ -63,7 +63,7 @@ class Planner:
         return self.result.rubrics[rubric].verdict != Verdict.NOT_APPLICABLE
 
     def _lacks(self, rubric: str) -> bool:
-        return self._applies(rubric) and self.result.rubrics[rubric].score is None
+        return self._applies(rubric) and not self.result.rubrics[rubric].score_text
 
     def _job(
         self, name: str, purpose: str, lines: list[str], times: list[float | None], nodes: int = 1

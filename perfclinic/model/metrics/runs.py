@@ -13,6 +13,7 @@ METRICS = {
     "problem_size": Metric("Problem size", "number", positive=True),
     "peak_memory": Metric("Peak memory of the largest process", "B", positive=True),
     "node_peak_memory": Metric("Peak memory on a node", "B", positive=True),
+    "usable_cores": Metric("Cores that the measurement could use", "count"),
     "other_load": Metric("Cores kept busy by other programs", "number"),
     "copies": Metric("Copies running at once", "count", positive=True),
     "copy_time": Metric("Mean runtime of a copy", "s", positive=True),

@@ -67,12 +67,12 @@ def _first_launch(file: EvidenceFile) -> tuple[int, dict[str, str]]:
 
 
 def _from_nvidia_smi(reading: Reading) -> Iterator[DeviceFigure]:
-    for run in (run for run in reading.runs if run.format == "nvidia-smi" and run.label):
+    for run in (run for run in reading.runs if run.device):
         memories = [fact for fact in reading.facts if fact.run == run.id and fact.metric == "gpu_memory"]
         each = [fact for fact in memories if fact.scope]
         if not memories:
             continue
-        name, first = run.label[:LONGEST_NAME], (each or memories)[0]  # The label names the first GPU.
+        name, first = run.device[:LONGEST_NAME], (each or memories)[0]
         yield DeviceFigure(name, "memory", first.value, str(first.source))
         # One row may be all that a job was allowed to see, and unlike memories are of unlike models.
         if len({fact.value for fact in each}) == 1:

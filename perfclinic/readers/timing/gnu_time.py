@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from perfclinic.model.facts import Run
 from perfclinic.readers.collector import Collector
-from perfclinic.readers.commands import add_counts, program_of
+from perfclinic.readers.commands import add_counts
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Reader
 from perfclinic.readers.timing.preambles import statements_for
@@ -51,8 +51,7 @@ def _without_cut_figures(timing: Timing, cut_line: int | None) -> Timing:
 
 def _collect(timing: Timing, out: Collector) -> Run:
     command, failure, figures = timing.preamble.command, _failure(timing), timing.figures
-    program = program_of(command)
-    run = out.run("scaling", timing.line, command=command, family=program, failure=failure)
+    run = out.run("scaling", timing.line, command=command, failure=failure)
     if failure:
         out.warn(f"this run does not count as a timing: {failure}.", timing.line)
     elif timing.verbose and timing.reports_failure and "exit_status" not in figures:

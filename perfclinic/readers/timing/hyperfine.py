@@ -1,10 +1,8 @@
 """hyperfine's JSON export. Every timed execution is a run, so that repeats count."""
 
-import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
-from perfclinic.model.facts import Bound, Run
+from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.formatting import listed
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import Statement, add_counts, count_named, statements_in, whole
@@ -20,35 +18,23 @@ UNNAMED = (
 )
 
 
-class Setting(NamedTuple):
-    """A benchmark, with what is a count told apart from what is not."""
-
-    words: list[str]  # The command, split round its numbers.
-    others: dict[str, str]
-    statements: list[Statement]
-
-
 def read(document: Document, out: Collector) -> None:
     with document.stream() as stream:
         benchmarks = list(benchmarks_in(stream.read(MOST_CHARACTERS)))
     if len(benchmarks) > MOST_BENCHMARKS:
         raise out.fault(f"it holds more than {MOST_BENCHMARKS:,} commands. Scan fewer values.")
-    families: dict[str, Setting] = {}
     runs: list[Run] = []
     for index, benchmark in enumerate(benchmarks):
-        setting = _setting(benchmark)
-        family = next((name for name, first in families.items() if _alike(first, setting)), None)
-        if family is None:
-            others = ", ".join(f"{name} = {value}" for name, value in setting.others.items())
-            families[family := benchmark.command + (f" ({others})" if others else "")] = setting
-        if not setting.statements and any(map(whole, setting.others.values())):
-            out.warn(UNNAMED.format(listed(list(setting.others))))
-        runs += _collect(benchmark, index, family, setting.statements, out)
+        statements, others = _setting(benchmark)
+        if not statements and any(whole(trait.value) for trait in others):
+            out.warn(UNNAMED.format(listed([trait.name for trait in others])))
+        runs += _collect(benchmark, index, others, statements, out)
     if runs:
         _headline(benchmarks, runs, out)
 
 
-def _setting(benchmark: Benchmark) -> Setting:
+def _setting(benchmark: Benchmark) -> tuple[list[Statement], tuple[Trait, ...]]:
+    """What is a count, told apart from what is not."""
     statements, others = statements_in(benchmark.command, benchmark.line), {}
     in_command = {str(statement.value) for statement in statements if statement.name != "launched"}
     for name, value in benchmark.parameters.items():
@@ -56,26 +42,16 @@ def _setting(benchmark: Benchmark) -> Setting:
             statements.append(Statement(count, whole(value), benchmark.parameter_line))
         elif value not in in_command:  # Otherwise the command itself shows what the value is for.
             others[name] = value
-    return Setting(re.split(r"(\d+)", benchmark.command), others, statements)
-
-
-def _alike(first: Setting, second: Setting) -> bool:
-    """Whether they differ in their counts alone."""
-    shared = first.others.keys() & second.others.keys()
-    if len(first.words) != len(second.words) or any(first.others[k] != second.others[k] for k in shared):
-        return False
-    values = {statement.name: str(statement.value) for statement in first.statements}
-    counts = {(values.get(statement.name), str(statement.value)) for statement in second.statements}
-    return all(a == b or (a, b) in counts for a, b in zip(first.words, second.words, strict=True))
+    return statements, tuple(Trait("setting", name, value) for name, value in others.items())
 
 
 def _collect(
-    benchmark: Benchmark, index: int, family: str, statements: list[Statement], out: Collector
+    benchmark: Benchmark, index: int, traits: tuple[Trait, ...], statements: list[Statement], out: Collector
 ) -> Iterator[Run]:
     command, total = benchmark.command, len(benchmark.executions)
     for number, execution in enumerate(benchmark.executions, start=1):
         place, label = f"result {index + 1}, timing {number}", f"{command[:120]}, timing {number}"
-        details = {"label": label, "command": command, "family": family, "failure": _failure(execution)}
+        details = {"label": label, "command": command, "traits": traits, "failure": _failure(execution)}
         run = out.run("scaling", execution.line, place, **details)
         add_counts(out, run, statements, f"result {index + 1}")
         for metric, value in execution.figures.items():

@@ -20,7 +20,7 @@ STEPS = {
 
 
 def read(document: Document, out: Collector) -> None:
-    setup, timings, steps = None, 0, {}
+    setup, timings, steps, loads = None, 0, {}, []
     for line, record in records_in(document, out):
         if isinstance(record, Setup):
             setup = record
@@ -31,8 +31,9 @@ def read(document: Document, out: Collector) -> None:
                 raise out.fault("the record of what was run is missing. Add the file unchanged.", line)
             _timing(setup, record, line, out)
             timings += 1
+            loads += [record.other_load] if record.other_load is not None else []
     for line, step in steps.values():
-        _step(step, line, out)
+        _step(step, line, setup, min(loads, default=None), out)
     if setup:
         out.values["runs"] = timings
 
@@ -66,17 +67,22 @@ def _timing(setup: Setup, timing: Timing, line: int, out: Collector) -> None:
     bound: Bound = "upper" if timing.memory_is_bound else "exact"
     out.add(run, "peak_memory", timing.peak_memory, line, place="peak_memory", bound=bound)
     out.add(run, "other_load", timing.other_load, line, place="other_load")
+    out.add(run, "usable_cores", setup.usable_cores, line)
 
 
-def _step(step: ToolStep, line: int, out: Collector) -> None:
+def _step(step: ToolStep, line: int, setup: Setup | None, least_load: float | None, out: Collector) -> None:
     if step.obstacle:
         out.run(
-            "calibration", line, label=STEPS[step.step][1], failure=step.obstacle, remark=not_measured(step)
+            "calibration", line, about=STEPS[step.step][1], failure=step.obstacle, remark=not_measured(step)
         )
-    elif step.unprofiled_time and step.files:
-        # The family names the profile that this runtime belongs to.
-        run = out.run("calibration", line, label="without a profiler", family=next(iter(step.files.values())))
+    for name, checksum in step.files.items() if step.step != "machine" else ():
+        run = out.run("calibration", line, name, label=f"record of {name}", about=checksum)
         out.add(run, "gpu_runtime", step.unprofiled_time, line, place="unprofiled_time")
+        if step.step != "gpu" and setup:
+            # A node that was busy through every timing was hardly idle just after them.
+            load = least_load if step.other_load is None else step.other_load
+            out.add(run, "other_load", load, line, place="other_load")
+            out.add(run, "usable_cores", setup.usable_cores, line)
 
 
 READER = Reader(

@@ -5,11 +5,14 @@ from statistics import fmean
 from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Reader
-from perfclinic.readers.timing.measure_records import Copies, records_in
+from perfclinic.readers.timing.measure_records import Copies, Setup, records_in
 
 
 def read(document: Document, out: Collector) -> None:
+    usable = None
     for line, record in records_in(document, out):
+        if isinstance(record, Setup):
+            usable = record.usable_cores
         if not isinstance(record, Copies):
             continue
         out.values["runs"] = out.values.get("runs", 0) + 1
@@ -21,6 +24,7 @@ def read(document: Document, out: Collector) -> None:
         out.add(run, "copies", record.copies, line, place="copies")
         out.add(run, "copy_time", fmean(record.times), line, place="mean of times")
         out.add(run, "other_load", record.other_load, line, place="other_load")
+        out.add(run, "usable_cores", usable, line)
 
 
 READER = Reader(

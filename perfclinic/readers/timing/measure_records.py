@@ -57,6 +57,7 @@ class ToolStep(Line, frozen=True, tag="tool"):
     obstacle: str = ""  # Why it gave nothing.
     files: dict[str, str] = {}  # Names, with their SHA-256.
     unprofiled_time: Seconds | None = None
+    other_load: float | None = None
 
 
 Record = Setup | Timing | Copies | ToolStep

@@ -3,6 +3,7 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Bound, Run, Trait
@@ -55,12 +56,11 @@ def _runs_of(job: Job, out: Collector) -> list[Run]:
     for step in steps:
         alike[_family(step), *(_count(step, count)[0] for count in COUNT_COLUMNS)].append(step)
     if len(alike) > len({layout[0] for layout in alike}):  # One program ran on different counts.
-        prefix = f"steps of {_family(job.row)}".strip()
-        return [_collect(Job(s), job.row, s, f"{prefix}: {_family(s)}", _failure(s), out) for s in steps]
+        return [_collect(Job(s), job.row, s, _failure(s), out) for s in steps]
     # A job completes if its script's last command does, whatever became of the program.
     failed = next((f"step {step.id} {why}" for step in steps if (why := _state_failure(step))), "")
     main = _main_step(job.row, list(alike.values()))
-    return [_collect(job, job.row, main, _family(job.row), _failure(job.row) or failed, out)]
+    return [_collect(job, job.row, main, _failure(job.row) or failed, out)]
 
 
 def _is_srun(row: Row) -> bool:
@@ -77,7 +77,7 @@ def _main_step(job: Row, programs: Sequence[Sequence[Row]]) -> Row | None:
     return steps[0] if taken >= whole / 2 and not side_by_side else None
 
 
-def _collect(timed: Job, job: Row, step: Row | None, family: str, failure: str, out: Collector) -> Run:
+def _collect(timed: Job, job: Row, step: Row | None, failure: str, out: Collector) -> Run:
     row = timed.row
     tasks = step or row
     ranks, (cpu_time, cpu_column) = _count(tasks, "ranks")[0], _cpu_time(row)
@@ -85,13 +85,14 @@ def _collect(timed: Job, job: Row, step: Row | None, family: str, failure: str, 
     confirmed = bool(ranks and ranks == _count(tasks, "cores")[0])
     used = tasks if confirmed and (cpu_time or 0) <= 1.25 * (ranks or 0) * _elapsed(row) else row
     cores, nodes = _count(used, "cores"), _count(used, "nodes")
+    program = job if _is_srun(job) else step  # A step may be listed without its job.
     run = out.run(
         "scaling",
         row.line,
         label=f"{'step' if '.' in row.id else 'job'} {row.id}" + (f" ({row.name})" if row.name else ""),
-        family=family,
+        command=program.name if program and not program.name.endswith("+") else "",  # Else it is cut short.
         failure=failure,
-        traits=_traits(job, step, row),
+        traits=_traits(job, row),
         allocated=not ranks or ranks != cores[0],
         cores=cores[0],
         nodes=nodes[0],
@@ -106,13 +107,10 @@ def _collect(timed: Job, job: Row, step: Row | None, family: str, failure: str, 
     return run
 
 
-def _traits(job: Row, step: Row | None, timed: Row) -> tuple[Trait, ...]:
-    if "." in job.id:  # Steps that are listed without their job.
-        step = job if _is_srun(job) else step
+def _traits(job: Row, timed: Row) -> tuple[Trait, ...]:
     traits = (
-        Trait("program", "job name", "" if "." in job.id else job.name),
-        Trait("program", "step name", step.name if step else ""),
-        Trait("machine", "partition", job.cells.get("Partition", "")),
+        Trait("job", "job name", "" if "." in job.id else job.name),
+        Trait("setting", "partition", job.cells.get("Partition", "")),
         Trait("machine", "cluster", job.cells.get("Cluster", "")),
         Trait("machine", "hosts", timed.cells.get("NodeList", "")),
     )
@@ -167,7 +165,7 @@ def _warn(jobs: Sequence[Job], runs: Sequence[Run], out: Collector) -> None:
     ranks = defaultdict(set)
     for run in runs:
         if run.ranks and run.cores and not run.failure:
-            ranks[run.family, run.cores].add(run.ranks)
+            ranks[run.command, run.cores].add(run.ranks)
     if any(len(found) > 1 for found in ranks.values()):
         out.warn("Runs with different ranks were allocated the same cores. Correct them if some lay idle.")
     failed = [run for run in runs if run.failure]
@@ -216,6 +214,7 @@ def _first(
     return next((each for each in parsed if each[0] is not None), (None, ""))
 
 
+@lru_cache(maxsize=2**14)  # A job and its steps repeat their times.
 def _seconds(text: str) -> float | None:
     try:
         return parse_duration(text, ".") if re.fullmatch(r"\d[\d:.-]*", text) else None

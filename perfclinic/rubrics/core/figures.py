@@ -8,15 +8,13 @@ from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics.questions.core import AS_READ
 from perfclinic.rubrics.figures import derived, streaming_share
 from perfclinic.selection.counters import (
-    counter_run,
     counts_the_work,
     is_bench_region,
     misses_a_width,
     stands_for_the_code,
 )
-from perfclinic.selection.io_runs import io_run, timed_shares, typed_shares
-from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import all_series, cores_of
+from perfclinic.selection.io_runs import timed_shares, typed_shares
+from perfclinic.selection.selection import Selection
 
 # These hand the work to a daemon, so a timer around them sees none of it.
 REMOTE_LAUNCHER = re.compile(r"\b(srun|aprun|ibrun|jsrun)\b")
@@ -25,37 +23,38 @@ TIMER_SLACK = 1.05
 BACK_END = ("backend_bound", "memory_bound")
 
 
-def measure(pool: Pool) -> Iterator[Fact]:
-    scored, _ = counter_run(pool)
+def measure(pool: Selection) -> Iterator[Fact]:
+    scored = pool.counters
     runs = _runs_of_the_code(pool, scored)
     user = _user_share(pool, runs)
-    one_core = (streaming_share(pool, "core_stream_share", run, 1) for run in runs if cores_of(run) == 1)
+    one_core = (streaming_share(pool, "core_stream_share", run, 1) for run in runs if run.workers == 1)
     yield from _as_read(pool, runs)
     yield from filter(None, [_counter_error(pool), _zero_cpi(pool, scored, runs), user])
     # C4 asks about the rest of the user time. Alone, a quiet I/O log would hint at a loss that nobody saw.
     yield from filter(None, [user and _io_share(pool), next(filter(None, one_core), None)])
 
 
-def _runs_of_the_code(pool: Pool, scored: Run | None) -> list[Run]:
+def _runs_of_the_code(pool: Selection, scored: Run | None) -> list[Run]:
     """The rubric's run, then others of its region; of those, the longest on the fewest cores."""
     region = scored.region if scored else ""
 
     def rank(run: Run) -> tuple[float, ...]:
         elapsed = pool.of(run, "elapsed")
         apart = (run != scored, run.region != region, is_bench_region(run))
-        return (*apart, cores_of(run) or inf, -elapsed.value if elapsed else 0)
+        return (*apart, run.workers or inf, -elapsed.value if elapsed else 0)
 
     watched = [run for run in pool.runs.values() if run.purpose in ("counters", "profile")]
     watched = [run for run in watched if stands_for_the_code(pool, run, scored)]
-    timed = [run for group in all_series(pool) for run in group.runs if not (run.tabulated or run.allocated)]
+    # Slurm counts the cores that a job was given, not those that it used.
+    timed = [r for r in pool.runs.values() if r.purpose == "scaling" and not (r.tabulated or r.allocated)]
     return sorted((run for run in (*watched, *timed) if not run.failure), key=rank)
 
 
-def _first(pool: Pool, runs: Sequence[Run], metric: str) -> Fact | None:
+def _first(pool: Selection, runs: Sequence[Run], metric: str) -> Fact | None:
     return next(filter(None, (pool.of(run, metric) for run in runs)), None)
 
 
-def _as_read(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
+def _as_read(pool: Selection, runs: Sequence[Run]) -> Iterator[Fact]:
     """Each level of a top-down analysis may need a run of its own."""
     apart = ("zero_cpi_share", "vector_ratio", *BACK_END)
     yield from filter(None, (_first(pool, runs, metric) for metric in AS_READ if metric not in apart))
@@ -75,7 +74,7 @@ def _as_read(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
         yield derived(pool, "core_bound", back_end.value, how, back_end, bound="upper")
 
 
-def _zero_cpi(pool: Pool, scored: Run | None, runs: Sequence[Run]) -> Fact | None:
+def _zero_cpi(pool: Selection, scored: Run | None, runs: Sequence[Run]) -> Fact | None:
     counted = [scored] if scored and scored in runs else [run for run in runs if run.purpose == "counters"]
     if share := _first(pool, counted, "zero_cpi_share"):
         return share
@@ -83,7 +82,7 @@ def _zero_cpi(pool: Pool, scored: Run | None, runs: Sequence[Run]) -> Fact | Non
     return derived(pool, "zero_cpi_share", 0, how, cpi) if cpi else None
 
 
-def _counter_error(pool: Pool) -> Fact | None:
+def _counter_error(pool: Selection) -> Fact | None:
     """The closest count: another group may be of the other precision, or an earlier attempt."""
     errors = []
     for run in pool.runs_with("counted_flops"):
@@ -101,14 +100,14 @@ def _counter_error(pool: Pool) -> Fact | None:
     return min(errors, key=lambda fact: fact.value, default=None)
 
 
-def _user_share(pool: Pool, runs: Sequence[Run]) -> Fact | None:
-    timed = sorted(runs, key=lambda run: (not pool.of(run, "user_time"), cores_of(run) or inf))
+def _user_share(pool: Selection, runs: Sequence[Run]) -> Fact | None:
+    timed = sorted(runs, key=lambda run: (not pool.of(run, "user_time"), run.workers or inf))
     return next(filter(None, (_user_share_of(pool, run) for run in timed)), None)
 
 
-def _user_share_of(pool: Pool, run: Run) -> Fact | None:
+def _user_share_of(pool: Selection, run: Run) -> Fact | None:
     user, elapsed = pool.of(run, "user_time"), pool.of(run, "elapsed")
-    time, cores = user or pool.of(run, "cpu_time"), cores_of(run)
+    time, cores = user or pool.of(run, "cpu_time"), run.workers
     if not (time and elapsed) or (run.nodes or 1) > 1 or REMOTE_LAUNCHER.search(run.command):
         return None
     busy = (pool.of(run, "cpu_time") or time).value / elapsed.value
@@ -121,8 +120,8 @@ def _user_share_of(pool: Pool, run: Run) -> Fact | None:
     return derived(pool, "user_share", share, how, time, elapsed, bound="exact" if user else "upper")
 
 
-def _io_share(pool: Pool) -> Fact | None:
-    run, _ = io_run(pool)
+def _io_share(pool: Selection) -> Fact | None:
+    run = pool.io
     shares = typed_shares(pool) or (timed_shares(pool, run) if run else {})
     sampled = pool.of(run, "io_fraction") if run else None
     parts = [share.fact for share in shares.values()] or list(filter(None, [sampled]))

@@ -11,8 +11,8 @@ from perfclinic.model.result import Rubric
 from perfclinic.rubrics.checks import near_threshold
 from perfclinic.rubrics.core.doubts import Doubt, doubts_of
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
-from perfclinic.selection.counters import Evidence, observed_rate, peak_rate, precisions
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.counters import Evidence, precisions
+from perfclinic.selection.selection import Selection
 
 MEASURE_PEAK = "the peak of one core (likwid-bench -t peakflops -W N:16kB:1)"
 MEASURE_RATE = (
@@ -21,8 +21,8 @@ MEASURE_RATE = (
 ABOVE_ONE = "A score above 1 is possible: vector instructions outrun the scalar peak."
 
 
-def score(pool: Pool) -> Scored:
-    observed, peak = observed_rate(pool), peak_rate(pool)
+def score(pool: Selection) -> Scored:
+    observed, peak = pool.observed, pool.peak
     choices = (*observed.choices, *peak.choices)
     doubts = list(doubts_of(pool, observed, peak))
     checks = [doubt.check for doubt in doubts if doubt.check]
@@ -40,10 +40,8 @@ def score(pool: Pool) -> Scored:
     summary = f"Each core calculates at {words}{judged_percent(share.value, bands)} of its peak rate."
     working = Working("Score", "observed ÷ peak", pool.terms(rate, " ÷ ", best), pool.term(share, bands))
     notes = list(remarks(pool, observed, peak))
-    # Whatever the bound, the verdict is given only if both ends have it.
-    rubric = judged(pool, "core", replace(share, bound="exact"), MEASURE_TITLES["core"], summary)
+    rubric = judged(pool, "core", share, MEASURE_TITLES["core"], summary)
     rubric = replace(rubric, workings=(*observed.workings, working), remarks=tuple(notes), choices=choices)
-    rubric = replace(rubric, score_text=pool.term(share, bands).text)
     if grade(low, bands) != grade(high, bands):
         return Scored(_withheld(pool, rubric, share, doubts), checks)
     notes += [f"The score is not exact, but the verdict holds: {doubt.because}." for doubt in doubts]
@@ -57,7 +55,7 @@ def _range(share: Fact, doubts: Sequence[Doubt]) -> tuple[float, float]:
     return share.value * prod(doubt.low for doubt in doubts), inf if high == inf else share.value * high
 
 
-def _withheld(pool: Pool, rubric: Rubric, share: Fact, doubts: Sequence[Doubt]) -> Rubric:
+def _withheld(pool: Selection, rubric: Rubric, share: Fact, doubts: Sequence[Doubt]) -> Rubric:
     bands, (low, high) = pool.method.bands("core"), _range(share, doubts)
     if grave := next((doubt for doubt in doubts if (doubt.low, doubt.high) == (0, inf)), None):
         doubts = [grave]
@@ -70,7 +68,7 @@ def _withheld(pool: Pool, rubric: Rubric, share: Fact, doubts: Sequence[Doubt]) 
     return withheld(pool, rubric, because, " ".join(doubt.next_step for doubt in doubts))
 
 
-def _unscored(pool: Pool, observed: Evidence, peak: Evidence) -> Rubric:
+def _unscored(pool: Selection, observed: Evidence, peak: Evidence) -> Rubric:
     steps = [step for step, known in ((MEASURE_PEAK, peak), (MEASURE_RATE, observed)) if not known.fact]
     next_step = f"Measure {listed(steps)}."
     if observed.fact:
@@ -98,7 +96,7 @@ def _unscored(pool: Pool, observed: Evidence, peak: Evidence) -> Rubric:
     return replace(not_assessed(pool, "core", because, next_step), workings=tuple(workings))
 
 
-def remarks(pool: Pool, observed: Evidence, peak: Evidence) -> Iterator[str]:
+def remarks(pool: Selection, observed: Evidence, peak: Evidence) -> Iterator[str]:
     if peak.fact and peak.fact.metric != "core_peak":
         yield (
             f"The assessor chose the {peak.fact.meaning.lower()}, "
@@ -117,7 +115,7 @@ def _run(run: Run) -> Iterator[str]:
         yield run.remark
 
 
-def _precision(pool: Pool, run: Run, peak: Fact) -> Iterator[str]:
+def _precision(pool: Selection, run: Run, peak: Fact) -> Iterator[str]:
     of_peak = "single" if peak.metric.startswith("single") else "double"
     rates = {
         each: fact.value for each in precisions(pool, run) if (fact := pool.of(run, f"{each}_flop_rate"))

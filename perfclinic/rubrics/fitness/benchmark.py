@@ -10,13 +10,12 @@ from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import all_series, cores_of
 
 
 def of_benchmark(pool: Pool) -> Iterator[Check]:
-    watched = (run for run in pool.runs.values() if run.purpose in ("counters", "profile"))
-    scaling = (run for group in all_series(pool) for run in group.runs)
-    runs = [run for run in (*scaling, *watched) if not run.failure]
+    runs = [
+        r for r in pool.runs.values() if r.purpose in ("scaling", "counters", "profile") and not r.failure
+    ]
     yield from _length(pool, runs)
     if peak := peak_memory(pool, runs):
         yield from _footprint(pool, peak)
@@ -54,13 +53,13 @@ def peak_memory(pool: Pool, runs: list[Run]) -> Fact | None:
 def _on_the_node(pool: Pool, run: Run, process: Fact) -> Fact:
     """Most tools report the largest process, so it counts once for every rank on the node."""
     models = set(pool.typed.get("code.parallel_models", ()))
-    ranks = run.ranks or (run.threads and max(1, cores_of(run) // run.threads))
+    ranks = run.ranks or (run.threads and max(1, run.workers // run.threads))
     if not ranks and models:
-        ranks = 1 if "MPI" not in models else 0 if "OpenMP" in models else cores_of(run)
+        ranks = 1 if "MPI" not in models else 0 if "OpenMP" in models else run.workers
     per_node = -(-(ranks or 1) // (run.nodes or 1))
     how = f"largest process × {per_node} per node" if ranks else "largest process; the ranks are not known"
     total = pool.derive("node_peak_memory", process.value * per_node, how, [process])
-    return replace(total, bound=process.bound if ranks or cores_of(run) == 1 else "lower")
+    return replace(total, bound=process.bound if ranks or run.workers == 1 else "lower")
 
 
 def _footprint(pool: Pool, peak: Fact) -> Iterator[Check]:

@@ -13,25 +13,24 @@ from perfclinic.selection.kernels import (
     fullest_profile,
     kernel_shares,
     leading_kernels,
-    ranked_profiles,
     same_kernels,
     tensor_kernels,
     unseen_launches,
 )
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 EVERY_LAUNCH = "Profile every launch, without a kernel filter or a launch count."
 SAMPLE = 0.1  # Launches that cover less of the runtime may be untypical of the rest.
 
 
-def tensor_cores(pool: Pool, score: Fact | None) -> Check | None:
+def tensor_cores(pool: Selection, score: Fact | None) -> Check | None:
     """Raised where they work in a leading kernel, or for long enough to change the verdict."""
-    profiles = ranked_profiles(pool)
+    profiles = pool.gpu_profiles
     shares = {share.scope: share.value for share in kernel_shares(pool, profiles)}
     # Without durations, any kernel may lead.
     names = list(shares or (pool.scoped(profiles[0], "calls") if profiles else ()))
     signs = tensor_kernels(pool, names)
-    leading = [share.scope for share in leading_kernels(pool)] if shares else names
+    leading = [share.scope for share in leading_kernels(pool, profiles)] if shares else names
     bands, value = pool.method.bands("gpu"), score.value if score else 0
     credited = value + sum(shares.get(name, 0) for name in signs)
     if signs.keys().isdisjoint(leading) and grade(credited, bands) == grade(value, bands):
@@ -46,13 +45,15 @@ def tensor_cores(pool: Pool, score: Fact | None) -> Check | None:
     return raise_check(pool, "tensor-cores", "gpu", message, advice, signs.values())
 
 
-def blind_to_tensors(pool: Pool, score: Fact, check: Check | None) -> Iterator[Doubt]:
+def blind_to_tensors(pool: Selection, score: Fact, check: Check | None) -> Iterator[Doubt]:
     if check and grade(score.value, pool.method.bands("gpu")) != Verdict.GOOD:
         because = "tensor cores work in the leading kernels, and neither measure sees that work"
         yield Doubt(0, 1, because, check.advice, has_check=True)
 
 
-def partial_capture(pool: Pool, capture: Fact | None, run: Run | None, runtime: Fact | None) -> Check | None:
+def partial_capture(
+    pool: Selection, capture: Fact | None, run: Run | None, runtime: Fact | None
+) -> Check | None:
     least = pool.method.limit("least_capture")
     if not (capture and run and runtime) or reaches(capture.value, least):
         return None
@@ -68,7 +69,7 @@ def partial_capture(pool: Pool, capture: Fact | None, run: Run | None, runtime: 
     return raise_check(pool, "partial-capture", "gpu", message, advice, [capture])
 
 
-def unseen_graphs(pool: Pool) -> Iterator[Check]:
+def unseen_graphs(pool: Selection) -> Iterator[Check]:
     timelines = pool.runs_with("median_kernel_time") or pool.runs_with("unseen_launches")
     if unseen := [fact for run in timelines if (fact := unseen_launches(pool, run))]:
         message = "The timeline lacks the kernels of CUDA graphs, so it does not show how long the GPU works."
@@ -76,7 +77,7 @@ def unseen_graphs(pool: Pool) -> Iterator[Check]:
         yield raise_check(pool, "partial-capture", "gpu", message, advice, unseen, about="graphs")
 
 
-def _has_every_launch(pool: Pool, run: Run) -> bool:
+def _has_every_launch(pool: Selection, run: Run) -> bool:
     """A tracing tool, which filters nothing, saw no more launches of the same kernels."""
     launches, kernels = pool.of(run, "kernel_launches"), pool.scoped(run, "calls")
     for timeline in pool.runs_with("median_kernel_time"):
@@ -88,7 +89,7 @@ def _has_every_launch(pool: Pool, run: Run) -> bool:
 
 
 def about_occupancy(
-    pool: Pool, occupancy: Fact, capture: Fact | None, partial: Check | None
+    pool: Selection, occupancy: Fact, capture: Fact | None, partial: Check | None
 ) -> Iterator[Doubt]:
     if not (run := pool.runs.get(occupancy.run)):
         return
@@ -113,9 +114,9 @@ def about_occupancy(
         yield Doubt(least * (1 - missed), most * (1 - missed) + missed, because, EVERY_LAUNCH)
 
 
-def _share_missed(pool: Pool, run: Run) -> float | None:
+def _share_missed(pool: Selection, run: Run) -> float | None:
     """The time in kernels that only a profile with more launches has. None without such a profile."""
-    fullest = fullest_profile(pool, [run, *ranked_profiles(pool)])
+    fullest = fullest_profile(pool, [run, *pool.gpu_profiles])
     ours, theirs = (pool.of(each, "kernel_launches") if each else None for each in (run, fullest))
     if not (fullest and ours and theirs and theirs.value > ours.value):
         return None
@@ -124,7 +125,7 @@ def _share_missed(pool: Pool, run: Run) -> float | None:
     return sum(share.value for name, share in shares.items() if name not in profiled)
 
 
-def unweighted(pool: Pool, occupancy: Fact) -> list[Check]:
+def unweighted(pool: Selection, occupancy: Fact) -> list[Check]:
     run = pool.runs.get(occupancy.run)
     if not run or pool.of(run, "kernel_time"):
         return []
@@ -133,7 +134,7 @@ def unweighted(pool: Pool, occupancy: Fact) -> list[Check]:
     return [raise_check(pool, "occupancy-unweighted", "gpu", message, advice, [occupancy])]
 
 
-def implausible_rate(pool: Pool, share: Fact | None) -> Check | None:
+def implausible_rate(pool: Selection, share: Fact | None) -> Check | None:
     if not (share and exceeds(share.value, 1)):
         return None
     message = f"The operations and runtime give {number(share.value)} times the GPU's peak."
@@ -141,7 +142,9 @@ def implausible_rate(pool: Pool, share: Fact | None) -> Check | None:
     return raise_check(pool, "implausible-rate", "gpu", message, advice, [share])
 
 
-def about_operations(pool: Pool, ratio: float, operations: Fact, partial: Check | None) -> Iterator[Doubt]:
+def about_operations(
+    pool: Selection, ratio: float, operations: Fact, partial: Check | None
+) -> Iterator[Doubt]:
     if not (run := pool.runs.get(operations.run)):
         return
     least = most = ratio

@@ -9,15 +9,15 @@ from perfclinic.rubrics.figures import Topic
 from perfclinic.rubrics.gpu.gains import GAINS
 from perfclinic.rubrics.gpu.kernel_figures import kernel_figures
 from perfclinic.selection.gpu_profiles import plain_runtime
-from perfclinic.selection.io_runs import io_run, timed_shares
-from perfclinic.selection.kernels import fullest_profile, ranked_profiles, unseen_launches
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.io_runs import timed_shares
+from perfclinic.selection.kernels import fullest_profile, unseen_launches
+from perfclinic.selection.selection import Selection
 
 # What only a tracing tool gives, the most telling first.
 TRACED = ("gpu_exposed_copy_time", "gpu_busy_time", "gpu_copy_time", "gpu_launch_calls", "median_kernel_time")
 
 
-def run_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
+def run_figures(pool: Selection, profiles: Sequence[Run]) -> Iterator[Fact]:
     runtime = plain_runtime(pool, next((run for run in profiles if run.command), None))
     fullest = fullest_profile(pool, profiles)
     runs = [*filter(None, [fullest]), *profiles, *(run for name in TRACED for run in pool.runs_with(name))]
@@ -35,7 +35,7 @@ def run_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
         yield from _file_access(pool)
 
 
-def _copies(pool: Pool, trace: Run, wall: Fact | None) -> Iterator[Fact]:
+def _copies(pool: Selection, trace: Run, wall: Fact | None) -> Iterator[Fact]:
     copies, migrations = pool.of(trace, "gpu_copy_time"), pool.of(trace, "gpu_migration_time")
     if copies and copies.bound == "lower":
         return
@@ -51,7 +51,7 @@ def _copies(pool: Pool, trace: Run, wall: Fact | None) -> Iterator[Fact]:
         yield _share(pool, "gpu_migration_wall_share", "time in migrations", parts)
 
 
-def _launches(pool: Pool, trace: Run) -> Iterator[Fact]:
+def _launches(pool: Selection, trace: Run) -> Iterator[Fact]:
     launches, waits = pool.of(trace, "gpu_launch_calls"), pool.of(trace, "gpu_sync_calls")
     yield from filter(None, [pool.of(trace, "median_kernel_time")])
     if launches and launches.value and waits and waits.bound == "exact":
@@ -60,8 +60,8 @@ def _launches(pool: Pool, trace: Run) -> Iterator[Fact]:
         yield pool.derive("gpu_waits_per_launch", waits.value / launches.value, how, [waits, launches])
 
 
-def _file_access(pool: Pool) -> Iterator[Fact]:
-    run, _ = io_run(pool)
+def _file_access(pool: Selection) -> Iterator[Fact]:
+    run = pool.io
     if not (run and (mean := pool.of(run, "io_fraction"))):
         return
     slowest = timed_shares(pool, run, slowest=True)
@@ -71,7 +71,7 @@ def _file_access(pool: Pool) -> Iterator[Fact]:
     yield replace(share, bound=parts[0].bound if slowest or (run.ranks or 1) == 1 else "lower")
 
 
-def _share(pool: Pool, metric: str, what: str, parts: Sequence[Fact], bound: Bound = "exact") -> Fact:
+def _share(pool: Selection, metric: str, what: str, parts: Sequence[Fact], bound: Bound = "exact") -> Fact:
     """The parts are a time, the wall time and, if the time is a sum over several GPUs, their number."""
     time, *divisors = parts
     wall = "time from the first to the last work on the GPU" if parts[1].metric == "gpu_span" else "runtime"
@@ -81,13 +81,13 @@ def _share(pool: Pool, metric: str, what: str, parts: Sequence[Fact], bound: Bou
     return replace(pool.derive(metric, min(value, 1.0), how, parts), bound=bound)
 
 
-def _gpus(pool: Pool, run: Run) -> list[Fact]:
+def _gpus(pool: Selection, run: Run) -> list[Fact]:
     count = pool.of(run, "gpu_count")
     return [count] if count and count.value > 1 else []
 
 
-def _measure(pool: Pool) -> Iterator[Fact]:
-    profiles = ranked_profiles(pool)
+def _measure(pool: Selection) -> Iterator[Fact]:
+    profiles = pool.gpu_profiles
     yield from run_figures(pool, profiles)
     yield from kernel_figures(pool, profiles)
 

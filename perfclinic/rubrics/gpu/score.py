@@ -13,8 +13,8 @@ from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.gpu import doubts
 from perfclinic.rubrics.ranges import Doubt, open_doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
-from perfclinic.selection.gpu_profiles import Profiles, chosen_profiles, figure, plain_runtime, shared_kernels
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.gpu_profiles import Profiles, figure, plain_runtime, shared_kernels
+from perfclinic.selection.selection import Selection
 
 SUMMARIES = {
     "occupancy": "The kernels keep {} of the GPU's thread slots occupied.",
@@ -43,9 +43,9 @@ class Measure(NamedTuple):
     doubts: Sequence[Doubt]
 
 
-def score(pool: Pool) -> Scored:
+def score(pool: Selection) -> Scored:
     bands, wanted = pool.method.bands("gpu"), pool.method.measure("gpu")
-    profiles = chosen_profiles(pool)
+    profiles = pool.gpu
     runtime = plain_runtime(pool, profiles.operations or profiles.occupancy)
     capture = _capture(pool, profiles, runtime)
     partial = doubts.partial_capture(pool, capture, profiles.operations or profiles.occupancy, runtime)
@@ -86,7 +86,7 @@ def score(pool: Pool) -> Scored:
     return Scored(rubric, checks, has_evidence=bool(measures) or any(map(pool.all, EVIDENCE)))
 
 
-def _judged(pool: Pool, used: str, measures: Mapping[str, Measure]) -> Scored:
+def _judged(pool: Selection, used: str, measures: Mapping[str, Measure]) -> Scored:
     fact, known = measures[used]
     share = QUALIFIERS[fact.bound] + judged_percent(fact.value, pool.method.bands("gpu"))
     rubric = judged(pool, "gpu", fact, MEASURE_TITLES[used], SUMMARIES[used].format(share))
@@ -97,7 +97,7 @@ def _judged(pool: Pool, used: str, measures: Mapping[str, Measure]) -> Scored:
     return Scored(rubric, [tensors, *checks] if tensors else [*checks, *_disagreement(pool, measures)])
 
 
-def _disagreement(pool: Pool, measures: Mapping[str, Measure]) -> Iterator[Check]:
+def _disagreement(pool: Selection, measures: Mapping[str, Measure]) -> Iterator[Check]:
     bands = pool.method.bands("gpu")
     settled = {name: each.fact for name, each in measures.items() if not open_doubt(each.doubts, bands)}
     if len({grade(fact.value, bands) for fact in settled.values()}) > 1:
@@ -111,7 +111,7 @@ def _disagreement(pool: Pool, measures: Mapping[str, Measure]) -> Iterator[Check
 
 
 def _flop_ratio(
-    pool: Pool, profiles: Profiles, runtime: Fact | None, partial: Check | None
+    pool: Selection, profiles: Profiles, runtime: Fact | None, partial: Check | None
 ) -> tuple[Measure | None, list[Working]]:
     """The ratio and its working, or else the parts of it that are known."""
     operations = figure(pool, "gpu_flops", profiles.operations)
@@ -131,7 +131,7 @@ def _flop_ratio(
     return Measure(share, known), [Working(MEASURE_TITLES["flop_ratio"], formula, terms, result)]
 
 
-def _capture(pool: Pool, profiles: Profiles, runtime: Fact | None) -> Fact | None:
+def _capture(pool: Selection, profiles: Profiles, runtime: Fact | None) -> Fact | None:
     """The share of the runtime that the profiled kernels cover."""
     for run in reversed(profiles.runs):
         if runtime and (time := pool.of(run, "kernel_time")):
@@ -142,12 +142,12 @@ def _capture(pool: Pool, profiles: Profiles, runtime: Fact | None) -> Fact | Non
     return None
 
 
-def _several_gpus(pool: Pool, run: Run | None) -> list[Fact]:
+def _several_gpus(pool: Selection, run: Run | None) -> list[Fact]:
     count = pool.of(run, "gpu_count") if run else None
     return [count] if count and count.value > 1 else []
 
 
-def _two_profiles(pool: Pool, profiles: Profiles) -> list[str]:
+def _two_profiles(pool: Selection, profiles: Profiles) -> list[str]:
     if len(profiles.runs) < 2 or pool.entry("gpu_occupancy") or pool.entry("gpu_flops"):
         return []
     one, other = profiles.runs

@@ -11,11 +11,13 @@ from perfclinic.model.verdicts import exceeds
 from perfclinic.rubrics.figures import Topic
 from perfclinic.rubrics.inter_node.gains import GAINS
 from perfclinic.rubrics.inter_node.mpi_figures import SIGNS, mpi_figures, renamed
-from perfclinic.rubrics.inter_node.profiles import at_scale, first, one_node, relative_work, scored_curve
+from perfclinic.rubrics.inter_node.profiles import first, relative_work, scored_curve
 from perfclinic.rubrics.io.shares import io_share
 from perfclinic.rubrics.scaling.curves import Curve
-from perfclinic.selection.configurations import Configuration
+from perfclinic.selection.node_runs import at_scale, one_node
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
+from perfclinic.selection.series import Configuration
 
 IO_SIGNS = ("io_fraction", "slowest_io_time")
 COMPARED = {
@@ -26,7 +28,7 @@ COMPARED = {
 }
 
 
-def measure(pool: Pool) -> Iterator[Fact]:
+def measure(pool: Selection) -> Iterator[Fact]:
     curve, runs = scored_curve(pool), at_scale(pool, *SIGNS)
     if curve:
         yield from _repeats(pool, curve)

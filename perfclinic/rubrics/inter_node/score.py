@@ -4,19 +4,26 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from perfclinic.model.facts import Working
-from perfclinic.model.formatting import counted, percent
+from perfclinic.model.formatting import counted, listed, percent
 from perfclinic.model.method import MEASURE_TITLES
 from perfclinic.model.result import Check, Option, Rubric
 from perfclinic.model.verdicts import Verdict, reaches
-from perfclinic.rubrics.inter_node.efficiency import efficiency_terms, kind_of, node_scaling
+from perfclinic.rubrics.inter_node.efficiency import efficiency_terms, node_scaling
 from perfclinic.rubrics.rules import Scored, judged, not_assessed
 from perfclinic.rubrics.scaling import node_checks as nodes
 from perfclinic.rubrics.scaling import run_checks as runs
-from perfclinic.rubrics.scaling.curves import Curve, Step, as_series, efficiencies, reach_fact, symbol
+from perfclinic.rubrics.scaling.curves import (
+    Curve,
+    Step,
+    as_aside,
+    as_series,
+    efficiencies,
+    reach_fact,
+    symbol,
+)
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import all_series
-from perfclinic.selection.strangers import ASK_NODES, unplaced
+from perfclinic.selection.selection import Selection
 
 NAME = "inter_node"
 HOW = "Time the benchmark on 1, 2, 4… full nodes, enlarging the problem as efficiency falls."
@@ -28,18 +35,23 @@ KINDS = {
 }
 
 
-def score(pool: Pool) -> Scored:
-    scaling = node_scaling(pool)
-    checks = [*nodes.unclear_kind(pool, scaling.unclear, ASK), *runs.failed(NAME, scaling.runs)]
+def score(pool: Selection) -> Scored:
+    selected = pool.nodes
+    scaling = node_scaling(pool, selected.series)
+    checks = [*nodes.unclear_kind(pool, scaling.unclear, ASK), *runs.failed(NAME, selected.runs)]
+    choices = (*(pool.choices if selected.runs else ()), *selected.choices)
     if not scaling.curves:
-        because = (
-            "fewer than two node counts were timed" if scaling.runs else "no runs on several nodes were timed"
+        because, step = "no runs on several nodes were timed", HOW
+        if scaling.unclear:
+            because, step = "the problem sizes are unclear", ASK
+        elif selected.runs or selected.remarks:
+            because = "fewer than two node counts were timed"
+        elif pool.cores.unplaced:
+            because, step = "the timings do not say how many nodes they used", nodes.ASK_NODES
+        rubric = replace(
+            not_assessed(pool, NAME, because, step), choices=choices, remarks=tuple(selected.remarks)
         )
-        because, step = ("the kind of scaling is unclear", ASK) if scaling.unclear else (because, HOW)
-        if not scaling.runs and unplaced(pool, (run for group in all_series(pool) for run in group.runs)):
-            because, step = "the timings do not say how many nodes they used", ASK_NODES
-        rubric = replace(not_assessed(pool, NAME, because, step), choices=scaling.choices)
-        return Scored(rubric, checks, has_evidence=bool(scaling.runs))
+        return Scored(rubric, checks, has_evidence=bool(selected.runs or selected.remarks))
 
     # The score is relative to the largest count run, so a short series would win too easily.
     high, low = efficiencies(pool)
@@ -52,35 +64,45 @@ def score(pool: Pool) -> Scored:
     )
     curve = next(curve for curve in ranked if curve.group.id == choice.chosen)
 
-    kind = kind_of(pool, [step.at for step in curve.steps])
+    beside = [as_aside(pool, each) for each in node_scaling(pool, selected.rivals).curves]
     by_jumps = pool.method.measure(NAME) == "jumps"
     reach, jumps = _by_reach(pool, curve), _by_jumps(pool, curve)
     rubric, other = (jumps, reach) if by_jumps else (reach, jumps)
     rubric = replace(
         rubric,
         workings=tuple(dict.fromkeys(rubric.workings + other.workings[-3 if by_jumps else -1 :])),
-        series=tuple(as_series(pool, each, scored=each is curve) for each in ranked),
+        series=(*(as_series(pool, each, scored=each is curve) for each in ranked), *beside),
         p80=curve.reach(high),
         p60=curve.reach(low),
         remarks=(
-            KINDS[kind].format(pool.typed.get("inter_node.complexity", 1)),
+            KINDS[curve.kind].format(pool.typed.get("inter_node.complexity", 1)),
             *rubric.remarks,
+            *selected.remarks,
             *scaling.remarks,
+            *_on_varying(curve),
         ),
-        choices=scaling.choices + (choice,) * (len(ranked) > 1),
+        choices=(*choices, choice) if ranked[1:] else choices,
     )
     return Scored(
         rubric,
         [
-            *_checks(pool, rubric, curve, kind, min(c.steps[0].p for c in ranked)),
+            *_checks(pool, rubric, curve, min(c.steps[0].p for c in ranked)),
             *runs.of_curves(pool, NAME, ranked),
             *checks,
         ],
     )
 
 
-def _checks(pool: Pool, rubric: Rubric, curve: Curve, kind: str, fewest: int) -> Iterator[Check]:
-    if kind == "weak" and "inter_node.scaling" not in pool.typed:
+def _on_varying(curve: Curve) -> Iterator[str]:
+    if curve.group.varying and curve.kind != "sized":
+        yield (
+            f"The input changes with the nodes ({listed(curve.group.varying)}), but gives no problem size. "
+            "Unless the work is as stated above, give each run's size."
+        )
+
+
+def _checks(pool: Selection, rubric: Rubric, curve: Curve, fewest: int) -> Iterator[Check]:
+    if pool.nodes.kind_is_open:
         yield nodes.assumed_kind(pool, curve, ASK)
     yield from nodes.oversubscribed(pool, NAME, [curve], node_figure(pool, "cores_per_node"))
     yield from nodes.baseline(pool, NAME, curve.steps[0].at if curve.steps[0].p > fewest else None)

@@ -6,21 +6,29 @@ from perfclinic.model.facts import Fact, Run, Working
 from perfclinic.model.formatting import counted, number
 from perfclinic.model.result import Check
 from perfclinic.rubrics.checks import raise_check
-from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import grouped
+from perfclinic.selection.pool import Pool, grouped
+from perfclinic.selection.selection import Selection
+from perfclinic.selection.workloads import NOTABLE_LOAD
 
-NOTABLE_LOAD = 0.25  # Cores. The daemons of an idle node stay under this.
+MEASURE_AGAIN = "Measure again, into a new folder, when the node is idle or exclusive."
 
 
-def other_load(pool: Pool, rubric: str) -> Iterator[Check]:
-    watched = pool.all("other_load")
-    if loads := sorted((f for f in watched if f.value >= NOTABLE_LOAD), key=lambda fact: -fact.value):
+def other_load(pool: Selection, rubric: str) -> Iterator[Check]:
+    whole = pool.found.pool
+    loads = [f for f in whole.all("other_load") if f.run in pool.runs or f.run in pool.found.spoiled]
+    watched = [fact for fact in loads if not whole.runs[fact.run].about]
+    if busy := sorted((f for f in watched if f.value >= NOTABLE_LOAD), key=lambda fact: -fact.value):
+        spoiled = sum(fact.run in pool.found.spoiled for fact in busy)
         message = (
-            f"Other programs kept up to {number(loads[0].value, 2)} cores busy during {len(loads)} of "
-            f"{counted(len(watched), 'run')}, and may have slowed them."
+            f"Other programs kept up to {number(busy[0].value, 2)} cores busy during {len(busy)} of "
+            f"{counted(len(watched), 'run')}. "
         )
-        advice = "Measure again, into a new folder, when the node is idle or exclusive."
-        yield raise_check(pool, "not-exclusive", rubric, message, advice, loads)
+        message += (
+            f"The {spoiled} that needed those cores are left out."
+            if spoiled
+            else "The runs had cores to spare."
+        )
+        yield raise_check(pool, "not-exclusive", rubric, message, MEASURE_AGAIN, busy)
 
 
 def copy_workings(pool: Pool) -> Iterator[Working]:

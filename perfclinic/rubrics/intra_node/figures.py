@@ -23,7 +23,6 @@ from perfclinic.rubrics.intra_node.worker_figures import (
 )
 from perfclinic.selection.node_runs import first_inefficient, runs_on_one_node, scored_points
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import cores_of
 
 COUNTED = {
     "remote_traffic_share": "remote_share",
@@ -46,22 +45,22 @@ def _candidates(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
         efficiency = pool.cited[trouble.efficiency_term.fact]
         yield derived(pool, "first_inefficient_count", trouble.count, how, efficiency)
     for run in runs:
-        if cores_of(run) == 1 and (serial := pool.of(run, "serial_fraction")):
+        if run.workers == 1 and (serial := pool.of(run, "serial_fraction")):
             yield derived(pool, SERIAL, serial.value, "serial share of the run on one worker", serial)
-    parallel = (run for run in runs if cores_of(run) != 1)
-    for _, alike in groupby(parallel, lambda run: (run.region, cores_of(run))):
+    parallel = (run for run in runs if run.workers != 1)
+    for _, alike in groupby(parallel, lambda run: (run.region, run.workers)):
         # One tool's bound must not hide what another measured exactly on as many workers.
         yield from sorted((f for run in alike for f in _of_run(pool, run)), key=lambda f: f.bound != "exact")
-    yield from _scalings(pool, [run for run in runs if cores_of(run)])
+    yield from _scalings(pool, [run for run in runs if run.workers])
 
 
 def _of_run(pool: Pool, run: Run) -> Iterator[Fact]:
     workers = Workers(pool, run)
     yield from workers.figures()
-    if cores_of(run) or workers.threaded:
+    if run.workers or workers.threaded:
         for metric, read in COUNTED.items():
             yield from workers.restated(metric, read)
-    if share := streaming_share(pool, "parallel_stream_share", run, cores_of(run)):
+    if share := streaming_share(pool, "parallel_stream_share", run, run.workers):
         yield share
 
 
@@ -84,17 +83,17 @@ def _against_baseline(pool: Pool, runs: Sequence[Run], metric: str) -> tuple[Fac
     """The figure on the fewest workers and under load, by one tool for one region and problem size."""
     measured = [(run, fact) for run in runs if (fact := pool.of(run, metric)) and fact.bound == "exact"]
     baselines: dict[tuple[str, str, float | None], Fact] = {}
-    for run, fact in sorted(measured, key=lambda pair: cores_of(pair[0])):
+    for run, fact in sorted(measured, key=lambda pair: pair[0].workers):
         baselines.setdefault((run.format, run.region, run.size), fact)
     for run, fact in measured:
         baseline = baselines[run.format, run.region, run.size]
-        if _workers(pool, baseline) < cores_of(run):
+        if _workers(pool, baseline) < run.workers:
             return baseline, fact
     return None
 
 
 def _workers(pool: Pool, fact: Fact) -> int:
-    return cores_of(pool.runs[fact.run])
+    return pool.runs[fact.run].workers
 
 
 def _quotient(pool: Pool, metric: str, above: Fact, below: Fact, *, spinning: bool = False) -> Fact:

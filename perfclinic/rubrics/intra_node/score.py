@@ -4,82 +4,105 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run, Working
-from perfclinic.model.formatting import counted, percent
-from perfclinic.model.result import Option, Rubric
+from perfclinic.model.formatting import counted, percent, ratio
+from perfclinic.model.result import Check, Option, Rubric
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict, reaches
-from perfclinic.rubrics.intra_node import copies as loaded_node
-from perfclinic.rubrics.intra_node.efficiency import StrongScaling, strong_scaling
-from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
-from perfclinic.rubrics.scaling import node_checks as nodes
-from perfclinic.rubrics.scaling import run_checks as runs
-from perfclinic.rubrics.scaling.curves import Curve, as_series, efficiencies, reach_fact, symbol
+from perfclinic.rubrics.intra_node import copies
+from perfclinic.rubrics.intra_node.efficiency import StrongScaling, strong_scaling, weak_curves
+from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
+from perfclinic.rubrics.scaling import node_checks, run_checks
+from perfclinic.rubrics.scaling.curves import Curve, as_aside, as_series, efficiencies, reach_fact, symbol
+from perfclinic.rubrics.scaling.node_checks import ASK_NODES
 from perfclinic.selection.corrections import lacks_counts
 from perfclinic.selection.node import chosen_node, node_figure
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.strangers import ASK_NODES
+from perfclinic.selection.selection import Selection
 
 NAME = "intra_node"
 HOW = "Time one fixed problem on 1, 2, 4… cores up to the whole node, pinned, three times each."
 
 
-def score(pool: Pool) -> Scored:
-    scored, copies = _of_scaling(pool), tuple(loaded_node.copy_workings(pool))
-    rubric = replace(scored.rubric, workings=(*scored.rubric.workings, *copies))
-    checks = [*scored.checks, *loaded_node.other_load(pool, NAME)]
-    return Scored(rubric, checks, scored.has_evidence or bool(copies))
+def score(pool: Selection) -> Scored:
+    runs, problem = pool.cores, pool.cores.problem
+    scaling = strong_scaling(pool, problem.groups, problem.serial)
+    timed = list({run.id: run for group in problem.groups for run in group.runs}.values())
+    rubric, checks = _of_curves(pool, scaling) if scaling.curves else (_unscored(pool, timed), [])
+    rivals = (curve for groups in runs.rivals for curve in strong_scaling(pool, groups).curves)
+    beside = [as_aside(pool, curve) for curve in (*rivals, *weak_curves(pool, runs.weak))]
+    remarks = [*problem.remarks, *runs.remarks]
+    if runs.weak and scaling.curves:
+        remarks.append(f"Weak scaling is shown but not scored: {runs.why_weak}.")
+    if runs.rivals:
+        remarks.append("Each workload's efficiency is relative to its own first run.")
+    workings = tuple(copies.copy_workings(pool))
+    rubric = replace(
+        rubric,
+        workings=(*rubric.workings, *workings),
+        series=(*rubric.series, *beside),
+        remarks=(*rubric.remarks, *remarks),
+        choices=(*(pool.choices if timed else ()), *runs.choices, *problem.choices, *rubric.choices),
+    )
+    checks += run_checks.failed(NAME, timed)
+    checks += node_checks.unplaced(pool, NAME, runs.unplaced, ASK_NODES)
+    checks += copies.other_load(pool, NAME)
+    return Scored(rubric, checks, has_evidence=bool(timed or beside or workings or pool.found.spoiled))
 
 
-def _of_scaling(pool: Pool) -> Scored:
-    scaling = strong_scaling(pool)
-    failures = list(runs.failed(NAME, scaling.runs))
-    failures += nodes.unplaced(pool, NAME, scaling.unplaced, ASK_NODES)
-    if not scaling.curves:
-        return Scored(_unscored(pool, scaling), failures, has_evidence=bool(scaling.runs or scaling.remarks))
-
+def _of_curves(pool: Selection, scaling: StrongScaling) -> tuple[Rubric, list[Check]]:
     node = node_figure(pool, "cores_per_node")
     whole = node or max((curve.largest for curve in scaling.curves), key=lambda step: step.p).at.count
     ranked = sorted(scaling.curves, key=lambda curve: _merit(pool, curve, whole), reverse=True)
     options = [Option(curve.group.id, curve.group.name) for curve in ranked]
     choice = pool.choose(f"{NAME}.series", "Series scored", options, "No other series scales further.")
     curve = next(curve for curve in ranked if curve.group.id == choice.chosen)
-
+    series = tuple(as_series(pool, other, scored=other is curve) for other in ranked)
+    if pool.cores.exceeds_any_node:
+        return replace(not_assessed(pool, NAME, "the node's size is not known", HOW), series=series), []
     high, low = efficiencies(pool)
     rubric = replace(
         _judge(pool, scaling, curve, whole, bool(node)),
-        series=tuple(as_series(pool, other, scored=other is curve) for other in ranked),
-        p80=curve.reach(high),
-        p60=curve.reach(low),
-        remarks=tuple(scaling.remarks),
-        choices=(*scaling.choices, *[choice] * (len(ranked) > 1), *chosen_node(pool)[1]),
+        series=series,
+        choices=(*([choice] if ranked[1:] else []), *chosen_node(pool)[1]),
     )
-    good, potential_flaw = pool.method.bands(NAME)
+    good, potential_flaw = bands = pool.method.bands(NAME)
     needs = {Verdict.POTENTIAL_FLAW: (low, potential_flaw), Verdict.GOOD: (_scored_efficiency(pool), good)}
     checks = [
-        *nodes.baseline(pool, NAME, scaling.baseline),
-        *runs.baselines_apart(pool, NAME, ranked, scaling.baseline),
-        *nodes.filling(pool, NAME, ranked, node),
-        *nodes.unsettled(pool, NAME, curve, round(whole.value), rubric.verdict, needs),
-        *runs.of_curves(pool, NAME, ranked),
+        *node_checks.baseline(pool, NAME, scaling.baseline),
+        *node_checks.filling(pool, NAME, ranked, node),
+        *node_checks.unsettled(pool, NAME, curve, round(whole.value), rubric.verdict, needs),
+        *run_checks.of_curves(pool, NAME, ranked),
     ]
-    return Scored(rubric, checks + failures)
+    if node and _verdict(pool, curve, whole, at_best=True) != rubric.verdict:
+        last = curve.largest
+        because = (
+            f"no more than {last.p} of the node's {round(node.value)} cores were used, and efficiency there "
+            f"is still {percent(last.efficiency.value)}, so the score is at least "
+            f"{ratio(rubric.score or 0, bands)}"
+        )
+        rubric = withheld(pool, rubric, because, f"Run on more cores, up to all {round(node.value)}.")
+    return replace(rubric, p80=curve.reach(high), p60=curve.reach(low)), checks
 
 
-def _unscored(pool: Pool, scaling: StrongScaling) -> Rubric:
-    if any(map(lacks_counts, pool.runs.values())):
+def _unscored(pool: Selection, timed: list[Run]) -> Rubric:
+    because, step = "no scaling runs were timed", HOW
+    if any(pool.found.pool.runs[run].purpose == "scaling" for run in pool.found.spoiled):
+        because, step = "other programs took cores that the runs needed", copies.MEASURE_AGAIN
+    elif any(map(lacks_counts, pool.runs.values())):
+        because = "the timings do not say how many cores they used"
         step = "Give each timing's core count, or put it in the file's name, as in threads-16.txt."
-        rubric = not_assessed(pool, NAME, "the timings do not say how many cores they used", step)
-    elif scaling.unplaced:
+    elif pool.cores.unplaced:
         because = "runs with more ranks than a node has cores do not say how many nodes they used"
-        rubric = not_assessed(pool, NAME, because, f"{ASK_NODES} {HOW}")
-    elif not scaling.runs and len({run.cores for run in _watched(pool)}) > 1:
+        step = f"{ASK_NODES} {HOW}"
+    elif pool.cores.weak:
+        because = f"{pool.cores.why_weak}, and this rubric needs a fixed problem"
+    elif not timed and len({run.cores for run in _watched(pool)}) > 1:
         because = "the runs on several core counts were made under counters, which can distort their times"
         step = f"If that cost little, mark them as scaling points (scaling = true in a run decision). {HOW}"
-        rubric = not_assessed(pool, NAME, because, step)
-    elif any(not run.failure for run in scaling.runs):
-        rubric = not_assessed(pool, NAME, "only one core count was run, with no serial time", HOW)
-    else:
-        rubric = not_assessed(pool, NAME, "no scaling runs were timed", HOW)
-    return replace(rubric, remarks=tuple(scaling.remarks), choices=tuple(scaling.choices))
+    elif any(not run.failure for run in timed):
+        because = "the benchmark was timed on only one core count, with no serial time"
+    elif timed:
+        because = "every run that was timed is left out"
+    return not_assessed(pool, NAME, because, step)
 
 
 def _watched(pool: Pool) -> list[Run]:
@@ -95,11 +118,19 @@ def _share(curve: Curve, efficiency: float, whole: Fact) -> float:
     return min(1.0, curve.reach(efficiency) / whole.value)
 
 
-def _verdict(pool: Pool, curve: Curve, whole: Fact) -> Verdict:
+def _is_open_ended(curve: Curve, efficiency: float, whole: Fact) -> bool:
+    """No drop was seen, and the node has cores that were not tried."""
+    return curve.reach(efficiency) == curve.largest.p < whole.value
+
+
+def _verdict(pool: Pool, curve: Curve, whole: Fact, *, at_best: bool = False) -> Verdict:
+    def share(efficiency: float) -> float:
+        return 1 if at_best and _is_open_ended(curve, efficiency, whole) else _share(curve, efficiency, whole)
+
     bands = pool.method.bands(NAME)
-    if grade(_share(curve, _scored_efficiency(pool), whole), bands) == Verdict.GOOD:
+    if grade(share(_scored_efficiency(pool)), bands) == Verdict.GOOD:
         return Verdict.GOOD
-    holds = reaches(_share(curve, pool.method.efficiency_low, whole), bands[1])
+    holds = reaches(share(pool.method.efficiency_low), bands[1])
     return Verdict.POTENTIAL_FLAW if holds else Verdict.SERIOUS_FLAW
 
 
@@ -118,6 +149,8 @@ def _judge(pool: Pool, scaling: StrongScaling, curve: Curve, whole: Fact, node_k
         formula = f"{symbol('p', efficiency)} ÷ {'cores of the node' if node_known else 'largest count run'}"
         formula += ", at most 1" if reach.value > whole.value else ""
         share = pool.derive("score", _share(curve, efficiency, whole), formula, [reach, whole], name)
+        if node_known and _is_open_ended(curve, efficiency, whole):
+            share = replace(share, bound="lower")
         workings.append(Working(name, formula, pool.terms(reach, " ÷ ", whole), pool.term(share, bands)))
         shares[efficiency] = share
 

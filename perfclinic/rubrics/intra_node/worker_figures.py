@@ -7,7 +7,6 @@ from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.rubrics.figures import derived
 from perfclinic.selection.node_runs import ranks_of, threads_of
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import cores_of
 
 SERIAL, SERIALISATION = "one_worker_serial_share", "thread_serialisation_efficiency"
 WAITING, COMMUNICATION = "thread_wait_share", "rank_communication_efficiency"
@@ -35,7 +34,7 @@ class Workers:
         return self.pool.of(self.run, metric)
 
     def figure(self, metric: str, value: float, how: str, *parents: Fact, bound: Bound = "exact") -> Fact:
-        where = f", on {workers} workers" if (workers := cores_of(self.run)) else ""
+        where = f", on {workers} workers" if (workers := self.run.workers) else ""
         return derived(self.pool, metric, max(value, 0), how + where, *parents, bound=bound)
 
     def restated(self, metric: str, read: str, bound: Bound | None = None) -> Iterator[Fact]:
@@ -135,7 +134,7 @@ class Workers:
 
     def _share_of_time(self, metric: str, read: str, bound: Bound = "exact") -> Iterator[Fact]:
         part, elapsed, busy = self.get(read), self.get("elapsed"), self.get("cpu_time")
-        if part and elapsed and (workers := cores_of(self.run)):
+        if part and elapsed and (workers := self.run.workers):
             share, how = part.value / (workers * elapsed.value), f"“{part.meaning}” ÷ (workers × runtime)"
             yield self.figure(metric, share, how, part, elapsed, bound=bound)
         elif part and busy and busy.value:

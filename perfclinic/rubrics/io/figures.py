@@ -13,6 +13,7 @@ from perfclinic.rubrics.figures import Topic
 from perfclinic.rubrics.io.gains import GAINS
 from perfclinic.rubrics.io.shares import exact, io_share, is_complete, judged_log, meta_share
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 WAYS = ("read", "write")
 # A figure, what is divided, and what it is divided by. Where nothing was moved, nothing is amiss: 0.
@@ -34,7 +35,7 @@ NEED_EVERY_RECORD = (*IMBALANCES, "io_time_imbalance", "meta_share_of_io", "narr
 IDENTICAL_RUNS = 3
 
 
-def measure(pool: Pool) -> Iterator[Fact]:
+def measure(pool: Selection) -> Iterator[Fact]:
     if not (log := judged_log(pool)):
         return
     complete = is_complete(pool, log)

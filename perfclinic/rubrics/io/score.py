@@ -6,29 +6,26 @@ from dataclasses import replace
 from perfclinic.model.facts import Fact, Run, Working
 from perfclinic.model.formatting import judged_percent, listed, percent
 from perfclinic.model.method import MEASURE_TITLES
-from perfclinic.model.result import Check, Option
+from perfclinic.model.result import Check
 from perfclinic.model.verdicts import Verdict
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.io.doubts import doubts_about
 from perfclinic.rubrics.ranges import Doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
-from perfclinic.selection.io_runs import LABELS, Share, io_run, own_runs, timed_shares, typed_shares
-from perfclinic.selection.pool import Pool
+from perfclinic.selection.io_runs import LABELS, SLOWEST, Share, own_runs, timed_shares, typed_shares
+from perfclinic.selection.selection import Selection
 
 HOW = (
     "Measure read time, write time and runtime in one run, for example with Darshan. "
     "Enter 0 for a time that was measured as none."
 )
 SCORED = ("read", "write")
-RANKS = (Option("slowest", "The slowest rank's"), Option("mean", "The mean over ranks"))
-WHY_SLOWEST = "The others wait for the slowest rank. Choose the mean if some ranks are set aside for I/O."
 
 
-def score(pool: Pool) -> Scored:
-    typed, (run, choices) = typed_shares(pool), io_run(pool)
+def score(pool: Selection) -> Scored:
+    typed, run, choices = typed_shares(pool), pool.io, pool.io_choices
     mean = pool.of(run, "io_fraction") if run else None
-    whose = pool.choose("io.ranks", "Time in I/O that is scored", RANKS, WHY_SLOWEST)
-    slowest = whose.chosen == "slowest"
+    slowest = pool.io_ranks.chosen == SLOWEST.id
     by_rank = timed_shares(pool, run, slowest=True) if run else {}
     timed = by_rank if by_rank and slowest else timed_shares(pool, run) if run else {}
     if all(part in typed for part in SCORED):
@@ -47,7 +44,7 @@ def score(pool: Pool) -> Scored:
     rubric, checks, _ = _scored(pool, shares, parts, doubts)
     workings = rubric.workings
     if (run.ranks or 1) > 1:
-        choices += (whose,)
+        choices += (pool.io_ranks,)
         if by_rank:
             other = mean if slowest else _total(pool, by_rank, "read share + write share of the slowest rank")
             label = "Mean over ranks" if slowest else "Slowest rank"
@@ -56,13 +53,15 @@ def score(pool: Pool) -> Scored:
     return Scored(replace(rubric, workings=workings, choices=choices, remarks=remarks), checks)
 
 
-def _total(pool: Pool, shares: dict[str, Share], how: str) -> Fact:
+def _total(pool: Selection, shares: dict[str, Share], how: str) -> Fact:
     parts = [shares[part].fact for part in SCORED]
     total = pool.derive("io_fraction", sum(part.value for part in parts), how, parts)
     return replace(total, bound=parts[0].bound)
 
 
-def _scored(pool: Pool, shares: dict[str, Share], parts: Sequence[Fact], doubts: Sequence[Doubt]) -> Scored:
+def _scored(
+    pool: Selection, shares: dict[str, Share], parts: Sequence[Fact], doubts: Sequence[Doubt]
+) -> Scored:
     """`parts` are the read and write shares, or one share for both."""
     bands, total = pool.method.bands("io"), sum(part.value for part in parts)
     formula = "1 − (read share + write share)" if len(parts) > 1 else "1 − I/O share"
@@ -84,7 +83,7 @@ def _scored(pool: Pool, shares: dict[str, Share], parts: Sequence[Fact], doubts:
     return Scored(rubric, [*checks, *_metadata(pool, free, shares.get("meta"), rubric.verdict)])
 
 
-def _metadata(pool: Pool, score: Fact, meta: Share | None, verdict: Verdict) -> Iterator[Check]:
+def _metadata(pool: Selection, score: Fact, meta: Share | None, verdict: Verdict) -> Iterator[Check]:
     if meta and (other := grade(score.value - meta.fact.value, pool.method.bands("io"))) != verdict:
         message = f"Metadata takes a further {percent(meta.fact.value)} of the runtime."
         message += f" Counted in, it would give “{other.label.lower()}”."
@@ -92,11 +91,11 @@ def _metadata(pool: Pool, score: Fact, meta: Share | None, verdict: Verdict) -> 
         yield raise_check(pool, "io-metadata", "io", message, advice, [score, meta.fact])
 
 
-def _workings(pool: Pool, shares: dict[str, Share]) -> tuple[Working, ...]:
+def _workings(pool: Selection, shares: dict[str, Share]) -> tuple[Working, ...]:
     return tuple(shares[part].working(pool, label) for part, label in LABELS.items() if part in shares)
 
 
-def _on_sources(pool: Pool, run: Run, typed: dict[str, Share], *, is_timed: bool) -> Iterator[str]:
+def _on_sources(pool: Selection, run: Run, typed: dict[str, Share], *, is_timed: bool) -> Iterator[str]:
     if not is_timed:
         yield f"The I/O share is the profiler's own estimate in {run.title}, and may include metadata."
     if used := [part for part in SCORED if part in typed]:
@@ -112,7 +111,7 @@ def _on_sources(pool: Pool, run: Run, typed: dict[str, Share], *, is_timed: bool
         yield "The typed runtime is not used: a log's times are divided by that log's own runtime."
 
 
-def _unscored(pool: Pool, typed: dict[str, Share]) -> Scored:
+def _unscored(pool: Selection, typed: dict[str, Share]) -> Scored:
     has_times = any(pool.entry(f"{part}_time") for part in SCORED)
     has_log = bool(own_runs(pool, "incomplete_layers"))
     if "read" in typed or "write" in typed:

@@ -4,15 +4,16 @@ from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.rubrics.ranges import COARSE
-from perfclinic.selection.io_runs import io_run, own_runs
+from perfclinic.selection.io_runs import own_runs
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 FAULTS = ("incomplete_layers", "negative_byte_counts")
 
 
-def judged_log(pool: Pool) -> Run | None:
+def judged_log(pool: Selection) -> Run | None:
     """The rubric's run. Where that is no log, or there is no score, the best log that there is."""
-    logs, (scored, _) = own_runs(pool, "incomplete_layers"), io_run(pool)
+    logs, scored = own_runs(pool, "incomplete_layers"), pool.io
     if scored in logs:
         return scored
     return min(logs, key=lambda log: not is_complete(pool, log), default=None)

@@ -1,13 +1,12 @@
 """A series with its efficiencies: what both scaling rubrics and their checks work on."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from perfclinic.model.facts import Fact
 from perfclinic.model.result import FailedRun, Point, Series
 from perfclinic.model.verdicts import reaches
-from perfclinic.selection.configurations import Configuration
-from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import Group, cores_of, grouped
+from perfclinic.selection.pool import Pool, grouped
+from perfclinic.selection.series import Configuration, Group
 
 
 @dataclass(frozen=True)
@@ -28,6 +27,7 @@ class Curve:
     group: Group
     unit: str
     steps: tuple[Step, ...]
+    kind: str = "strong"  # Or "weak", or "sized" where the problem sizes are given.
 
     @property
     def counted(self) -> list[Step]:
@@ -84,11 +84,16 @@ def as_series(pool: Pool, curve: Curve, scored: bool) -> Series:
     )
     group = curve.group
     failed = tuple(
-        FailedRun(cores_of(run) if curve.unit == "core" else run.nodes or 0, run.size, run.failure)
+        FailedRun(run.workers if curve.unit == "core" else run.nodes or 0, run.size, run.failure)
         for run in group.runs
         if run.failure
     )
     traits = grouped(dict.fromkeys(trait for run in group.runs for trait in run.traits), lambda t: t.name)
     stated = {name: tuple(trait.value for trait in each) for name, each in traits.items()}
+    stated |= {"arguments": group.arguments} if group.arguments else {}
     reach = curve.reach(high), curve.reach(low)
-    return Series(group.id, group.name, curve.unit, points, *reach, scored, failed, stated)
+    return Series(group.id, group.name, curve.unit, points, *reach, scored, failed, stated, curve.kind)
+
+
+def as_aside(pool: Pool, curve: Curve) -> Series:
+    return replace(as_series(pool, curve, scored=False), is_aside=True)

@@ -9,9 +9,10 @@ from perfclinic.model.result import Check
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.scaling.curves import Curve
-from perfclinic.selection.configurations import Configuration
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.series import cores_of
+from perfclinic.selection.series import Configuration
+
+ASK_NODES = "Give each timing's node count, or put it in the file's name, as in nodes-2_np256.txt."
 
 
 def baseline(pool: Pool, rubric: str, at: Configuration | None) -> Iterator[Check]:
@@ -38,7 +39,7 @@ def filling(pool: Pool, rubric: str, curves: Sequence[Curve], node: Fact | None)
 
 def oversubscribed(pool: Pool, rubric: str, curves: Sequence[Curve], node: Fact | None) -> Iterator[Check]:
     runs = [step.at.runs[0] for curve in curves for step in curve.steps]
-    per_node = sorted({cores_of(run) / (run.nodes or 1) for run in runs})
+    per_node = sorted({run.workers / (run.nodes or 1) for run in runs})
     if node and (over := [number(cores) for cores in per_node if cores > node.value]):
         message = f"Runs with {listed(over)} workers on a node exceed its {figure(node)} physical cores."
         advice = "Use one worker per physical core. If these runs spanned nodes, add a column of node counts."
@@ -46,7 +47,7 @@ def oversubscribed(pool: Pool, rubric: str, curves: Sequence[Curve], node: Fact 
 
 
 def unplaced(pool: Pool, rubric: str, runs: Sequence[Run], advice: str) -> Iterator[Check]:
-    if counts := sorted(set(map(cores_of, runs))):
+    if counts := sorted({run.workers for run in runs}):
         message = (
             f"Runs on {listed(counts)} cores exceed one node and give no node count, so they are left out."
         )
@@ -80,7 +81,7 @@ def unsettled(
 
 
 def assumed_kind(pool: Pool, curve: Curve, advice: str) -> Check:
-    message = f"{curve.group.name} gives no problem sizes, so constant work per node was assumed."
+    message = f"{curve.group.name} gives no problem sizes, and nothing says whether its problem grows."
     return raise_check(pool, "scaling-kind", "inter_node", message, advice, seen=curve.group.id)
 
 

@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Sequence
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.model.formatting import counted, figure, judged_percent, listed, number, percent, ratio
+from perfclinic.model.formatting import counted, judged_percent, listed, number, percent, ratio
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.scaling.curves import Curve, Step, efficiencies
-from perfclinic.selection.configurations import Configuration
 from perfclinic.selection.pool import Pool
 
 # What a check found in one series: the words for it, and the facts behind them.
 Found = Iterator[tuple[str, Sequence[Fact]]]
-APART = 1.5  # Builds and layouts of one problem rarely differ by more on the same count.
 
 
 def failed(rubric: str, runs: Sequence[Run]) -> Iterator[Check]:
@@ -24,29 +22,6 @@ def failed(rubric: str, runs: Sequence[Run]) -> Iterator[Check]:
         yield raise_check(
             None, "failed-runs", rubric, message, advice, seen=sorted(run.id for run in left_out)
         )
-
-
-def baselines_apart(
-    pool: Pool, rubric: str, curves: Sequence[Curve], baseline: Configuration | None
-) -> Iterator[Check]:
-    """All series share T, which is wrong where raw timings are of different problems."""
-    if not baseline:
-        return
-    firsts = [(curve.group, curve.steps[0].at) for curve in curves]
-    apart = [
-        (group, at.time)
-        for group, at in firsts
-        if (group.is_raw or baseline.runs[0].format != "table")
-        and at.p == baseline.p
-        and at.time.value > APART * baseline.time.value
-    ]
-    if apart:
-        others = listed([f"{figure(time)} ({group.name})" for group, time in apart])
-        used = f"{figure(baseline.time)} on {baseline.label} ({baseline.runs[0].source.name})"
-        message = f"Every series is measured against {used}, but the same count also took {others}."
-        advice = "If these are different problems, leave one out or give each run's problem size."
-        facts = [baseline.time, *(time for _, time in apart)]
-        yield raise_check(pool, "sources-disagree", rubric, message, advice, facts, about="baseline")
 
 
 def of_curves(pool: Pool, rubric: str, curves: Sequence[Curve]) -> Iterator[Check]:

@@ -49,8 +49,9 @@ def intermittent(time: Estimate, verdict: Verdict, tolerance: float) -> str:
     if _way(mean, tolerance) == apparent:
         return ""
     side = mean > math.expm1(time.shift)  # The one that they weigh on.
-    # One slow run that adds little is an accident, unless the claim is that nothing changed.
-    if verdict != "no_change" and time.strays[side] < 2 and time.excess[side] < _ACCIDENT:
+    # One slow run more than the other side's is an accident if they add little, but it rules out "no change".
+    more = time.strays[side] - time.strays[not side]
+    if verdict != "no_change" and more < 2 and time.excess[side] < _ACCIDENT:
         return ""
     return (
         f"Some runs were unusually slow ({time.strays[0]} before, {time.strays[1]} after), and with them the "

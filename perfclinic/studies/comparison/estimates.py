@@ -18,6 +18,7 @@ FEWEST_RUNS = 3
 _FEWEST_RANKED_PAIRS = 6
 _NEGLIGIBLE = 0.005  # Tasks without an interval that hold less of the total only widen the total's.
 _STRAY_DEVIATIONS, _LEAST_STRAY = 4, math.log(1.15)
+_RUNS_WITH_STRAYS = range(8, 20)
 _WIDEST = 50.0  # A logarithm that keeps an interval finite.
 
 Quantity = Callable[[Run], Figure | None]
@@ -76,7 +77,7 @@ def estimate(before: Sequence[Run], after: Sequence[Run], of: Quantity, alpha: f
     interval: Callable[[float], Shift]
     inputs = []
     if len(shared) < 2:
-        interval = partial(shifts.unpaired, first.logs, second.logs)
+        interval = partial(shifts.unpaired, *_typical(first.logs, second.logs))
         rough = float(np.median(second.logs) - np.median(first.logs))
     else:
         inputs = [(median(earlier), median(later)) for earlier, later in groups]
@@ -97,6 +98,22 @@ def estimate(before: Sequence[Run], after: Sequence[Run], of: Quantity, alpha: f
     error = 0.93 * float(high - low) / math.sqrt(len(first.logs))
     strays = _strays(groups or [(first.logs.tolist(), second.logs.tolist())], shift)
     return Estimate(typical, shift, count, interval, rounding, len(shared), counted, error, *strays, inputs)
+
+
+def _typical(before: Values, after: Values) -> tuple[Values, Values]:
+    """Among ten runs, two strays can hide any change from a rank test. They still count in the mean.
+
+    They are picked from both sides pooled, blind to the side, so that the test keeps its level.
+    """
+    if min(len(before), len(after)) not in _RUNS_WITH_STRAYS:
+        return before, after
+    pooled = np.sort(np.concatenate([before, after]))
+    middle = np.median(pooled)
+    far = middle + max(_STRAY_DEVIATIONS * np.median(np.abs(pooled - middle)), _LEAST_STRAY)
+    limit = max(far, pooled[-1 - len(pooled) // 5])
+    first, second = before[before <= limit], after[after <= limit]
+    most_stay = len(first) >= 0.7 * len(before) and len(second) >= 0.7 * len(after)
+    return (first, second) if most_stay else (before, after)
 
 
 def _strays(

@@ -42,9 +42,8 @@ def paired_points(old: Series, new: Series) -> list[tuple[Point, Point]]:
 
 
 def same_scaling(old: Rubric, new: Rubric) -> bool:
-    # A stored result tells the kind only by its first remark: "Weak scaling: ...".
-    kinds = {"".join(rubric.remarks[:1]).partition(":")[0] for rubric in (old, new)}
-    return old.name != "inter_node" or len(kinds) == 1
+    kinds = {series.kind for rubric in (old, new) if (series := compared_series(rubric))}
+    return len(kinds) < 2
 
 
 def _change(before: Result, after: Result, name: str) -> ScoreChange:

@@ -298,4 +298,4 @@ def test_a_comparisons_options_merge_between_tabs(owner):
     first, second = (opened(owner, study.get_absolute_url(), "tolerance") for _ in range(2))
     first.send(tolerance="5")
     second.send(changed=[])
-    assert fresh(study).options == {"changed": [], "tolerance": 0.05}
+    assert fresh(study).options == {"changed": [], "results": [], "tolerance": 0.05}

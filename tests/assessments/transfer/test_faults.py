@@ -101,7 +101,7 @@ def test_a_faulty_export(assessment, assessor, refused):
         (with_record(reports=[report | {"files": {}}]), "only some of the files"),
         (files | {PDF: files[PDF] + b" "}, "assessment-v1.pdf has changed"),
         ({name: files[name] for name in files if name != PDF}, "assessment-v1.pdf is missing"),
-        (with_result(schema=2), "has schema 2"),
+        (with_result(schema=3), "has schema 3"),
         (
             with_result(result=frozen["result"] | {"description": {"machine": {"cores_per_node": "x"}}}),
             "can show",

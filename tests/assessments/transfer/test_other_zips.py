@@ -95,7 +95,7 @@ def test_what_was_edited_counts_and_is_pointed_out(assessment, assessor, colleag
     evidence.add_files(assessment, assessor, [ContentFile(content, name) for name, content in given.items()])
     files = unzipped(exported(assessment))
     files["assessment.toml"] = files["assessment.toml"].replace(b'"128"', b'"8"')
-    files["times.csv"] += b"8,15\n"  # E = 100 / (8 × 15) = 0.83
+    files["times.csv"] = TIMES.replace(b"8,38", b"8,15")  # E = 100 / (8 × 15) = 0.83
     files["more.txt"] = files.pop("log.txt") + b"2"
     files[unicodedata.normalize("NFD", "größe.txt")] = files.pop("größe.txt")  # As macOS spells it.
     copy, _, warnings = imported(files, colleague)

@@ -37,7 +37,7 @@ def test_a_gain_keeps_the_figures_that_were_not_overruled():
 
 def test_an_answer_for_no_kernel_does_not_borrow_a_kernels_evidence(monkeypatch):
     share = Fact("gpu_kernel_weight", 1.0, Source("entry", "share"), scope="fill")
-    monkeypatch.setattr("perfclinic.diagnosis.diagnosing.leading_kernels", lambda pool: [share])
+    monkeypatch.setattr("perfclinic.diagnosis.diagnosing.leading_kernels", lambda *_: [share])
     diagnosis = diagnosed("gpu/G6", '"no"', **{"gpu_running_share": "90 %", "gpu_waves@fill": "0.25"}, **IDLE)
     evidence = {
         found.subject: [each.figure.number for each in found.evidence] for found in diagnosis.findings

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-import perfclinic
 from perfclinic.measuring import host
+from tests.folders import as_if_idle
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
 ONCE = "--repeats 1 --skip peak,flops,io,gpu"
@@ -21,7 +21,7 @@ def test_healthy_and_serial_programs_are_measured_and_scored(measure, open_mpi, 
         assert measure(rf"{ONCE} --cores 1,2 --time-pattern in\s(.*)", *launcher, "./app", "1e7", serial) == 0
         folder = Path("out").rename(f"serial-{serial}")
         assert "2 workers" in (folder / ".output" / "cores-2.log").read_text()
-        rubric = perfclinic.assess(folder).rubrics["intra_node"]
+        rubric = as_if_idle(folder).rubrics["intra_node"]
         assert [point.count for point in rubric.series[0].points] == [1, 2]
         assert rubric.score is not None
 

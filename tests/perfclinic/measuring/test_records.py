@@ -7,12 +7,12 @@ TIMINGS = SAMPLES / "perfclinic-measure" / "measure.jsonl"
 COPIES = SAMPLES / "perfclinic-copies" / "copies.jsonl"
 
 
-def test_timings_are_scored_with_their_failures_load_and_obstacles():
+def test_timings_are_scored_with_their_failures_and_obstacles():
     machine = node(2) + 'memory_per_node = "100 GB"'
     result = assess_files({"assessment.toml": machine, "measure.jsonl": TIMINGS})
     assert result.rubrics["intra_node"].series[0].points[1].efficiency == pytest.approx(100 / (2 * 62.5))
     assert "killed by signal 9" in raised(result, "failed-runs")[0].message
-    assert "up to 0.5 cores busy during 1 of 2 runs" in raised(result, "not-exclusive")[0].message
+    assert not raised(result, "not-exclusive")
     assert "Peak memory is 3 GB" in raised(result, "memory-footprint")[0].message  # Two ranks of 1.5 GB.
     assert "ncu is not installed" in result.rubrics["gpu"].remarks[0]
     assert not result.rubrics["intra_node"].remarks

@@ -15,7 +15,7 @@ import perfclinic
 from perfclinic.measuring import host
 from perfclinic.measuring.measurement import fitting_counts
 from perfclinic.measuring.sweep import gaps
-from tests.folders import raised
+from tests.folders import as_if_idle, raised
 
 pytestmark = pytest.mark.usefixtures("stand_in")
 ONCE = "--cores 1 --repeats 1"
@@ -149,7 +149,7 @@ def test_a_pattern_that_finds_no_time_fails_the_run(measure, printed, failure):
 
 def test_the_last_printed_time_is_scored(measure, two_cores):
     measure("--cores 1,2 --repeats 1 --time-pattern t=(.*)", "sh", "-c", "echo t=9; echo t=$((5-{cores}))ms")
-    (series,) = perfclinic.assess("out").rubrics["intra_node"].series
+    (series,) = as_if_idle("out").rubrics["intra_node"].series
     assert [point.efficiency for point in series.points] == pytest.approx([1, 4 / (2 * 3)])
 
 
@@ -201,5 +201,5 @@ def test_copies_run_on_separate_cores_and_form_no_series(measure, two_cores, cap
     assert "With 2 copies, each takes" in capsys.readouterr().out
     logs = sorted(Path("out/.output/copies-2").iterdir())
     assert [log.read_text() for log in logs] == [f"{{{cpu}}}\n" for cpu in two_cores]
-    rubric = perfclinic.assess("out").rubrics["intra_node"]
+    rubric = as_if_idle("out").rubrics["intra_node"]
     assert (rubric.verdict, len(rubric.workings)) == ("not_assessed", 2)

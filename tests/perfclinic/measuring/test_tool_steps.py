@@ -4,10 +4,10 @@ from pathlib import Path
 
 import pytest
 
-import perfclinic
 from perfclinic.measuring import host
 from perfclinic.measuring.tools import ObstacleError, flop_events
 from tests.cases import SAMPLES
+from tests.folders import as_if_idle
 
 ONCE = "--cores 1 --repeats 1"
 
@@ -19,7 +19,7 @@ def writes(option, sample):
 
 
 def rubric(name):
-    result = perfclinic.assess("out")
+    result = as_if_idle("out")
     assert [file.error for file in result.files if file.error] == []
     return result.rubrics[name]
 
@@ -83,7 +83,7 @@ def test_ncu_gets_the_unprofiled_runtime_of_its_own_core_count(measure, stand_in
     stand_in("nvidia-smi", "echo GPU 0")
     stand_in("ncu", writes("--log-file", "ncu/mixed.raw.csv"))
     measure("--cores 1,2 --repeats 1", "true")
-    result = perfclinic.assess("out")
+    result = as_if_idle("out")
     assert result.rubrics["gpu"].score == pytest.approx(0.07, abs=0.01)
     (runtime,) = (fact for fact in result.facts.values() if fact.metric == "gpu_runtime")
     assert runtime.value == result.rubrics["intra_node"].series[0].points[0].time

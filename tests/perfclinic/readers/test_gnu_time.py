@@ -71,9 +71,9 @@ def test_counts_come_from_the_lines_before_only_when_unambiguous(text, cores):
     assert [run.cores for run in read(text).runs] == cores
 
 
-def test_a_count_cites_its_line_and_a_build_is_another_family():
+def test_a_count_cites_its_line_and_each_timing_has_its_command():
     reading = read(log("+ make -j 8", "+ mpirun -np 4 ./bin/app in.dat"))
-    assert [(run.family, run.cores) for run in reading.runs] == [("make", None), ("app", 4)]
+    assert [(run.command.split()[0], run.cores) for run in reading.runs] == [("make", None), ("mpirun", 4)]
     assert [fact.source.line for fact in reading.facts if fact.metric == "cores"] == [5]
 
 

@@ -13,11 +13,8 @@ def export(*results):
     return json.dumps({"results": results}, indent=2)
 
 
-def families(text):
-    found = {}
-    for run in read(text).runs:
-        found.setdefault(run.family, []).append(run.cores)
-    return list(found.values())
+def workloads(text):
+    return [each.members[0].holds for each in assess_files({"scan": text}).selected.workloads]
 
 
 def test_a_scan_is_scored_on_the_timings_that_succeeded():
@@ -34,14 +31,19 @@ def test_each_timing_cites_its_own_line():
     assert [text.splitlines()[line - 1].strip(" ,") for line in lines] == ["1.25", "2.5", "3.75"]
 
 
-def test_other_parameters_and_commands_are_other_families():
+def test_other_parameters_and_commands_are_other_workloads():
     scan = [result(f"./{app} {size} {n}", size=size, np=n) for app in "ab" for size in (2, 4) for n in (2, 4)]
-    assert families(export(*scan)) == [[2, 4]] * 4
+    assert workloads(export(*scan)) == ["2 timings on 2 to 4 cores"] * 4
 
 
 def test_a_parameter_is_a_count_only_by_its_name_or_its_place():
-    assert families(export(*(result(f"./app {n}", n=n) for n in (1, 2)))) == [[None], [None]]
-    assert families(export(*(result(f"mpirun -np {n} ./app 1", n=n) for n in (1, 2)))) == [[1, 2]]
+    assert [run.cores for run in read(export(*(result(f"./app {n}", n=n) for n in (1, 2)))).runs] == [
+        None,
+        None,
+    ]
+    assert workloads(export(*(result(f"mpirun -np {n} ./app 1", n=n) for n in (1, 2)))) == [
+        "2 timings on 1 to 2 cores"
+    ]
 
 
 def test_schema_2():

@@ -36,7 +36,7 @@ def test_unrelated_and_failed_jobs_stay_out_of_the_series():
         "1|app-1|COMPLETED||1|00:01:40\n2|app-2|COMPLETED||2|00:00:50\n3|plot|COMPLETED||2|09:00:00\n"
         "4|app-2|CANCELLED by 1000||2|09:00:00\n5|app-2|COMPLETED||2|09:00:00\n5.0|app|FAILED|2|2|09:00:00\n"
     )
-    assert [run.family for run in read(text).runs if not run.failure] == ["app", "app", "plot"]
+    assert [run.traits[0].value for run in read(text).runs if not run.failure] == ["app-1", "app-2", "plot"]
     assert assess_files({"assessment.toml": node(2), "jobs": text}).rubrics["intra_node"].score == 1
 
 
@@ -111,9 +111,9 @@ def test_a_run_says_what_the_listing_states_of_it():
         "7|wave|8|short|iris|COMPLETED||8|00:10:00|n3\n"
         "7.0|hostname||iris|COMPLETED|1|1|00:00:01|n3\n7.1|wave.x||iris|COMPLETED|8|8|00:09:58|n3\n"
     ).runs
+    assert run.command == "wave.x"
     assert {trait.name: trait.value for trait in run.traits} == {
         "job name": "wave|8",
-        "step name": "wave.x",
         "partition": "short",
         "cluster": "iris",
         "hosts": "n3",

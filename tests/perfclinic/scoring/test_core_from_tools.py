@@ -6,6 +6,8 @@ from perfclinic.files.method_file import load_method
 from perfclinic.model.decisions import Decision
 from perfclinic.rubrics.core import score as core
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
+from perfclinic.selection.workloads import Found
 from tests.folders import assess_files, raised, read
 
 SAMPLES = Path(__file__).parents[2] / "samples"
@@ -21,7 +23,7 @@ def rubric(*texts, **chosen):
     readings = [read(text, f"file{position}") for position, text in enumerate(texts)]
     facts, runs = [f for r in readings for f in r.facts], [run for r in readings for run in r.runs]
     decisions = {f"core.{key}": Decision("choice", f"core.{key}", value) for key, value in chosen.items()}
-    return core.score(Pool(load_method("standard"), {}, facts, runs, decisions)).rubric
+    return core.score(Selection(Found(Pool(load_method("standard"), {}, facts, runs, decisions)), {})).rubric
 
 
 def test_the_mean_per_core_is_divided_by_the_scalar_peak():

@@ -14,10 +14,12 @@ def sized(*rows):
 TIMES = table("nodes,time", (1, 100), (2, 100), (4, 200))
 
 
-def test_weak_scaling_is_assumed_and_said():
+def test_one_verdict_as_weak_and_as_strong_scaling_needs_no_question():
     result = assess(runs=TIMES)
+    rubric = result.rubrics["inter_node"]
     assert efficiencies(result) == [1, 1, 0.5]
-    assert result.rubrics["inter_node"].score == 0.5
+    assert (rubric.verdict, rubric.score_text) == ("serious_flaw", "0.250 to 0.500")
+    assert rubric.score is rubric.question is None
     assert raised(result, "scaling-kind")
 
 
@@ -27,11 +29,14 @@ def test_stated_scaling_needs_no_check():
     assert not raised(result, "scaling-kind")
 
 
-@pytest.mark.parametrize(("time", "verdict"), [(80, "good"), (79, "not_assessed")])
-def test_times_that_fall_too_fast_for_weak_scaling_are_not_scored(time, verdict):
-    result = assess(runs=table("nodes,time", (1, 100), (2, time)))
-    assert result.rubrics["inter_node"].verdict == verdict
-    assert raised(result, "scaling-kind")
+def test_weak_or_strong_is_asked_where_it_decides_the_verdict():
+    runs = table("nodes,time", (1, 100), (2, 101), (4, 104))
+    rubric = assess(runs=runs).rubrics["inter_node"]
+    assert (rubric.verdict, rubric.score) == ("not_assessed", None)
+    assert [(each.id, each.score) for each in rubric.question.answers] == [("weak", 1), ("strong", 0.25)]
+    assert assess(runs=runs, decisions='choose.inter_node.scaling = "weak"').rubrics["inter_node"].score == 1
+    assert assess(weak_scaling=runs).rubrics["inter_node"].score == 1
+    assert assess(strong_scaling=runs).rubrics["inter_node"].score == 0.25
 
 
 def test_weak_scaling_with_a_size_that_never_grows_is_a_question():
@@ -81,12 +86,21 @@ def test_a_half_empty_node_never_becomes_the_baseline():
 
 def test_a_short_series_does_not_outrank_a_long_one():
     short, long = table("nodes,time", (1, 100), (2, 100)), table("nodes,time", (1, 100), (2, 100), (64, 900))
-    assert assess(short=short, long=long).rubrics["inter_node"].score == 2 / 64
+    assert (
+        assess('[inter_node]\nscaling = "weak"', short=short, long=long).rubrics["inter_node"].score == 2 / 64
+    )
 
 
 def test_a_sweep_that_goes_on_in_a_second_file_keeps_its_baseline():
     files = {"first": table("nodes,time", (1, 80), (2, 40)), "second": table("nodes,time", (4, 80), (8, 40))}
-    assert efficiencies(assess('[inter_node]\nscaling = "strong"', **files)) == [1, 1, 0.25, 0.25]
+    strong = '[inter_node]\nscaling = "strong"'
+    question = assess(strong, **files).rubrics["inter_node"].question
+    assert [(each.id, each.verdict) for each in question.answers] == [
+        ("apart", "good"),
+        ("together", "serious_flaw"),
+    ]
+    joined = assess(strong, **files, decisions='choose.inter_node.joined = "together"')
+    assert efficiencies(joined) == [1, 1, 0.25, 0.25]
 
 
 def test_sizes_that_shrink_may_be_per_node():

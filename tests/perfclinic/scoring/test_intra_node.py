@@ -16,7 +16,7 @@ def test_an_efficiency_exactly_on_a_threshold_holds_it():
 
 def test_the_share_is_of_the_node_and_at_most_one():
     ideal = cores((1, 80), (4, 20), (8, 10))
-    assert intra(node(32), runs=ideal).score == 0.25
+    assert intra(node(32), runs=ideal + "16,10\n").score == 0.25
     assert intra(node(4), runs=ideal).score == 1
 
 
@@ -46,8 +46,8 @@ def test_the_workbook_judges_good_by_c80_and_the_rest_by_c60(time_on_8, time_on_
     assert rubric.score == (0.8 if verdict == "good" else 0.1)
 
 
-def test_all_series_share_the_fastest_baseline_and_the_best_is_scored():
-    rubric = intra(node(4), slow=cores((1, 200), (4, 50)), fast=cores((1, 100), (4, 40)))
+def test_series_of_one_workload_share_the_fastest_baseline_and_the_best_is_scored():
+    rubric = intra(node(4), slow=cores((1, 108), (4, 50)), fast=cores((1, 100), (4, 40)))
     assert [(s.name, s.scored, s.points[-1].efficiency) for s in rubric.series] == [
         ("fast.csv", True, 0.625),
         ("slow.csv", False, 0.5),
@@ -55,10 +55,10 @@ def test_all_series_share_the_fastest_baseline_and_the_best_is_scored():
 
 
 def test_the_assessor_may_choose_another_series():
-    files = {"slow": cores((1, 200), (4, 50)), "fast": cores((1, 100), (4, 40))}
+    files = {"slow": cores((1, 108), (4, 50)), "fast": cores((1, 100), (4, 40))}
     (choice,) = intra(node(4), **files).choices
     chosen = f'[[decision]]\nkind = "choice"\nsubject = "{choice.key}"\nvalue = "{choice.options[1].id}"'
-    assert intra(node(4), **files, decisions=chosen).score == 0
+    assert intra(node(4), **files, decisions=chosen).score == 0.25
 
 
 def test_two_layouts_of_one_count_are_series_not_repeats():
@@ -106,13 +106,15 @@ def test_p60_agrees_with_whole_number_arithmetic(times):
     p60 = max(count for count, time in times.items() if 10 * total >= 6 * count * time)
     rubric = intra(node(128), runs=cores(*times.items()))
     assert rubric.p80 <= rubric.p60 == p60
-    assert rubric.score == p60 / 128
+    is_open = p60 == max(times) and p60 < 103  # No drop was seen, and 103 of 128 cores would be good.
+    assert rubric.score == (None if is_open else p60 / 128)
 
 
 def test_files_of_different_sizes_do_not_share_a_baseline():
     small = table("cores,size,time", (1, 10, 10), (4, 10, 8))
     big = table("cores,size,time", (1, 1000, 1000), (4, 1000, 260))
-    assert intra(node(4), small=small, big=big).score == 1
+    answers = intra(node(4), small=small, big=big).question.answers
+    assert [(each.id, each.score) for each in answers] == [("big.csv", 1), ("small.csv", 0.25)]
 
 
 def test_the_serial_time_is_that_of_the_size_in_use():

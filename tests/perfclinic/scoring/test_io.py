@@ -6,6 +6,8 @@ from perfclinic.files.method_file import load_method
 from perfclinic.model.facts import Fact, Run, Source
 from perfclinic.rubrics.io import score as io
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
+from perfclinic.selection.workloads import Found
 from tests.darshan_logs import SOLVER, as_text, record
 from tests.folders import assess_files, raised
 
@@ -142,7 +144,7 @@ def test_a_sampled_share_is_used_only_without_a_log():
     def score(*figures):
         facts = [Fact(metric, value, source, run, id=run + metric) for run, metric, value in figures]
         runs = [Run(run, "profile", source) for run in {fact.run for fact in facts}]
-        return io.score(Pool(load_method(), {}, facts, runs, {})).rubric.score
+        return io.score(Selection(Found(Pool(load_method(), {}, facts, runs, {})), {})).rubric.score
 
     sampled = [("aps", "io_fraction", 0.5), ("aps", "elapsed", 900)]
     timed = [

@@ -54,12 +54,15 @@ MIXED = {
 
 
 @pytest.mark.parametrize("files", MIXED.values(), ids=MIXED)
-def test_steadily_different_repeats_become_a_choice(files):
-    result = assessed(files)
-    (choice,) = result.rubrics["intra_node"].choices
-    assert times(result) == [LARGE]
-    assert times(assessed(files, Decision("choice", choice.key, choice.options[1].id))) == [SMALL]
-    assert times(assessed(files, Decision("choice", choice.key, "all"))) == [{1: 450, 2: 242.5, 4: 136}]
+def test_steadily_different_repeats_become_a_question(files):
+    question = assessed(files).rubrics["intra_node"].question
+    large, small = (answer.id for answer in question.answers)
+    assert [answer.verdict for answer in question.answers] == ["good", "serious_flaw"]
+    assert times(assessed(files, Decision("choice", question.key, large))) == [LARGE]
+    assert times(assessed(files, Decision("choice", question.key, small))) == [SMALL]
+    assert times(assessed(files, Decision("choice", f"workload.{small}", large))) == [
+        {1: 450, 2: 242.5, 4: 136}
+    ]
 
 
 def test_noise_and_one_outlier_leave_repeats_together():
@@ -80,12 +83,8 @@ def test_noise_and_one_outlier_leave_repeats_together():
 def test_a_stranger_is_no_baseline(stranger):
     result = assessed(sweep("scaling/threads-{}.txt", LARGE, "./app") | stranger)
     assert times(result) == [LARGE]
-    assert result.rubrics["intra_node"].choices[0].key == "intra_node.program"
-
-
-def test_baselines_far_apart_raise_a_check():
-    result = assessed(sweep("small/threads-{}.txt", SMALL) | sweep("large/threads-{}.txt", LARGE))
-    assert "800 s" in raised(result, "sources-disagree")[0].message
+    assert result.rubrics["intra_node"].score == 1
+    assert [each.use for each in result.selected.workloads] == ["benchmark", "left_out"]
 
 
 @pytest.mark.parametrize(
@@ -115,13 +114,15 @@ def test_hybrid_runs_count_all_their_cores(before):
     assert read(before + timing(3)).runs[0].cores == 32
 
 
-def test_more_cpu_time_than_the_cores_allow_is_warned_of():
-    assert "about 8 busy" in warnings(assessed({"np2.log": timing(100, busy=8)}))
+def test_more_cpu_time_than_the_cores_allow_is_left_out():
+    result = assessed({"np1.log": timing(400), "np2.log": timing(100, busy=8)})
+    assert "about 8 busy" in warnings(result)
+    assert times(result) == []
     assert not warnings(assessed({"np2.log": timing(100, busy=2.1)}))
 
 
 def test_ranks_beyond_the_node_ask_for_node_counts():
-    result = assessed(sweep("np{}.log", {4: 100, 8: 102, 16: 105}))
+    result = assessed(sweep("np{}.log", {4: 100, 8: 102}))
     for name in ("intra_node", "inter_node"):
         assert result.rubrics[name].score is None
         assert "node count" in result.rubrics[name].next_step
@@ -163,9 +164,3 @@ def test_a_scan_of_an_unnamed_count_asks_and_takes_the_answer():
 
 def test_identical_files_with_different_counts_say_so():
     assert "different counts" in warnings(assessed(sweep("threads-{}.txt", {1: 80, 2: 50, 4: 50})))
-
-
-def test_a_folder_named_strong_is_not_assumed_weak():
-    result = assessed(sweep("strong/nodes-{}.txt", {1: 100, 2: 90}))
-    assert result.rubrics["inter_node"].score is None
-    assert "strong/nodes-1.txt" in raised(result, "scaling-kind")[0].message

@@ -64,7 +64,7 @@ def test_unrelated_jobs_in_a_listing_are_not_mixed():
     )
     result = assess_files({"jobs": LISTING + rows})
     assert times(result) == [[(1, 80), (4, 25)]]
-    assert len(result.rubrics["intra_node"].choices[0].options) == 3
+    assert len(result.rubrics["intra_node"].choices[0].options) == 2
 
 
 def test_failed_jobs_are_listed_not_scored():

@@ -1,0 +1,82 @@
+"""The selection as people read it: the workloads, what belongs to each, and what was left out."""
+
+from collections.abc import Iterator
+from functools import partial
+
+from perfclinic.model.facts import Trait
+from perfclinic.model.formatting import counted, listed
+from perfclinic.model.result import LeftOut, Member, Selected, WorkloadSummary
+from perfclinic.selection.pool import grouped
+from perfclinic.selection.run_sets import RunSet
+from perfclinic.selection.selection import BENCHMARK, Selection
+from perfclinic.selection.workloads import Workload
+
+MOST_SHOWN = 50
+HOLDS = {"scaling": "timing", "counters": "counter run", "profile": "profile"}
+
+
+def overview(selection: Selection, *, undecided: bool) -> Selected:
+    ranked = sorted(
+        selection.workloads, key=lambda w: (w is not selection.benchmark, w in selection.why_left_out)
+    )
+    shown = tuple(_summary(selection, each, undecided=undecided) for each in ranked[:MOST_SHOWN])
+    left_out = list(_left_out(selection))
+    if more := len(left_out[MOST_SHOWN:]):
+        left_out[MOST_SHOWN:] = [LeftOut(counted(more, "more entry"), "They are not listed.")]
+    choice = next((each for each in selection.choices if each.key == BENCHMARK), None)
+    return Selected(shown, len(ranked) - len(shown), tuple(left_out), choice)
+
+
+def _summary(selection: Selection, workload: Workload, *, undecided: bool) -> WorkloadSummary:
+    parts = tuple(Trait(part, name, value) for (part, name), value in workload.identity.items())
+    members = tuple(_member(selection, workload, each) for each in workload.sets[:MOST_SHOWN])
+    why_not = selection.why_left_out.get(workload)
+    summary = partial(WorkloadSummary, workload.key, workload.title, parts=parts, members=members)
+    if undecided and workload in selection.candidates and (why_not or workload is selection.benchmark):
+        return summary("candidate", "It may be the benchmark.")
+    if workload is selection.benchmark:
+        return summary("benchmark", selection.choices[0].why if selection.choices else "")
+    return (
+        summary("left_out", why_not)
+        if why_not
+        else summary("used", "Nothing in it conflicts with the benchmark.")
+    )
+
+
+def _member(selection: Selection, workload: Workload, each: RunSet) -> Member:
+    holds = counted(len(each.runs), HOLDS[each.runs[0].purpose])
+    for unit, counts in (
+        ("node", {s.nodes for s in each.times} - {1}),
+        ("core", {s.workers for s in each.times} - {0}),
+    ):
+        if counts:
+            least = min(s.nodes for s in each.times) if unit == "node" else min(counts)
+            holds += f" on {f'{least} to ' if least < max(counts) else ''}{counted(max(counts), unit)}"
+            break
+    title = f"{each.place.title}: {each.apart}" if each.apart else each.place.title
+    files = tuple(dict.fromkeys(run.source.name for run in each.runs))
+    is_moved = each.key in selection.found.links
+    return Member(each.key, title, holds, files[:200], workload.reasons.get(each, ""), is_moved)
+
+
+def _left_out(selection: Selection) -> Iterator[LeftOut]:
+    """Single runs. Whole workloads have their reasons with them."""
+    found, lent = selection.found, {run.id for run in selection.cores.problem.serial_runs}
+    reasons = [(found.pool.runs[run_id], f"Spoiled: {why}.") for run_id, why in found.spoiled.items()]
+    reasons += [
+        (run, f"Failed: {run.failure}.")
+        for run in selection.runs.values()
+        if run.failure and run.purpose != "calibration"
+    ]
+    reasons += [
+        (run, "It has more ranks than a node has cores, and no node count.")
+        for run in selection.cores.unplaced
+    ]
+    reasons += [
+        (run, "It is a serial run, with no series that it is known to go with.")
+        for run in found.serial
+        if run.id not in lent
+    ]
+    for (name, why), pairs in grouped(reasons, lambda pair: (pair[0].source.name, pair[1])).items():
+        lines = sorted({run.source.line for run, _ in pairs if run.source.line})
+        yield LeftOut(f"{name}, {'lines' if lines[1:] else 'line'} {listed(lines)}" if lines else name, why)

@@ -1,0 +1,230 @@
+"""Sorts runs into sets that are surely of one workload: by file or folder, then by what they state."""
+
+import os
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import PurePosixPath
+from statistics import median
+
+from perfclinic.model.facts import Run, short_id
+from perfclinic.selection.identity import ANY, INPUT, NUMBER, Identity, Key, stated_by, wording
+from perfclinic.selection.names import PIECE, scaling_named
+from perfclinic.selection.pool import Pool, grouped
+from perfclinic.selection.series import spans_nodes
+from perfclinic.selection.variants import Setting, Times, median_times, setting_of, variants
+
+TOO_EFFICIENT = 10  # A timing that beats its baseline by more has almost surely ended early.
+NAMED: Key = ("setting", "named as")
+
+
+@dataclass(frozen=True)
+class Place:
+    """A table, a listing or a profile; or the single timings of a folder."""
+
+    id: str
+    key: str
+    title: str
+
+
+@dataclass(frozen=True, eq=False)
+class RunSet:
+    place: Place
+    runs: tuple[Run, ...]
+    identity: Identity
+    apart: str = ""  # What tells it from the other sets of its place.
+    varying: tuple[Key, ...] = ()  # Inputs that change with the count, as a growing problem's do.
+    times: Times = field(default_factory=dict)  # Empty for anything but counted timings.
+
+    @property
+    def key(self) -> str:
+        """Its name in a decision, which stays as runs are added."""
+        return f"{self.place.key}: {self.apart}" if self.apart else self.place.key
+
+    @cached_property
+    def folders(self) -> frozenset[str]:
+        return frozenset(map(folder_of, self.runs))
+
+
+def run_sets(pool: Pool, runs: Sequence[Run], lone_files: Collection[str]) -> list[RunSet]:
+    sets = []
+    for place, members in _places(runs, lone_files):
+        parts = [part for stated in _by_statement(place, members) for part in _by_times(pool, stated)]
+        keys = {key for part in parts for key in part.identity}
+        telling = [key for key in sorted(keys) if len({part.identity.get(key) for part in parts}) > 1]
+        for part in parts:
+            words = [
+                f"{'' if k[1] == 'command' else k[1]} {part.identity.get(k)}"
+                for k in telling
+                if k in part.identity
+            ]
+            apart = ", ".join(filter(None, [*map(str.strip, words), part.apart]))
+            kept = _without_early_ends(pool, part.runs)
+            sets.append(replace(part, runs=kept, apart=apart, times=median_times(pool, kept)))
+    return sets
+
+
+def folder_of(run: Run) -> str:
+    # Kits continue one series, whichever archive or folder each came back in.
+    folder = run.source.name.rpartition("/")[0]
+    return re.sub(r"^.*/(?=kit-\d+/results/)", "", folder) if "/kit-" in folder else folder
+
+
+def _places(runs: Sequence[Run], lone_files: Collection[str]) -> Iterator[tuple[Place, list[Run]]]:
+    single = []
+    for (checksum, timed), members in grouped(
+        runs, lambda r: (r.source.sha256, r.purpose == "scaling")
+    ).items():
+        name = members[0].source.name
+        counts = {(run.nodes or 1, run.workers) for run in members if run.nodes or run.workers}
+        if timed and len(counts) < 2 and not (members[0].tabulated or name in lone_files):
+            single += members
+        else:
+            yield Place(short_id(checksum) if timed else short_id("tools", checksum), name, name), members
+    # Folders that differ only in numbers, as run1/ and run2/ do, hold one set.
+    for key, members in grouped(single, lambda run: PIECE.sub("", folder_of(run)).strip("/")).items():
+        names, folders = {run.source.name for run in members}, set(map(folder_of, members))
+        within = f" in {folders.pop()}" if len(folders) == 1 and key else f" in {key}…" if key else ""
+        title = f"{len(names)} timing files{within}" if len(names) > 1 else names.pop()
+        yield Place(short_id("set", key), f"{key or '.'}/", title), members
+
+
+def _by_statement(place: Place, runs: list[Run]) -> Iterator[RunSet]:
+    stated = {run.id: stated_by(run) for run in runs}
+    for run in runs:
+        if run.purpose == "scaling" and (kind := scaling_named(run)):
+            stated[run.id][NAMED] = kind
+    keys = sorted({key for each in stated.values() for key in each}, key=_precedence)
+    waiting = [RunSet(place, tuple(runs), {})]
+    for key in keys:
+        waiting = [part for each in waiting for part in _split(each, key, stated)]
+    yield from waiting
+
+
+def _precedence(key: Key) -> tuple[int, str]:
+    return ["program", "job", "build", "input", "machine", "setting"].index(key[0]), key[1]
+
+
+def _split(whole: RunSet, key: Key, stated: dict[str, dict[Key, str]]) -> Iterator[RunSet]:
+    """By one key. Runs that do not state it join the others where those all agree."""
+    values = {run.id: stated[run.id].get(key, "") for run in whole.runs}
+    worded = {value: wording(key, value) for value in set(values.values())}
+    parts = grouped(whole.runs, lambda run: worded[values[run.id]])
+    # Whoever tries a failed job again often renames it.
+    named = [
+        value
+        for value, runs in parts.items()
+        if value and (key[0] != "job" or not all(r.failure for r in runs))
+    ]
+    if len(named) == 1:
+        parts = {named[0]: list(whole.runs)}
+    elif key[0] not in ("program", "job") and key != NAMED and not _are_cases(key, parts):
+        follows = key[0] == "input" and _follows_the_count(parts)
+        yield replace(whole, varying=(*whole.varying, key)) if follows else whole
+        return
+    for value, runs in parts.items():
+        part = replace(
+            whole, runs=tuple(runs), identity={**whole.identity, key: value} if value else whole.identity
+        )
+        if key == INPUT and ANY in value:
+            yield from _by_numbers(part, {run.id: NUMBER.findall(values[run.id]) for run in runs})
+        else:
+            yield part
+
+
+def _are_cases(key: Key, parts: dict[str, list[Run]]) -> bool:
+    """Rather than labels of single runs, or the numbers of repeats."""
+    timed = [settings for runs in parts.values() if (settings := _settings(runs))]
+    if len(set().union(*timed)) < 2:
+        return True
+    if max(map(len, timed)) < 2:
+        return False
+    if _follows_the_count(parts):  # A queue or a binding may change along a sweep; so may a growing size.
+        return key[0] != "setting" and not all(value[:1].isdigit() for value in parts)
+    numbering = set(parts) in ({str(n + first) for n in range(len(parts))} for first in (0, 1))
+    return not (numbering and key[0] == "setting")
+
+
+def _settings(runs: Sequence[Run]) -> set[Setting]:
+    return {setting_of(run) for run in runs if run.workers or run.nodes}
+
+
+def _follows_the_count(parts: dict[str, list[Run]]) -> bool:
+    """No count was run with two values."""
+    settings = list(map(_settings, parts.values()))
+    return sum(map(len, settings)) == len(set().union(*settings))
+
+
+def _by_numbers(whole: RunSet, numbers: dict[str, list[str]]) -> Iterator[RunSet]:
+    """Settles each number in the arguments: a part of the input, or one that changes from run to run."""
+    words = whole.identity[INPUT].split(ANY)
+    waiting = [(whole, words[0])]
+    for index, word in enumerate(words[1:]):
+        following = []
+        for part, text in waiting:
+            values = grouped((run for run in part.runs if numbers[run.id]), lambda r: numbers[r.id][index])  # noqa: B023
+            is_count = all(_is_count(value, run) for value, runs in values.items() for run in runs)
+            if len(values) == 1 and not is_count:
+                following.append((part, f"{text}{min(values)}{word}"))
+            elif not is_count and _are_cases(INPUT, values):
+                following += [
+                    (replace(part, runs=tuple(runs)), f"{text}{n}{word}") for n, runs in values.items()
+                ]
+            else:
+                grows = not is_count and _follows_the_count(values) and _grows(values)
+                following.append((replace(part, varying=(INPUT,)) if grows else part, f"{text}{ANY}{word}"))
+        waiting = following
+    for part, text in waiting:
+        yield replace(part, identity={**part.identity, INPUT: text})
+
+
+def _is_count(number: str, run: Run) -> bool:
+    return len(number) < 9 and int(number) in (run.workers, run.ranks, run.threads, run.nodes, run.size)
+
+
+def _grows(values: dict[str, list[Run]]) -> bool:
+    """With the count, and beyond it: a factor of the ranks is a way to divide them."""
+    pairs = sorted(
+        (setting_of(run)[:2], float(n[:30]), run.workers) for n, runs in values.items() for run in runs
+    )
+    rising = all(earlier[1] <= later[1] for earlier, later in pairwise(pairs))
+    return rising and any(workers % number for _, number, workers in pairs if number)
+
+
+def _by_times(pool: Pool, whole: RunSet) -> list[RunSet]:
+    if whole.runs[0].purpose != "scaling":
+        return [whole]
+    return [replace(whole, runs=tuple(runs), apart=name) for name, runs in variants(pool, whole.runs).items()]
+
+
+def _without_early_ends(pool: Pool, runs: tuple[Run, ...]) -> tuple[Run, ...]:
+    """A shell's `time` prints no exit status, and not every crash leaves a message that is known."""
+    by_nodes = spans_nodes(runs)
+    timed = defaultdict(list)
+    for run in runs:
+        count, time = (run.nodes or 0) if by_nodes else run.workers, pool.of(run, "elapsed")
+        if count and time and run.purpose == "scaling" and not (run.failure or run.tabulated):
+            timed[run.size].append((count, -run.workers, time.value, run.id))
+    failures = {}
+    for entries in timed.values():
+        fewest = min(entries)[:2]
+        total = fewest[0] * median(entry[2] for entry in entries if entry[:2] == fewest)
+        for count, _, seconds, run_id in entries:
+            if (efficiency := total / (count * seconds)) > TOO_EFFICIENT:
+                failures[run_id] = f"an efficiency of {efficiency:,.0f} suggests that it ended early"
+    return tuple(replace(run, failure=failures[run.id]) if run.id in failures else run for run in runs)
+
+
+def homes_of(sets: Sequence[RunSet]) -> dict[str, list[RunSet]]:
+    """The sweeps by folder, leaving out folders that hold all the evidence, or other sweeps further down."""
+    sweeps = [each for each in sets if len(each.times) > 1]
+    shared = {os.path.commonpath([f"/{folder}" for each in sets for folder in each.folders] or ["/"])[1:]}
+    shared |= {str(up) for each in sweeps for folder in each.folders for up in PurePosixPath(folder).parents}
+    homes = defaultdict(list)
+    for each in sweeps:
+        for folder in each.folders - shared - {""}:
+            homes[folder].append(each)
+    return dict(homes)

@@ -1,0 +1,255 @@
+"""The one selection made before scoring: the benchmark, the runs that count, and why the rest do not."""
+
+from collections.abc import Collection, Iterator, Mapping, Sequence
+
+from perfclinic.model.facts import Run, derive
+from perfclinic.model.result import Choice, Option
+from perfclinic.model.verdicts import RUBRICS
+from perfclinic.selection.counters import counter_run, observed_rate, peak_rate
+from perfclinic.selection.gpu_profiles import chosen_profiles
+from perfclinic.selection.identity import PROGRAM, Identity, Key, Request, conflict
+from perfclinic.selection.io_runs import RANKS, io_run
+from perfclinic.selection.kernels import ranked_profiles
+from perfclinic.selection.node import node_figure
+from perfclinic.selection.pool import MOST_OPTIONS, Ambiguity, Pool
+from perfclinic.selection.run_sets import folder_of
+from perfclinic.selection.scaling import INTER, INTRA, Scaling
+from perfclinic.selection.workloads import LINK, SEPARATE, Found, Workload
+
+BENCHMARK, NODE_SIZE = "benchmark", "machine.cores_per_node"
+REQUESTED = Option("request", "The program that the request names, of which there is no evidence yet")
+LARGEST_NODE = 1024
+COMMON_NODES = (128, 32, 40, 48, 64, 96, 112, 192)
+MOST_OFFERS = 3
+
+
+class Selection(Pool):
+    """The pool as one reading of the evidence leaves it. `assumed` answers doubts that nobody has settled.
+
+    One that is `on_trial` is only scored, so it need not show rival workloads.
+    """
+
+    def __init__(
+        self,
+        found: Found,
+        assumed: Mapping[str, str],
+        within: Collection[str] | None = None,
+        *,
+        on_trial: bool = False,
+    ) -> None:
+        super().__init__(found.pool.method, found.pool.typed, found.pool, (), found.pool.chosen)
+        self.found, self.assumed = found, assumed
+        links = {key.removeprefix(LINK): value for key, value in assumed.items() if key.startswith(LINK)}
+        self.workloads = found.workloads(links)
+        self.why_left_out: dict[Workload, str] = {}
+        self.other_programs: list[tuple[Workload, str]] = []  # With the benchmark's program.
+        self._request = Request(self.typed)
+        self._scaling = scaling = Scaling(self, found, self.workloads, self._node_size())
+        self.benchmark, self.candidates, self.choices = self._choose_benchmark()
+        others = [each for each in self.workloads if self._may_be_timed_with_it(each)]
+        rivals = self.candidates if BENCHMARK in self.doubts and not on_trial else []
+        self.cores = scaling.on_cores(self.benchmark, others, rivals)
+        self.nodes = scaling.on_nodes(self.benchmark, others, rivals)
+        self._ask_node_size()
+        self.used = self._with_profiles(list(dict.fromkeys(filter(None, [self.benchmark, *scaling.used]))))
+        runs = [run for each in self.used for run in each.runs]
+        runs += (*self.cores.problem.serial_runs, *self._of_the_machine())
+        kept = {run.id: run for run in runs if within is None or run.id in within}
+        self.keep(kept[run_id] for run_id in found.pool.runs if run_id in kept)
+        self.counters, choices = counter_run(self)
+        self.observed, self.peak = observed_rate(self, self.counters, choices), peak_rate(self)
+        self.gpu = chosen_profiles(self)
+        self.gpu_profiles = ranked_profiles(self, self.gpu)
+        self.io, self.io_choices = io_run(self)
+        self.io_ranks = self.doubt(RANKS)
+
+    def citing_with(self, other: Pool) -> "Selection":
+        self.cited, self.figures, self.rivals = other.cited, other.figures, other.rivals
+        return self
+
+    def _node_size(self) -> float | None:
+        if node := node_figure(self.found.pool, "cores_per_node"):
+            return node.value
+        if not (answer := self.settled(NODE_SIZE)).isdecimal() or not 0 < len(answer.lstrip("0")) < 6:
+            return None
+        self.answered.append(
+            derive("cores_per_node", int(answer), f"{answer} cores, as the assessor answered", [])
+        )
+        return int(answer)
+
+    def _ask_node_size(self) -> None:
+        largest = max((run.workers for group in self.cores.problem.groups for run in group.runs), default=0)
+        self.cores.exceeds_any_node = largest > LARGEST_NODE and not self._scaling.node
+        if self.cores.exceeds_any_node or self.answered:
+            sizes = sorted({*COMMON_NODES, *(round(fact.value) for fact in self.answered)})
+            options = [Option("unknown", "Not known"), *(Option(str(n), f"{n} cores") for n in sizes)]
+            doubt = Ambiguity(
+                NODE_SIZE,
+                label="Cores of a node",
+                options=options,
+                why="No evidence describes the node.",
+                rubrics=(INTRA, INTER),
+                question="How many physical cores does a node have?",
+                because=f"no node has {largest:,} cores, so these runs span nodes of unknown size",
+                is_open=False,
+                needed_by=INTRA,
+            )
+            self.cores.choices.append(self.doubt(doubt))
+
+    def _choose_benchmark(self) -> tuple[Workload | None, list[Workload], tuple[Choice, ...]]:
+        possible = [
+            each for each in self.workloads if each.sets[0].times or each.identity or each.is_separate
+        ]
+        candidates = self._as_requested(possible)
+        if not possible or (candidates == possible and not self._differ(possible)):
+            return next(iter(possible), None), [], ()
+        decided = self.settled(BENCHMARK) or self.found.earlier_benchmark
+        chosen = next((each for each in possible if each.is_called(decided)), None)
+        offered = list(
+            dict.fromkeys(filter(None, [*candidates[:MOST_OPTIONS], chosen, *possible[:MOST_OPTIONS]]))
+        )
+        options = [Option(decided if each is chosen else each.key, each.title) for each in offered]
+        keys = {each: option.id for each, option in zip(offered, options, strict=True)}
+        open_ones = candidates[:MOST_OPTIONS]
+        sweeps = [each for each in open_ones if len(each.counts) > 1]
+        doubt = Ambiguity(
+            BENCHMARK,
+            label="Benchmark",
+            options=options if candidates else [REQUESTED, *options],
+            why="The request names it."
+            if len(candidates) < 2
+            else "It gives most verdicts, and has most counts.",
+            rubrics=tuple(RUBRICS),
+            question="Which workload is the benchmark?",
+            because="the evidence is of several workloads, and nothing says which is the benchmark"
+            if candidates
+            else f"the request names {self._request.programs[0]}, and the evidence is of another program",
+            is_open=bool(candidates),
+            defaults=tuple(keys[each] for each in sweeps or open_ones),
+            readings={
+                name: [keys[each] for each in self._with_runs_for(name, open_ones)] for name in RUBRICS
+            },
+            has_more=any(len(each.counts) > 1 for each in candidates[MOST_OPTIONS:]),
+        )
+        choice = self.doubt(doubt, earlier=self.found.earlier_benchmark)
+        return next((each for each in offered if keys[each] == choice.chosen), None), candidates, (choice,)
+
+    def _as_requested(self, possible: Sequence[Workload]) -> list[Workload]:
+        """Less those that conflict with one that the request names more fully."""
+        allowed = [
+            each for each in possible if not (each.is_separate or self._request.rules_out(each.identity))
+        ]
+        support = {each: self._request.support(each.identity) for each in allowed}
+        best = max(allowed, key=support.__getitem__, default=None)
+        return [
+            each
+            for each in sorted(allowed, key=lambda each: len(each.counts) < 2 or -support[each])
+            if best and (support[each] == support[best] or not conflict(each.identity, best.identity))
+        ] or [each for each in possible if each.is_separate and not self._request.rules_out(each.identity)]
+
+    def _differ(self, workloads: Sequence[Workload]) -> bool:
+        """Whether it can matter which of them is the benchmark."""
+        if any(
+            len(self._with_runs_for(name, workloads)) > 1
+            for name in (INTRA, INTER)
+            if self._timed(name, workloads)
+        ):
+            return True
+        known: dict[Key, str] = {}
+        for each in workloads:
+            if conflict(known, each.identity):
+                return True
+            known = each.identity | known
+        return False
+
+    def _timed(self, rubric: str, workloads: Sequence[Workload]) -> list[Workload]:
+        return [each for each in workloads if rubric in (INTRA, INTER) and self._scaling.groups(rubric, each)]
+
+    def _with_runs_for(self, rubric: str, workloads: Sequence[Workload]) -> list[Workload]:
+        telling = [w for w in workloads if w.identity or any(not each.times for each in w.sets)]
+        return self._timed(rubric, workloads) or telling or list(workloads)
+
+    def _is_ruled_out(self, workload: Workload) -> bool:
+        """The assessor's choice outranks the request."""
+        chosen = self.benchmark and self._request.rules_out(self.benchmark.identity)
+        return not chosen and self._request.rules_out(workload.identity)
+
+    def _may_be_timed_with_it(self, workload: Workload) -> bool:
+        """The sweep over nodes has an input, a build and a job's name of its own as a matter of course."""
+        known = self.benchmark.identity if self.benchmark else {}
+        apart = workload.is_separate or self._is_ruled_out(workload)
+        return (
+            workload is not self.benchmark and not apart and not conflict(known, workload.identity, "program")
+        )
+
+    def _with_profiles(self, timed: list[Workload]) -> list[Workload]:
+        """Adds whatever conflicts with none of what is used already, profiles before stray timings."""
+        used, known = list(timed), [timed[0].identity | each.identity for each in timed] or [{}]
+        counts = {count for each in timed for count in each.counts}
+        for each in sorted((w for w in self.workloads if w not in timed), key=lambda w: bool(w.counts)):
+            fitting = [identity for identity in known if not conflict(identity, each.identity)]
+            if why := self._why_not(
+                each,
+                known[0],
+                fits=bool(fitting),
+                is_rival=len(each.counts) > 1 or bool(each.counts & counts),
+            ):
+                self.why_left_out[each] = why
+            else:
+                used.append(each)
+                for identity in fitting:
+                    identity |= {key: value for key, value in each.identity.items() if key not in identity}
+        return used
+
+    def _why_not(self, workload: Workload, known: Identity, *, fits: bool, is_rival: bool) -> str:
+        if workload.is_separate:
+            return "The assessor keeps it apart."
+        key = None if fits else conflict(known, workload.identity)
+        if self._is_ruled_out(workload):
+            key, known = PROGRAM, {PROGRAM: self._request.programs[0], **known}
+        if key and key[0] == "program":
+            self.other_programs.append((workload, known[key]))
+        if key:
+            part = "program" if key[0] == "job" else key[0]
+            where = "" if key[1] == "command" else f" ({key[1]})"
+            why = f"It is of another {part}{where}: {workload.identity[key]}, not {known[key]}."
+        else:
+            why = "Nothing shows that it is of the benchmark's workload." if is_rival else ""
+        if why:
+            self._offer_to_join(workload, why)
+        return why
+
+    def _offer_to_join(self, workload: Workload, why: str) -> None:
+        rubrics = [
+            name
+            for name, runs in ((INTRA, self.cores.problem.groups), (INTER, self.nodes.series))
+            if not runs
+        ]
+        rubrics = [name for name in rubrics if len(self._scaling.counts(name, workload)) > 1]
+        if any(run.purpose != "scaling" for run in workload.runs):
+            rubrics += [name for name in RUBRICS if name not in (INTRA, INTER)]
+        if self.benchmark and rubrics and sum(key.startswith(LINK) for key in self.doubts) < MOST_OFFERS:
+            options = [
+                Option(SEPARATE, "No: leave it out"),
+                Option(self.benchmark.key, "Yes: it is the same"),
+            ]
+            doubt = Ambiguity(
+                LINK + workload.key,
+                label=f"{workload.title} as the benchmark's",
+                options=options,
+                why=why,
+                rubrics=tuple(rubrics),
+                question=f"Is {workload.title} of the same workload as {self.benchmark.title}? {why}",
+                because="the only evidence for it is of another workload than the benchmark",
+                is_open=False,
+            )
+            self.doubt(doubt)
+
+    def _of_the_machine(self) -> Iterator[Run]:
+        """Those that lie with another workload's timings count only where the benchmark has none."""
+        own = {folder for each in self.used for part in each.sets for folder in part.folders}
+        foreign = self.found.homes.keys() - own
+        kinds = {run.format for run in self.found.of_machine if folder_of(run) not in foreign}
+        return (
+            run for run in self.found.of_machine if folder_of(run) not in foreign or run.format not in kinds
+        )

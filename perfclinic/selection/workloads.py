@@ -1,0 +1,221 @@
+"""The workloads in the evidence: which sets of runs are known to belong together, and how that is known."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import combinations
+
+from perfclinic.model.facts import Run, short_id
+from perfclinic.model.formatting import counted, number
+from perfclinic.selection.identity import NUMBER, PROGRAM, Identity, Key, conflict
+from perfclinic.selection.pool import Pool, grouped
+from perfclinic.selection.run_sets import NAMED, RunSet, folder_of, homes_of, run_sets
+from perfclinic.selection.variants import STEADY
+
+LINK, SEPARATE = "workload.", "separate"  # A choice with this prefix joins a set to another, or parts it.
+SAME_TIME = 1.1
+MOST_COMPARED = 200
+NOTABLE_LOAD = 0.25  # Cores. The daemons of an idle node stay under this.
+OF_THE_MACHINE = ("machine", "calibration")
+
+
+@dataclass(eq=False)
+class Workload:
+    sets: list[RunSet]  # The first, with most counts, gives it its name.
+    identity: dict[Key, str]
+    reasons: dict[RunSet, str] = field(default_factory=dict)  # Why each later set belongs.
+    is_separate: bool = False  # The assessor said that it goes with no other.
+
+    @property
+    def key(self) -> str:
+        return self.sets[0].key
+
+    @property
+    def title(self) -> str:
+        first = self.sets[0]
+        command = " ".join(self.identity[key] for key in self.identity if key[1] == "command")
+        known = first.apart or command
+        return f"{known} ({first.place.title})" if known else first.place.title
+
+    @property
+    def runs(self) -> Iterator[Run]:
+        return (run for each in self.sets for run in each.runs)
+
+    @cached_property
+    def counts(self) -> set[tuple[int, int]]:
+        return {setting[:2] for each in self.sets for setting in each.times}
+
+    def is_called(self, key: str) -> bool:
+        return any(each.key == key for each in self.sets)
+
+
+class Found:
+    """What is the same under every reading of the evidence, and so is worked out once."""
+
+    def __init__(self, pool: Pool) -> None:
+        self.pool = pool
+        self.spoiled = dict(_spoiled(pool))
+        runs = [run for run in pool.runs.values() if run.id not in self.spoiled]
+        self.serial = [run for run in runs if run.serial]
+        self.of_machine = [run for run in runs if run.purpose in OF_THE_MACHINE and not run.serial]
+        links = {
+            key.removeprefix(LINK): str(d.value) for key, d in pool.chosen.items() if key.startswith(LINK)
+        }
+        own = [run for run in runs if not run.serial and run.purpose not in OF_THE_MACHINE]
+        self.sets = sorted(run_sets(pool, own, links), key=_rank)
+        self.homes = homes_of(self.sets)
+        self.links, self.earlier_benchmark = _earlier_choices(pool, self.sets)
+        self.links |= links
+        self._recorded_in = {run.about: run.source.sha256 for run in pool.runs.values() if run.about}
+        self._workloads: dict[frozenset[tuple[str, str]], list[Workload]] = {}
+
+    def workloads(self, more_links: Mapping[str, str]) -> list[Workload]:
+        """The likeliest benchmark first."""
+        if (key := frozenset(more_links.items())) not in self._workloads:
+            self._workloads[key] = _Joining(self.sets, {**self.links, **more_links}).workloads(
+                self._recorded_in, self.homes
+            )
+        return self._workloads[key]
+
+
+def _rank(each: RunSet) -> tuple[int, int, float, str]:
+    """Most counts first, then most runs, then the longest."""
+    return -len(each.times), -len(each.runs), -sum(each.times.values()), each.key
+
+
+def _spoiled(pool: Pool) -> Iterator[tuple[str, str]]:
+    """Runs that had to share their cores, with the reason."""
+    by_file = grouped(pool.runs.values(), lambda run: run.source.sha256)
+    nodes = {folder_of(pool.runs[fact.run]): fact.value for fact in pool.all("cores_per_node") if fact.run}
+    for load in pool.all("other_load"):
+        record = pool.runs[load.run]
+        usable = pool.of(record, "usable_cores")
+        whole = max(usable.value if usable else 0, nodes.get(folder_of(record), 0))
+        for run in by_file.get(record.about, []) if record.about else [record]:
+            copies = pool.of(run, "copies")
+            needed = (run.workers or 1) * (copies.value if copies else 1)
+            if load.value - max(0, whole - needed) >= NOTABLE_LOAD:
+                yield run.id, f"other programs kept {number(load.value, 2)} of {whole:g} cores busy"
+
+
+def _earlier_choices(pool: Pool, sets: Sequence[RunSet]) -> tuple[dict[str, str], str]:
+    """The links and the benchmark that follow from a chosen series, and from choices stored by 0.1.0."""
+    links, benchmark = dict[str, str](), ""
+    for key, decision in pool.chosen.items():
+        kind, _, place = key.partition(".")
+        if kind in ("runs", "variant") or key == "intra_node.program":
+            among = [each for each in sets if each.times and place in (each.place.id, "program")]
+            if decision.value == "all":
+                links |= {each.key: among[0].key for each in among[1:]}
+            benchmark = next((each.key for each in among if decision.value in _earlier_ids(each)), benchmark)
+        elif place == "series":
+            benchmark = benchmark or next((each.key for each in sets if each.place.id == decision.value), "")
+    return links, benchmark
+
+
+def _earlier_ids(each: RunSet) -> set[str]:
+    run = each.runs[0]
+    jobs = (NUMBER.sub("", trait.value).strip("-_.+ ") for trait in run.traits)
+    program = next(
+        (word.rpartition("/")[2] for word in run.command.split() if each.identity.get(PROGRAM, "/") in word),
+        "",
+    )
+    return set(map(short_id, (each.apart, program, run.command, NUMBER.sub("…", run.command), *jobs)))
+
+
+class _Joining:
+    def __init__(self, sets: Sequence[RunSet], links: Mapping[str, str]) -> None:
+        self.sets, self.links = sets, links
+        self.order = {each: index for index, each in enumerate(sets)}
+        self.of = {
+            each: Workload([each], _lasting(each.identity), is_separate=links.get(each.key) == SEPARATE)
+            for each in sets
+        }
+
+    def workloads(self, recorded_in: Mapping[str, str], homes: Mapping[str, list[RunSet]]) -> list[Workload]:
+        timed = [each for each in self.sets if each.times][:MOST_COMPARED]
+        for first, second in combinations(timed, 2):
+            if (
+                first.place != second.place
+                and self._may_join(first, second)
+                and (why := _same(first, second))
+            ):
+                self._join(first, second, why)
+        by_file = {each.runs[0].source.sha256: each for each in reversed(timed)}
+        for each in self.sets:
+            if (
+                record := by_file.get(recorded_in.get(each.runs[0].source.sha256, ""))
+            ) and each.key not in self.links:
+                self._join(record, each, f"{record.place.title} records that it was measured with them.")
+        self._attach_profiles([each for each in timed if len(each.times) > 1], homes)
+        by_key = grouped(self.sets, lambda each: each.key)
+        for key, target in self.links.items():
+            for each in by_key.get(key, []) if target in by_key else ():
+                self._join(by_key[target][0], each, "The assessor joined it.")
+        return list(dict.fromkeys(self.of.values()))
+
+    def _may_join(self, first: RunSet, second: RunSet) -> bool:
+        one, other = self.of[first], self.of[second]
+        decided = first.key in self.links or second.key in self.links
+        return one is not other and not decided and not conflict(one.identity, other.identity)
+
+    def _attach_profiles(self, sweeps: Sequence[RunSet], homes: Mapping[str, list[RunSet]]) -> None:
+        """To the one sweep in their folder or of their program, or else to others that state the same."""
+        alike: dict[tuple[tuple[Key, str], ...], RunSet] = {}
+        for each in (each for each in self.sets if not (each.times or self.of[each].sets[0].times)):
+            folder = min(each.folders)
+            while folder and folder not in homes:
+                folder = folder.rpartition("/")[0]
+            near = homes.get(folder, [])
+            if len({self.of[sweep] for sweep in near}) == 1 and self._may_join(near[0], each):
+                self._join(near[0], each, f"It lies with the timings in {folder}.")
+            elif PROGRAM in each.identity and len(own := self._of_program(each, sweeps)) == 1:
+                self._join(own.popitem()[1], each, "It names the same program.")
+            elif each.identity:
+                first = alike.setdefault(tuple(sorted(each.identity.items())), each)
+                if self._may_join(first, each):
+                    self._join(first, each, "It states the same command.")
+
+    def _of_program(self, profile: RunSet, sweeps: Sequence[RunSet]) -> dict[Workload, RunSet]:
+        return {
+            self.of[each]: each
+            for each in sweeps
+            if PROGRAM in each.identity and self._may_join(each, profile)
+        }
+
+    def _join(self, first: RunSet, second: RunSet, why: str) -> None:
+        one, other = self.of[first], self.of[second]
+        if one is other:
+            return
+        one.reasons |= {**other.reasons, second: why}
+        one.identity = other.identity | one.identity
+        one.sets = (
+            sorted([*one.sets, *other.sets], key=self.order.__getitem__)
+            if other.sets[0].times
+            else [*one.sets, *other.sets]
+        )
+        self.of |= dict.fromkeys(other.sets, one)
+
+
+def _lasting(identity: Identity) -> dict[Key, str]:
+    """A weak and a strong sweep of one program are parts of one assessment."""
+    return {key: value for key, value in identity.items() if key != NAMED}
+
+
+def _same(first: RunSet, second: RunSet) -> str:
+    """Why two sets are known to be of one workload; empty if they are not."""
+    # Only the smallest shared count tells: the curves of two problems may well cross further on.
+    shared = [
+        (one[:2], max(time, other_time) / min(time, other_time))
+        for one, time in first.times.items()
+        for other, other_time in second.times.items()
+        if one[:2] == other[:2] and (one.size == other.size or None in (one.size, other.size))
+    ]
+    (nodes, workers), apart = min(shared, default=((0, 0), 1.0))
+    if shared and apart <= SAME_TIME:
+        where = counted(nodes, "node") if nodes > 1 or not workers else counted(workers, "core")
+        return f"On {where} its time is within 10% of that in {first.place.title}."
+    named = any(key[0] in ("program", "job", "input") for key in first.identity)
+    if named and _lasting(first.identity) == _lasting(second.identity) and apart <= STEADY:
+        return f"It states the same as {first.place.title}."
+    return ""
