@@ -12,8 +12,9 @@ from perfclinic.model.result import Answer, Question, Rubric
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
 from perfclinic.rubrics.registry import SCORERS
 from perfclinic.rubrics.rules import Scored, withheld
+from perfclinic.selection.benchmark import BENCHMARK
 from perfclinic.selection.pool import Ambiguity
-from perfclinic.selection.selection import BENCHMARK, Selection
+from perfclinic.selection.selection import Selection
 from perfclinic.selection.workloads import Found
 
 Assumed = tuple[tuple[str, str], ...]  # Doubts with an option each, in the order in which they arose.

@@ -6,9 +6,10 @@ from functools import partial
 from perfclinic.model.facts import Trait
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.result import LeftOut, Member, Selected, WorkloadSummary
+from perfclinic.selection.benchmark import BENCHMARK
 from perfclinic.selection.pool import grouped
 from perfclinic.selection.run_sets import RunSet
-from perfclinic.selection.selection import BENCHMARK, Selection
+from perfclinic.selection.selection import Selection
 from perfclinic.selection.workloads import Workload
 
 MOST_SHOWN = 50

@@ -87,9 +87,10 @@ def _places(runs: Sequence[Run], lone_files: Collection[str]) -> Iterator[tuple[
     # Folders that differ only in numbers, as run1/ and run2/ do, hold one set.
     for key, members in grouped(single, lambda run: PIECE.sub("", folder_of(run)).strip("/")).items():
         names, folders = {run.source.name for run in members}, set(map(folder_of, members))
-        within = f" in {folders.pop()}" if len(folders) == 1 and key else f" in {key}…" if key else ""
+        pattern = NUMBER.sub("*", min(folders))
+        within = f" in {pattern if len(folders) > 1 else min(folders)}" if pattern else ""
         title = f"{len(names)} timing files{within}" if len(names) > 1 else names.pop()
-        yield Place(short_id("set", key), f"{key or '.'}/", title), members
+        yield Place(short_id("set", key), f"{pattern or '.'}/", title), members
 
 
 def _by_statement(place: Place, runs: list[Run]) -> Iterator[RunSet]:

@@ -1,23 +1,23 @@
 """The one selection made before scoring: the benchmark, the runs that count, and why the rest do not."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 
 from perfclinic.model.facts import Run, derive
-from perfclinic.model.result import Choice, Option
+from perfclinic.model.result import Option
 from perfclinic.model.verdicts import RUBRICS
+from perfclinic.selection.benchmark import BENCHMARK, choose_benchmark
 from perfclinic.selection.counters import counter_run, observed_rate, peak_rate
 from perfclinic.selection.gpu_profiles import chosen_profiles
-from perfclinic.selection.identity import PROGRAM, Identity, Key, Request, conflict
+from perfclinic.selection.identity import PROGRAM, Identity, Request, conflict
 from perfclinic.selection.io_runs import RANKS, io_run
 from perfclinic.selection.kernels import ranked_profiles
 from perfclinic.selection.node import node_figure
-from perfclinic.selection.pool import MOST_OPTIONS, Ambiguity, Pool
+from perfclinic.selection.pool import Ambiguity, Pool
 from perfclinic.selection.run_sets import folder_of
 from perfclinic.selection.scaling import INTER, INTRA, Scaling
 from perfclinic.selection.workloads import LINK, SEPARATE, Found, Workload
 
-BENCHMARK, NODE_SIZE = "benchmark", "machine.cores_per_node"
-REQUESTED = Option("request", "The program that the request names, of which there is no evidence yet")
+NODE_SIZE = "machine.cores_per_node"
 LARGEST_NODE = 1024
 COMMON_NODES = (128, 32, 40, 48, 64, 96, 112, 192)
 MOST_OFFERS = 3
@@ -45,7 +45,9 @@ class Selection(Pool):
         self.other_programs: list[tuple[Workload, str]] = []  # With the benchmark's program.
         self._request = Request(self.typed)
         self._scaling = scaling = Scaling(self, found, self.workloads, self._node_size())
-        self.benchmark, self.candidates, self.choices = self._choose_benchmark()
+        self.benchmark, self.candidates, self.choices = choose_benchmark(
+            self, scaling, self._request, found.earlier_benchmark
+        )
         others = [each for each in self.workloads if self._may_be_timed_with_it(each)]
         rivals = self.candidates if BENCHMARK in self.doubts and not on_trial else []
         self.cores = scaling.on_cores(self.benchmark, others, rivals)
@@ -96,79 +98,6 @@ class Selection(Pool):
             )
             self.cores.choices.append(self.doubt(doubt))
 
-    def _choose_benchmark(self) -> tuple[Workload | None, list[Workload], tuple[Choice, ...]]:
-        possible = [
-            each for each in self.workloads if each.sets[0].times or each.identity or each.is_separate
-        ]
-        candidates = self._as_requested(possible)
-        if not possible or (candidates == possible and not self._differ(possible)):
-            return next(iter(possible), None), [], ()
-        decided = self.settled(BENCHMARK) or self.found.earlier_benchmark
-        chosen = next((each for each in possible if each.is_called(decided)), None)
-        offered = list(
-            dict.fromkeys(filter(None, [*candidates[:MOST_OPTIONS], chosen, *possible[:MOST_OPTIONS]]))
-        )
-        options = [Option(decided if each is chosen else each.key, each.title) for each in offered]
-        keys = {each: option.id for each, option in zip(offered, options, strict=True)}
-        open_ones = candidates[:MOST_OPTIONS]
-        sweeps = [each for each in open_ones if len(each.counts) > 1]
-        doubt = Ambiguity(
-            BENCHMARK,
-            label="Benchmark",
-            options=options if candidates else [REQUESTED, *options],
-            why="The request names it."
-            if len(candidates) < 2
-            else "It gives most verdicts, and has most counts.",
-            rubrics=tuple(RUBRICS),
-            question="Which workload is the benchmark?",
-            because="the evidence is of several workloads, and nothing says which is the benchmark"
-            if candidates
-            else f"the request names {self._request.programs[0]}, and the evidence is of another program",
-            is_open=bool(candidates),
-            defaults=tuple(keys[each] for each in sweeps or open_ones),
-            readings={
-                name: [keys[each] for each in self._with_runs_for(name, open_ones)] for name in RUBRICS
-            },
-            has_more=any(len(each.counts) > 1 for each in candidates[MOST_OPTIONS:]),
-        )
-        choice = self.doubt(doubt, earlier=self.found.earlier_benchmark)
-        return next((each for each in offered if keys[each] == choice.chosen), None), candidates, (choice,)
-
-    def _as_requested(self, possible: Sequence[Workload]) -> list[Workload]:
-        """Less those that conflict with one that the request names more fully."""
-        allowed = [
-            each for each in possible if not (each.is_separate or self._request.rules_out(each.identity))
-        ]
-        support = {each: self._request.support(each.identity) for each in allowed}
-        best = max(allowed, key=support.__getitem__, default=None)
-        return [
-            each
-            for each in sorted(allowed, key=lambda each: len(each.counts) < 2 or -support[each])
-            if best and (support[each] == support[best] or not conflict(each.identity, best.identity))
-        ] or [each for each in possible if each.is_separate and not self._request.rules_out(each.identity)]
-
-    def _differ(self, workloads: Sequence[Workload]) -> bool:
-        """Whether it can matter which of them is the benchmark."""
-        if any(
-            len(self._with_runs_for(name, workloads)) > 1
-            for name in (INTRA, INTER)
-            if self._timed(name, workloads)
-        ):
-            return True
-        known: dict[Key, str] = {}
-        for each in workloads:
-            if conflict(known, each.identity):
-                return True
-            known = each.identity | known
-        return False
-
-    def _timed(self, rubric: str, workloads: Sequence[Workload]) -> list[Workload]:
-        return [each for each in workloads if rubric in (INTRA, INTER) and self._scaling.groups(rubric, each)]
-
-    def _with_runs_for(self, rubric: str, workloads: Sequence[Workload]) -> list[Workload]:
-        telling = [w for w in workloads if w.identity or any(not each.times for each in w.sets)]
-        return self._timed(rubric, workloads) or telling or list(workloads)
-
     def _is_ruled_out(self, workload: Workload) -> bool:
         """The assessor's choice outranks the request."""
         chosen = self.benchmark and self._request.rules_out(self.benchmark.identity)
@@ -188,12 +117,8 @@ class Selection(Pool):
         counts = {count for each in timed for count in each.counts}
         for each in sorted((w for w in self.workloads if w not in timed), key=lambda w: bool(w.counts)):
             fitting = [identity for identity in known if not conflict(identity, each.identity)]
-            if why := self._why_not(
-                each,
-                known[0],
-                fits=bool(fitting),
-                is_rival=len(each.counts) > 1 or bool(each.counts & counts),
-            ):
+            is_rival = len(each.counts) > 1 or bool(each.counts & counts)
+            if why := self._why_not(each, known[0], fits=bool(fitting), is_rival=is_rival):
                 self.why_left_out[each] = why
             else:
                 used.append(each)
@@ -239,7 +164,7 @@ class Selection(Pool):
                 options=options,
                 why=why,
                 rubrics=tuple(rubrics),
-                question=f"Is {workload.title} of the same workload as {self.benchmark.title}? {why}",
+                question=f"Is {workload.title} a run of the benchmark after all? {why}",
                 because="the only evidence for it is of another workload than the benchmark",
                 is_open=False,
             )

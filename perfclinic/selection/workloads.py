@@ -45,9 +45,6 @@ class Workload:
     def counts(self) -> set[tuple[int, int]]:
         return {setting[:2] for each in self.sets for setting in each.times}
 
-    def is_called(self, key: str) -> bool:
-        return any(each.key == key for each in self.sets)
-
 
 class Found:
     """What is the same under every reading of the evidence, and so is worked out once."""
@@ -151,12 +148,15 @@ class _Joining:
         by_key = grouped(self.sets, lambda each: each.key)
         for key, target in self.links.items():
             for each in by_key.get(key, []) if target in by_key else ():
-                self._join(by_key[target][0], each, "The assessor joined it.")
+                if self.of[each] is not self.of[by_key[target][0]]:
+                    self.of[each].identity = {}  # Whatever it states, it is now of the other's workload.
+                    self._join(by_key[target][0], each, "The assessor joined it.")
         return list(dict.fromkeys(self.of.values()))
 
     def _may_join(self, first: RunSet, second: RunSet) -> bool:
         one, other = self.of[first], self.of[second]
-        decided = first.key in self.links or second.key in self.links
+        # A set that the assessor moved takes along those that follow it, unless it is to time nothing else.
+        decided = second.key in self.links or (one.is_separate and bool(second.times))
         return one is not other and not decided and not conflict(one.identity, other.identity)
 
     def _attach_profiles(self, sweeps: Sequence[RunSet], homes: Mapping[str, list[RunSet]]) -> None:

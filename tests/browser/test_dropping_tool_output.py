@@ -16,8 +16,8 @@ DROPPED = [
     "gprof/flat-brief.txt",
 ]
 TIMES = {1: 160, 8: 21, 16: 14, 32: 12}  # E is 160 / (16 × 14) = 0.71 on 16 cores, and 0.42 on 32.
-# By hand: 2000 / 7283.06 MFLOP/s; 16 / 32 cores; the mean occupancy; 1 - 25 s / 100 s.
-SCORES = {"Core": "0.275", "Intra-node": "0.500", "GPU": "0.776", "I/O": "0.750"}
+# By hand: 2000 / 7283.06 MFLOP/s; 16 / 32 cores; the mean occupancy; 1 - 32.8 s / 100 s.
+SCORES = {"Core": "0.275", "Intra-node": "0.500", "GPU": "0.776", "I/O": "0.672"}
 
 
 def drop(page, paths):
@@ -49,7 +49,7 @@ def test_dropping_tool_output(administrator_page, audit, tmp_path):
     drop(page, [tmp_path / "runs", *(SAMPLES / name for name in DROPPED)])
     expect(page.get_by_text("Added 10 files.")).to_be_visible(timeout=45_000)
     # The samples are of two programs.
-    page.get_by_role("button", name="Yes: it is the same").first.click()
+    page.get_by_role("button", name="Yes: it is the same").click()
     for title, score in SCORES.items():
         tile = page.get_by_role("list", name="Scores so far").get_by_role("listitem").filter(has_text=title)
         expect(tile).to_contain_text(score, timeout=45_000)

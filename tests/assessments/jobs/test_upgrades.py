@@ -36,7 +36,7 @@ def test_a_new_site_takes_an_old_workers_reading_for_an_hour(page):
         assert "still being read" in page()
         with version("old"):
             run_due_jobs()
-        assert "3 runs" in page()
+        assert "4 runs" in page()
         assert Job.objects.get().state == "done"
 
     now = timezone.now()
@@ -44,7 +44,7 @@ def test_a_new_site_takes_an_old_workers_reading_for_an_hour(page):
     with version("new", now - timedelta(days=1)):
         assert "still being read" in page()
         run_due_jobs()
-        assert "3 runs" in page()
+        assert "4 runs" in page()
     assert StoredReading.objects.get().version == "new"
 
 
@@ -57,4 +57,4 @@ def test_a_reading_in_another_shape_says_so_and_asks_for_no_more(page, client, a
         assert Job.objects.get().state == "done"
         client.post(url("evidence:read_again", assessment, row.evidence.sha256))
         run_due_jobs()
-        assert "3 runs" in page()
+        assert "4 runs" in page()

@@ -206,3 +206,22 @@ def test_counts_after_a_crash_are_not_the_codes():
     counters = next((SAMPLES / "likwid-perfctr").glob("*.txt")).read_text()
     result = assess_files({"job.out": f"Segmentation fault (core dumped)\n{counters}"})
     assert "Segmentation fault" in result.selected.left_out[0].why
+
+
+def test_one_answer_joins_all_of_a_programs_files_and_parts_no_other():
+    files = {"t.csv": table(GOOD), "a.txt": io_log("./solver", 5), "b.txt": io_log("./solver", 6)}
+    files["gpu.csv"] = SAMPLES / "ncu" / "triad.occupancy.csv"
+    request = 'run_instructions = "./app"'
+    question = assessed(files, request=request).rubrics["io"].question
+    result = assessed(files, choice_line(question.key, question.answers[1].id), request=request)
+    assert {each.use for each in result.selected.workloads} == {"benchmark", "used"}
+    assert None not in (result.rubrics["io"].score, result.rubrics["gpu"].score)
+
+
+@pytest.mark.parametrize("top", ["", "results/", "results/all/"])
+def test_the_folder_that_holds_everything_is_no_workloads_own(top):
+    files = sweep("a/", "./heat", GOOD) | {"weak.csv": table({1: 300, 8: 310}), "io.txt": io_log("", 30)}
+    result = assessed({top + name: text for name, text in files.items()})
+    assert [each.members[0].holds for each in result.selected.workloads if not each.members[1:]][
+        -1
+    ] == "1 profile"
