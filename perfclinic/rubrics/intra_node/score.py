@@ -20,6 +20,7 @@ from perfclinic.selection.selection import Selection
 
 NAME = "intra_node"
 HOW = "Time one fixed problem on 1, 2, 4… cores up to the whole node, pinned, three times each."
+ALLOCATED = "The counts are the cores that the jobs were given. Correct any that started fewer workers."
 
 
 def score(pool: Selection) -> Scored:
@@ -62,6 +63,7 @@ def _of_curves(pool: Selection, scaling: StrongScaling) -> tuple[Rubric, list[Ch
     rubric = replace(
         _judge(pool, scaling, curve, whole, bool(node)),
         series=series,
+        remarks=(ALLOCATED,) if any(run.allocated for run in curve.group.runs) else (),
         choices=(*([choice] if ranked[1:] else []), *chosen_node(pool)[1]),
     )
     good, potential_flaw = bands = pool.method.bands(NAME)
