@@ -15,7 +15,7 @@ from perfclinic.rubrics.rules import Scored, withheld
 from perfclinic.selection.benchmark import BENCHMARK
 from perfclinic.selection.pool import Ambiguity
 from perfclinic.selection.selection import Selection
-from perfclinic.selection.workloads import Found
+from perfclinic.selection.workloads import LINK, Found
 
 Assumed = tuple[tuple[str, str], ...]  # Doubts with an option each, in the order in which they arose.
 
@@ -40,7 +40,12 @@ class Readings:
         # Scoring notes what it cites, so the selection that is reported must not have been tried out.
         self.selection = Selection(found, dict(self._default)) if self._default else self._selection(())
         self.disputed: set[str] = set()  # Candidates for the benchmark, where it matters which is chosen.
-        self.scored = {name: self._settled(scorer(self.selection)) for name, scorer in SCORERS.items()}
+        first = {name: scorer(self.selection) for name, scorer in SCORERS.items()}
+        self.scored = {name: self._settled(each) for name, each in first.items()}
+        is_asked = any(s.rubric.question and s.rubric.question.key == BENCHMARK for s in self.scored.values())
+        for name, each in first.items():
+            if each.rubric.verdict not in JUDGEMENTS:
+                self.scored[name] = each._replace(rubric=self._with_offer(each.rubric, is_asked))
 
     def undisputed(self) -> Selection:
         """For findings and advice: until the benchmark is chosen, only the runs that every candidate has."""
@@ -87,7 +92,7 @@ class Readings:
     def _settled(self, scored: Scored) -> Scored:
         rubric, tried = scored.rubric, self._tried(scored.rubric.name)
         if rubric.verdict not in JUDGEMENTS:
-            return scored._replace(rubric=self._with_offer(rubric, tried))
+            return scored
         differing = [
             (doubt, by_option)
             for doubt, by_option in tried
@@ -105,22 +110,27 @@ class Readings:
                 return scored._replace(rubric=self._with_range(rubric, doubt, outcomes))
         return scored
 
-    def _with_offer(self, rubric: Rubric, tried: list[tuple[Ambiguity, dict[str, Outcomes]]]) -> Rubric:
+    def _with_offer(self, rubric: Rubric, benchmark_is_asked: bool) -> Rubric:
         """A rubric without a verdict asks whatever could give it one."""
         offers = [d for d in self.selection.doubts.values() if not d.is_open and rubric.name in d.rubrics]
         for doubt in offers:
+            if benchmark_is_asked and doubt.key.startswith(LINK):
+                continue  # There is nothing to join it to yet.
             # The benchmark stays, but the answer may change any later doubt.
             kept = tuple(pair for pair in self._default if pair[0] == BENCHMARK)
             by_option = self._by_option(kept, doubt, rubric.name)
             if any(by_option.values()) or doubt.needed_by == rubric.name:
                 return self._asking(rubric, doubt, by_option)
-        return next((self._asking(rubric, d, by) for d, by in reversed(tried) if any(by.values())), rubric)
+        return next(
+            (self._asking(rubric, d, by) for d, by in reversed(self._tried(rubric.name)) if any(by.values())),
+            rubric,
+        )
 
     def _unscored(self, rubric: Rubric, doubt: Ambiguity) -> Rubric:
         if doubt.key == BENCHMARK:
             self.disputed.update(doubt.options_for(rubric.name))
         shown = next(option.label for option in doubt.options if option.id == dict(self._default)[doubt.key])
-        remark = f"Until that is settled, the workings are those for “{shown}”."
+        remark = f"The workings shown are those for “{shown}”."
         series = tuple(replace(each, scored=False) for each in rubric.series)
         return replace(rubric, series=series, p80=None, p60=None, remarks=(remark, *rubric.remarks))
 

@@ -31,6 +31,7 @@ def choose_benchmark(pool: Pool, scaling: Scaling, request: Request, earlier: st
     keys = {each: each.key for each in (*tried, *possible[:MOST_OPTIONS])}
     keys |= {each: decided for each in possible if any(part.key == decided for part in each.sets)}
     options = [Option(key, each.title) for each, key in keys.items()]
+    scorable = [each for each in tried if any(len(scaling.counts(name, each)) > 1 for name in UNITS)]
     because = "the evidence is of several workloads, and nothing says which is the benchmark"
     if not candidates:
         options.insert(0, REQUESTED)
@@ -44,7 +45,7 @@ def choose_benchmark(pool: Pool, scaling: Scaling, request: Request, earlier: st
         question="Which workload is the benchmark?",
         because=because,
         is_open=bool(candidates),
-        defaults=tuple(keys[each] for each in [w for w in tried if len(w.counts) > 1] or tried),
+        defaults=tuple(keys[each] for each in scorable or [w for w in tried if len(w.counts) > 1] or tried),
         readings={name: [keys[each] for each in _bearing_on(scaling, name, tried)] for name in RUBRICS},
         has_more=any(len(each.counts) > 1 for each in candidates[MOST_OPTIONS:]),
     )

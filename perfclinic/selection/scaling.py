@@ -82,10 +82,15 @@ class Scaling:
     ) -> CoreRuns:
         runs = CoreRuns()
         taken, shown = self._take(INTRA, benchmark, others, rivals, runs.choices)
-        near = list(dict.fromkeys(filter(None, [benchmark, *taken, *others])))
+        known = identity = {key: value for each in reversed(taken) for key, value in each.identity.items()}
+        near = []
+        for each in dict.fromkeys(filter(None, [benchmark, *taken, *others])):
+            if each in (benchmark, *taken) or not conflict(known, each.identity, "program"):
+                near.append(each)
+                known = each.identity | known if self._has_weak(each) else known
         runs.weak = [group for each in near for group in self.sweeps[each].within if group in self.weak]
         runs.why_weak = self.weak[runs.weak[0]] if runs.weak else ""
-        self.used += [each for each in near if self.weak.keys() >= self.sweeps[each].within.keys() > set()]
+        self.used += [each for each in near if self._has_weak(each) and not self.groups(INTRA, each)]
         runs.unplaced = [run for each in taken or near for run in self.sweeps[each].unplaced]
         runs.remarks = [remark for each in taken for remark in self.sweeps[each].remarks]
         runs.remarks += [
@@ -95,18 +100,16 @@ class Scaling:
         self._offer_kind(runs, groups)
         runs.problem = problem_of(self.pool, groups)
         runs.rivals = [series_of(self.groups(INTRA, each)) for each in shown] + runs.problem.other_sizes
-        identity = {key: value for each in reversed(taken) for key, value in each.identity.items()}
         lend_serial_time(self.pool, runs.problem, identity, self.found)
         return runs
+
+    def _has_weak(self, workload: Workload) -> bool:
+        return any(group in self.weak for group in self.sweeps[workload].within)
 
     def _offer_kind(self, runs: CoreRuns, fixed: Sequence[Group]) -> None:
         doubted = [group for group in runs.weak if not self.shapes[group].sizes_grow]
         if doubted or self.pool.settled(f"{INTRA}.scaling") or any(self.shapes[g].is_flat for g in fixed):
-            why = (
-                f"{runs.why_weak[:1].upper()}{runs.why_weak[1:]}."
-                if doubted
-                else "Nothing says that it grows."
-            )
+            why = f"That is because {runs.why_weak}." if doubted else "Nothing says that it grows."
             doubt = Ambiguity(
                 f"{INTRA}.scaling",
                 label="Kind of scaling",

@@ -48,12 +48,11 @@ class Selection(Pool):
         self.benchmark, self.candidates, self.choices = choose_benchmark(
             self, scaling, self._request, found.earlier_benchmark
         )
-        others = [each for each in self.workloads if self._may_be_timed_with_it(each)]
         rivals = self.candidates if BENCHMARK in self.doubts and not on_trial else []
-        self.cores = scaling.on_cores(self.benchmark, others, rivals)
-        self.nodes = scaling.on_nodes(self.benchmark, others, rivals)
+        self.cores = scaling.on_cores(self.benchmark, self._of_the_same_program(), rivals)
+        self.nodes = scaling.on_nodes(self.benchmark, self._of_the_same_program(), rivals)
         self._ask_node_size()
-        self.used = self._with_profiles(list(dict.fromkeys(filter(None, [self.benchmark, *scaling.used]))))
+        self.used = self._with_profiles(*self._timed())
         runs = [run for each in self.used for run in each.runs]
         runs += (*self.cores.problem.serial_runs, *self._of_the_machine())
         kept = {run.id: run for run in runs if within is None or run.id in within}
@@ -103,26 +102,29 @@ class Selection(Pool):
         chosen = self.benchmark and self._request.rules_out(self.benchmark.identity)
         return not chosen and self._request.rules_out(workload.identity)
 
-    def _may_be_timed_with_it(self, workload: Workload) -> bool:
-        """The sweep over nodes has an input, a build and a job's name of its own as a matter of course."""
-        known = self.benchmark.identity if self.benchmark else {}
-        apart = workload.is_separate or self._is_ruled_out(workload)
-        return (
-            workload is not self.benchmark and not apart and not conflict(known, workload.identity, "program")
-        )
+    def _timed(self) -> tuple[list[Workload], Identity]:
+        """The benchmark and the sweeps taken with it so far, and all that they state, the benchmark first."""
+        timed = list(dict.fromkeys(filter(None, [self.benchmark, *self._scaling.used])))
+        return timed, {key: value for each in reversed(timed) for key, value in each.identity.items()}
 
-    def _with_profiles(self, timed: list[Workload]) -> list[Workload]:
+    def _of_the_same_program(self) -> list[Workload]:
+        """The sweep over nodes has an input, a build and a job's name of its own as a matter of course."""
+        _, known = self._timed()
+        others = (each for each in self.workloads if each is not self.benchmark and not each.is_separate)
+        return [w for w in others if not (self._is_ruled_out(w) or conflict(known, w.identity, "program"))]
+
+    def _with_profiles(self, timed: list[Workload], stated: Identity) -> list[Workload]:
         """Adds whatever conflicts with none of what is used already, profiles before stray timings."""
-        used, known = list(timed), [timed[0].identity | each.identity for each in timed] or [{}]
+        used, known = list(timed), [{**stated, **each.identity} for each in timed] or [{}]
         counts = {count for each in timed for count in each.counts}
         for each in sorted((w for w in self.workloads if w not in timed), key=lambda w: bool(w.counts)):
-            fitting = [identity for identity in known if not conflict(identity, each.identity)]
+            fits = not all(conflict(identity, each.identity) for identity in known)
             is_rival = len(each.counts) > 1 or bool(each.counts & counts)
-            if why := self._why_not(each, known[0], fits=bool(fitting), is_rival=is_rival):
+            if why := self._why_not(each, known[0], fits=fits, is_rival=is_rival):
                 self.why_left_out[each] = why
             else:
                 used.append(each)
-                for identity in fitting:
+                for identity in known:
                     identity |= {key: value for key, value in each.identity.items() if key not in identity}
         return used
 

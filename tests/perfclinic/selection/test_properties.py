@@ -3,6 +3,7 @@
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from perfclinic.files.decisions_file import choice_line
 from tests.perfclinic.selection.evidence import assessed, io_log, sweep, table, timing
 
 COUNTS = st.lists(st.sampled_from([1, 2, 3, 4, 6, 8]), min_size=1, max_size=4, unique=True)
@@ -74,3 +75,12 @@ def test_the_order_and_names_of_unrelated_files_do_not_matter(one, two, three, d
 
     shuffled = data.draw(st.permutations(list(files)))
     assert verdicts({renamed(name): files[name] for name in shuffled}) == verdicts(files)
+
+
+@given(workload("heat", 100), workload("solver", 5000), st.sampled_from(["weak.csv", "other.csv"]), st.data())
+def test_no_benchmark_combines_two_programs(one, other, unnamed, data):
+    files = one | other | {unnamed: table({1: 900_000, 8: 910_000})}
+    key = data.draw(st.sampled_from([each.key for each in assessed(files).selected.workloads]))
+    workloads = assessed(files, choice_line("benchmark", key)).selected.workloads
+    used = [part for each in workloads if each.use != "left_out" for part in each.parts]
+    assert len({part.value for part in used if (part.part, part.name) == ("program", "command")}) < 2
