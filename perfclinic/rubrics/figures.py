@@ -70,13 +70,14 @@ class Estimate:
         )
 
 
+Gain = Callable[[Estimate], Fact | None]
+
+
 class Topic(NamedTuple):
     """The Python behind one graph."""
 
-    measure: Callable[
-        [Selection], Iterable[Fact]
-    ]  # Every figure that the evidence gives its questions and gains.
-    gains: Mapping[str, Callable[[Estimate], Fact | None]]  # By outcome.
+    measure: Callable[[Selection], Iterable[Fact]]  # Every figure that the evidence gives.
+    gains: Mapping[str, Gain]  # By outcome.
     # Sentences that bear on a question without deciding it, by question.
     support: Callable[[Pool], Mapping[str, tuple[Term, ...]]] = lambda pool: {}
 
@@ -87,7 +88,8 @@ def speed_up(share: float, factor: float = float("inf")) -> float:
     return 1 / max(1 - share + share / max(factor, 1.0), 1 / MOST_GAIN)
 
 
-Gain = Callable[[Estimate], Fact | None]
+def first(pool: Pool, runs: Iterable[Run], metric: str) -> Fact | None:
+    return next((fact for run in runs if (fact := pool.of(run, metric))), None)
 
 
 def derived(pool: Pool, metric: str, value: float, how: str, *parents: Fact, bound: Bound = "exact") -> Fact:

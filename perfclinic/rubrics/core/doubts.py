@@ -2,13 +2,12 @@
 
 from collections.abc import Iterator
 from math import ceil, inf, isclose
-from typing import NamedTuple
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.formatting import figure, number, percent
-from perfclinic.model.result import Check
 from perfclinic.model.verdicts import exceeds
 from perfclinic.rubrics.checks import raise_check
+from perfclinic.rubrics.ranges import Doubt
 from perfclinic.selection.counters import SHORTEST, Evidence, is_brief, missed_precision, misses_a_width
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
@@ -19,33 +18,25 @@ SWAPPED = "Check the units, and that the observed rate and the peak are not swap
 SILENT = "Check counter access and pinning on a kernel with a known rate, then measure again."
 
 
-class Doubt(NamedTuple):
-    because: str
-    next_step: str
-    low: float = 0  # The true score lies between these multiples of the one worked out.
-    high: float = inf
-    check: Check | None = None
-
-
 def doubts_of(pool: Pool, observed: Evidence, peak: Evidence) -> Iterator[Doubt]:
-    """The gravest first."""
+    """The gravest first. They compound, so their ranges are multiples of the score."""
     rate, run = observed.fact, observed.run
     if run and is_brief(pool, run):
         because = f"the counts cover under {SHORTEST:g} s, which shows the cost of measuring and not the code"
-        yield Doubt(because, "Count the whole run, or mark a region that takes a second or more.")
+        yield Doubt(0, inf, because, "Count the whole run, or mark a region that takes a second or more.")
     if run and (precision := missed_precision(pool, run, peak.fact)):
         because = f"next to no operations were found, and {precision} precision was not counted"
         group = f"likwid-perfctr -C 0 -g FLOPS_{precision[0].upper()}P ./app"
-        yield Doubt(because, f"Count {precision} precision too ({group}, or perf's events for it).", 1)
+        yield Doubt(1, inf, because, f"Count {precision} precision too ({group}, or perf's events for it).")
     yield from _silent_counters(pool, rate, run)
     if not rate:
         return
     if rate.bound == "lower":
         step = "Count the scalar event and every packed width in one run."
-        yield Doubt("some floating-point events were not counted", step, 1)
+        yield Doubt(1, inf, "some floating-point events were not counted", step)
     elif run and misses_a_width(pool, run):
         step = "Count the 512-bit event too. If the processor has none, add the output of lscpu to show it."
-        yield Doubt("operations on 512-bit vectors were not counted", step, 1)
+        yield Doubt(1, inf, "operations on 512-bit vectors were not counted", step)
     if run:
         yield from _cores(pool, run)
     if peak.fact:
@@ -59,7 +50,7 @@ def _silent_counters(pool: Pool, rate: Fact | None, run: Run | None) -> Iterator
     if rate and not rate.value:
         message = "The observed rate is 0 FLOP/s, which more often means faulty counters than an idle core."
         check = raise_check(pool, "silent-counters", "core", message, SILENT, [rate])
-        yield Doubt("no operations at all were counted", SILENT, check=check)
+        yield Doubt(0, inf, "no operations at all were counted", SILENT, check)
     elif rate and silent and silent.value and busiest:
         share = ("at least " if silent.bound == "lower" else "") + percent(silent.value)
         because = f"{share} of the measured cores report next to no operations"
@@ -67,7 +58,7 @@ def _silent_counters(pool: Pool, rate: Fact | None, run: Run | None) -> Iterator
         most = silent.value >= 0.5
         raised = raise_check(pool, "silent-counters", "core", message, SILENT, [silent]) if most else None
         high = 1 / (1 - silent.value) if silent.bound == "exact" else busiest.value / rate.value
-        yield Doubt(because, "Measure only the cores that the code is pinned to.", 1, high, raised)
+        yield Doubt(1, high, because, "Measure only the cores that the code is pinned to.", raised)
 
 
 def _cores(pool: Pool, run: Run) -> Iterator[Doubt]:
@@ -79,21 +70,21 @@ def _cores(pool: Pool, run: Run) -> Iterator[Doubt]:
     if not run.cores / 2 <= used < run.cores * 1.1:
         because = f"the rate is shared among {run.cores} cores, but the CPU time amounts to {number(used, 3)}"
         low, high = sorted((1, run.cores / used))
-        yield Doubt(because, "Check the run's core count, and that perf watched every process.", low, high)
+        yield Doubt(low, high, because, "Check the run's core count, and that perf watched every process.")
     node = node_figure(pool, "cores_per_node")
     if node and (sharing := ceil(run.cores / (run.nodes or 1) / node.value)) > 1 and run.nodes:
         because = "more hardware threads were measured than a node has cores, so the rate is not a core's"
-        yield Doubt(because, "Measure with one thread on each core.", 1, sharing)
+        yield Doubt(1, sharing, because, "Measure with one thread on each core.")
 
 
 def _peak(pool: Pool, rate: Fact, peak: Fact) -> Iterator[Doubt]:
     if exceeds(times := rate.value / peak.value, pool.method.limit("implausible_rate")):
         message = f"{figure(rate)} is {number(times)} times the peak of {figure(peak)}."
         check = raise_check(pool, "implausible-rate", "core", message, SWAPPED, [rate, peak])
-        yield Doubt(f"no core calculates at {number(times)} times its peak", SWAPPED, check=check)
+        yield Doubt(0, inf, f"no core calculates at {number(times)} times its peak", SWAPPED, check)
     if peak.bound == "lower":
         step = "Measure the peak within the cache (likwid-bench -t peakflops -W N:16kB:1)."
-        yield Doubt("memory may have held the benchmark below the peak", step, high=1)
+        yield Doubt(0, 1, "memory may have held the benchmark below the peak", step)
 
 
 def _different_processors(pool: Pool, run: Run, benchmark: Run) -> Iterator[Doubt]:
@@ -105,4 +96,4 @@ def _different_processors(pool: Pool, run: Run, benchmark: Run) -> Iterator[Doub
         check = raise_check(pool, "different-processors", "core", message, step, [clock, of_peak])
         ratio = of_peak.value / clock.value
         because = "the rate and the peak seem to come from different processors"
-        yield Doubt(because, step, min(1, ratio / DESIGNS), max(1, ratio * DESIGNS), check)
+        yield Doubt(min(1, ratio / DESIGNS), max(1, ratio * DESIGNS), because, step, check)

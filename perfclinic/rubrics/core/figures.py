@@ -6,7 +6,7 @@ from math import inf
 
 from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics.questions.core import AS_READ
-from perfclinic.rubrics.figures import derived, streaming_share
+from perfclinic.rubrics.figures import derived, first, streaming_share
 from perfclinic.selection.counters import (
     counts_the_work,
     is_bench_region,
@@ -50,35 +50,31 @@ def _runs_of_the_code(pool: Selection, scored: Run | None) -> list[Run]:
     return sorted((run for run in (*watched, *timed) if not run.failure), key=rank)
 
 
-def _first(pool: Selection, runs: Sequence[Run], metric: str) -> Fact | None:
-    return next(filter(None, (pool.of(run, metric) for run in runs)), None)
-
-
 def _as_read(pool: Selection, runs: Sequence[Run]) -> Iterator[Fact]:
     """Each level of a top-down analysis may need a run of its own."""
     apart = ("zero_cpi_share", "vector_ratio", *BACK_END)
-    yield from filter(None, (_first(pool, runs, metric) for metric in AS_READ if metric not in apart))
+    yield from filter(None, (first(pool, runs, metric) for metric in AS_READ if metric not in apart))
     packed = (run for run in runs if pool.of(run, "vector_ratio") and counts_the_work(pool, run))
     if (counted := next(packed, None)) and (ratio := pool.of(counted, "vector_ratio")):
         how = "no less than without the widest vectors"
         at_least = derived(pool, ratio.metric, ratio.value, how, ratio, bound="lower")
         yield at_least if misses_a_width(pool, counted) else ratio
-    memory = _first(pool, runs, "memory_bound")
-    back_end = _first(pool, [pool.runs[memory.run]] if memory else runs, "backend_bound")
+    memory = first(pool, runs, "memory_bound")
+    back_end = first(pool, [pool.runs[memory.run]] if memory else runs, "backend_bound")
     yield from filter(None, [memory, back_end])
     if memory and not back_end:
         how = "no less than its part that is stalled on memory"
         yield derived(pool, "backend_bound", memory.value, how, memory, bound="lower")
-    if back_end and not _first(pool, runs, "core_bound"):
+    if back_end and not first(pool, runs, "core_bound"):
         how = "no more than all stalls in the back end"
         yield derived(pool, "core_bound", back_end.value, how, back_end, bound="upper")
 
 
 def _zero_cpi(pool: Selection, scored: Run | None, runs: Sequence[Run]) -> Fact | None:
     counted = [scored] if scored and scored in runs else [run for run in runs if run.purpose == "counters"]
-    if share := _first(pool, counted, "zero_cpi_share"):
+    if share := first(pool, counted, "zero_cpi_share"):
         return share
-    cpi, how = _first(pool, counted, "cpi"), "cycles were counted wherever the code ran"
+    cpi, how = first(pool, counted, "cpi"), "cycles were counted wherever the code ran"
     return derived(pool, "zero_cpi_share", 0, how, cpi) if cpi else None
 
 

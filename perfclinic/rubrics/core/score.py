@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from math import inf, prod
+from math import inf
 
 from perfclinic.model.facts import Fact, Run, Working
 from perfclinic.model.formatting import judged_percent, listed, ratio
 from perfclinic.model.method import MEASURE_TITLES
 from perfclinic.model.result import Rubric
 from perfclinic.rubrics.checks import near_threshold
-from perfclinic.rubrics.core.doubts import Doubt, doubts_of
+from perfclinic.rubrics.core.doubts import doubts_of
+from perfclinic.rubrics.ranges import Doubt, compounded
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
 from perfclinic.selection.counters import Evidence, precisions
 from perfclinic.selection.selection import Selection
@@ -28,12 +29,12 @@ def score(pool: Selection) -> Scored:
     checks = [doubt.check for doubt in doubts if doubt.check]
     if not (observed.fact and peak.fact):
         rubric = replace(_unscored(pool, observed, peak), choices=choices)
-        rubric = replace(rubric, next_step=" ".join([rubric.next_step, *(d.next_step for d in doubts)]))
+        rubric = replace(rubric, next_step=" ".join([rubric.next_step, *(d.cure for d in doubts)]))
         return Scored(rubric, checks, has_evidence=bool(observed.fact or observed.run or observed.choices))
 
     rate, best, bands = observed.fact, peak.fact, pool.method.bands("core")
     share = pool.derive("score", rate.value / best.value, "observed ÷ peak", [rate, best], "core")
-    low, high = _range(share, doubts)
+    low, high = compounded(share, doubts)
     if doubts and share.value in (low, high):
         share = replace(share, bound="lower" if share.value == low else "upper")
     words = {"exact": "", "lower": "no less than ", "upper": "no more than "}[share.bound]
@@ -50,14 +51,9 @@ def score(pool: Selection) -> Scored:
     return Scored(replace(rubric, remarks=tuple(notes)), [*near_threshold(pool, "core", share), *checks])
 
 
-def _range(share: Fact, doubts: Sequence[Doubt]) -> tuple[float, float]:
-    high = prod(doubt.high for doubt in doubts)
-    return share.value * prod(doubt.low for doubt in doubts), inf if high == inf else share.value * high
-
-
 def _withheld(pool: Selection, rubric: Rubric, share: Fact, doubts: Sequence[Doubt]) -> Rubric:
-    bands, (low, high) = pool.method.bands("core"), _range(share, doubts)
-    if grave := next((doubt for doubt in doubts if (doubt.low, doubt.high) == (0, inf)), None):
+    bands, (low, high) = pool.method.bands("core"), compounded(share, doubts)
+    if grave := next((doubt for doubt in doubts if (doubt.least, doubt.most) == (0, inf)), None):
         doubts = [grave]
     ends = [f"at least {ratio(low, bands)}"] if low else []
     if high < inf:
@@ -65,7 +61,7 @@ def _withheld(pool: Selection, rubric: Rubric, share: Fact, doubts: Sequence[Dou
     because = ", and ".join(doubt.because for doubt in doubts)
     if ends:
         because += f"; the score is {' and '.join(ends)}"
-    return withheld(pool, rubric, because, " ".join(doubt.next_step for doubt in doubts))
+    return withheld(pool, rubric, because, " ".join(doubt.cure for doubt in doubts))
 
 
 def _unscored(pool: Selection, observed: Evidence, peak: Evidence) -> Rubric:

@@ -1,13 +1,13 @@
 """Checks that the benchmark is fit: its length and its memory."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.formatting import figure, judged_percent, percent, quantity
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.rubrics.checks import raise_check
+from perfclinic.rubrics.figures import derived
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
 
@@ -58,18 +58,15 @@ def _on_the_node(pool: Pool, run: Run, process: Fact) -> Fact:
         ranks = 1 if "MPI" not in models else 0 if "OpenMP" in models else run.workers
     per_node = -(-(ranks or 1) // (run.nodes or 1))
     how = f"largest process × {per_node} per node" if ranks else "largest process; the ranks are not known"
-    total = pool.derive("node_peak_memory", process.value * per_node, how, [process])
-    return replace(total, bound=process.bound if ranks or run.workers == 1 else "lower")
+    bound = process.bound if ranks or run.workers == 1 else "lower"
+    return derived(pool, "node_peak_memory", process.value * per_node, how, process, bound=bound)
 
 
 def _footprint(pool: Pool, peak: Fact) -> Iterator[Check]:
     if not (node := node_figure(pool, "memory_per_node")):
         return
-    share, least, most = (
-        peak.value / node.value,
-        pool.method.limit("least_memory"),
-        pool.method.limit("most_memory"),
-    )
+    share = peak.value / node.value
+    least, most = pool.method.limit("least_memory"), pool.method.limit("most_memory")
     if exceeds(share, most):
         advice = "Use a smaller problem: this one leaves little room for tools, and risks swapping."
     elif not reaches(share, least) and peak.bound != "lower":

@@ -44,10 +44,11 @@ def _flags(flags: str) -> Iterator[Check]:
     )
     optimised = levels[-1][1:] not in ("O0", "Og", "Od") if levels else bool(build_type - {"debug"})
     has_symbols = symbols[-1] != "-g0" if symbols else bool(build_type - {"release"})
-    faults = [
-        *["no optimisation, so the timings may say little about a production build"] * (not optimised),
-        *["no debug symbols, so profilers cannot name source lines"] * (not has_symbols),
-    ]
+    faults = []
+    if not optimised:
+        faults.append("no optimisation, so the timings may say little about a production build")
+    if not has_symbols:
+        faults.append("no debug symbols, so profilers cannot name source lines")
     if flags and faults:
         message = f"The flags “{flags}” ask for {', and '.join(faults)}."
         advice = "Build with both optimisation and symbols, such as -O3 -g; symbols do not slow the code."

@@ -48,7 +48,7 @@ def tensor_cores(pool: Selection, score: Fact | None) -> Check | None:
 def blind_to_tensors(pool: Selection, score: Fact, check: Check | None) -> Iterator[Doubt]:
     if check and grade(score.value, pool.method.bands("gpu")) != Verdict.GOOD:
         because = "tensor cores work in the leading kernels, and neither measure sees that work"
-        yield Doubt(0, 1, because, check.advice, has_check=True)
+        yield Doubt(0, 1, because, check.advice, check)
 
 
 def partial_capture(
@@ -101,12 +101,13 @@ def about_occupancy(
             yield Doubt(least, most, "some launches lack their occupancy or duration", EVERY_LAUNCH)
         else:
             because = "the launches differ in occupancy, and their durations are not known"
-            yield Doubt(least, most, because, unweighted(pool, occupancy)[0].advice, has_check=True)
+            check = unweighted(pool, occupancy)[0]
+            yield Doubt(least, most, because, check.advice, check)
     covered = min(capture.value, 1) if capture else 0
     missed = _share_missed(pool, run)
     if missed is None and partial and covered < SAMPLE:
         because = f"the profiled launches cover only {percent(covered)} of the runtime, and may be a sample"
-        yield Doubt(0, 1, because, partial.advice, has_check=True)
+        yield Doubt(0, 1, because, partial.advice, partial)
     if (launches := pool.of(run, "kernel_launches")) and launches.bound == "lower":
         missed = max(missed or 0, 1 - covered)
     if missed:
@@ -151,7 +152,7 @@ def about_operations(
     gpus, unbounded = pool.of(run, "gpu_count"), pool.of(run, "gpu_flops_unbounded")
     if partial:
         most = 1
-        yield Doubt(least, most, "launches may be missing from the profile", partial.advice, has_check=True)
+        yield Doubt(least, most, "launches may be missing from the profile", partial.advice, partial)
     if operations.bound == "lower" or unbounded:
         most = 1
         cure = "Count every kind of operation in every launch: the warning on the file says what is missing."

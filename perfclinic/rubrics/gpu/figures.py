@@ -1,11 +1,10 @@
 """G1 to G5: how much of the run the GPU works, and what fills the gaps."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 from math import prod
 
 from perfclinic.model.facts import Bound, Fact, Run
-from perfclinic.rubrics.figures import Topic
+from perfclinic.rubrics.figures import Topic, derived
 from perfclinic.rubrics.gpu.gains import GAINS
 from perfclinic.rubrics.gpu.kernel_figures import kernel_figures
 from perfclinic.selection.gpu_profiles import plain_runtime
@@ -27,7 +26,7 @@ def run_figures(pool: Selection, profiles: Sequence[Run]) -> Iterator[Fact]:
     if trace and wall and (busy := pool.of(trace, "gpu_busy_time")):
         yield _share(pool, "gpu_running_share", "time with a kernel running", [busy, wall])
     elif fullest and runtime and (time := pool.of(fullest, "kernel_time")):
-        parts = [time, runtime, *_gpus(pool, fullest)]
+        parts = [time, runtime, *several_gpus(pool, fullest)]
         yield _share(pool, "gpu_running_share", "time in the profiled kernels", parts, "lower")
     if trace:
         yield from _copies(pool, trace, wall)
@@ -47,7 +46,7 @@ def _copies(pool: Selection, trace: Run, wall: Fact | None) -> Iterator[Fact]:
         how = "time in migrations ÷ time in copies"
         yield pool.derive("gpu_migration_share", migrations.value / copies.value, how, [migrations, copies])
     if wall and migrations:
-        parts = [migrations, wall, *_gpus(pool, trace)]
+        parts = [migrations, wall, *several_gpus(pool, trace)]
         yield _share(pool, "gpu_migration_wall_share", "time in migrations", parts)
 
 
@@ -66,9 +65,9 @@ def _file_access(pool: Selection) -> Iterator[Fact]:
         return
     slowest = timed_shares(pool, run, slowest=True)
     parts = [slowest["read"].fact, slowest["write"].fact] if slowest else [mean]
-    value = min(1, sum(part.value for part in parts))
-    share = pool.derive("gpu_host_io_share", value, "the slowest rank's reading and writing", parts)
-    yield replace(share, bound=parts[0].bound if slowest or (run.ranks or 1) == 1 else "lower")
+    value, how = min(1, sum(part.value for part in parts)), "the slowest rank's reading and writing"
+    bound = parts[0].bound if slowest or (run.ranks or 1) == 1 else "lower"
+    yield derived(pool, "gpu_host_io_share", value, how, *parts, bound=bound)
 
 
 def _share(pool: Selection, metric: str, what: str, parts: Sequence[Fact], bound: Bound = "exact") -> Fact:
@@ -76,13 +75,14 @@ def _share(pool: Selection, metric: str, what: str, parts: Sequence[Fact], bound
     time, *divisors = parts
     wall = "time from the first to the last work on the GPU" if parts[1].metric == "gpu_span" else "runtime"
     value = time.value / prod(fact.value for fact in divisors)
+    how = f"{what} ÷ {wall} ÷ GPUs" if len(divisors) > 1 else f"{what} ÷ {wall}"
     # Kernels can take longer under a profiler than the whole run does without one.
-    how = f"{what} ÷ {wall}" + " ÷ GPUs" * (len(divisors) > 1) + ", capped at 100%" * (value > 1)
-    return replace(pool.derive(metric, min(value, 1.0), how, parts), bound=bound)
+    how += ", capped at 100%" if value > 1 else ""
+    return derived(pool, metric, min(value, 1.0), how, *parts, bound=bound)
 
 
-def _gpus(pool: Selection, run: Run) -> list[Fact]:
-    count = pool.of(run, "gpu_count")
+def several_gpus(pool: Selection, run: Run | None) -> list[Fact]:
+    count = pool.of(run, "gpu_count") if run else None
     return [count] if count and count.value > 1 else []
 
 

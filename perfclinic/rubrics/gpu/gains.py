@@ -1,13 +1,10 @@
 """The most that mending each outcome of the gpu graph can gain."""
 
-from collections.abc import Callable
 from math import inf, prod
 
 from perfclinic.model.facts import Fact
 from perfclinic.model.verdicts import reaches
-from perfclinic.rubrics.figures import Estimate, speed_up
-
-Gain = Callable[[Estimate], Fact | None]
+from perfclinic.rubrics.figures import Estimate, Gain, speed_up
 
 # A profile that covers less of the runtime may be a sample, which says nothing of a kernel's real share.
 LEAST_CAPTURE = 0.8

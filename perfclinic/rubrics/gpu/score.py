@@ -5,12 +5,13 @@ from dataclasses import replace
 from math import prod
 from typing import NamedTuple
 
-from perfclinic.model.facts import Fact, Run, Working
+from perfclinic.model.facts import Fact, Working
 from perfclinic.model.formatting import judged_percent, listed
 from perfclinic.model.method import MEASURE_TITLES
 from perfclinic.model.result import Check
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.gpu import doubts
+from perfclinic.rubrics.gpu.figures import several_gpus
 from perfclinic.rubrics.ranges import Doubt, open_doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
 from perfclinic.selection.gpu_profiles import Profiles, figure, plain_runtime, shared_kernels
@@ -28,13 +29,9 @@ HOW = {
 RATIO = "operations ÷ runtime ÷ peak"
 QUALIFIERS = {"exact": "", "lower": "at least ", "upper": "at most "}
 EVIDENCE = (
-    "gpu_flops",
-    "kernel_launches",
-    "gpu_copy_time",
-    "gpu_launch_calls",
-    "gpu_busy_fraction",
+    "gpu_flops", "kernel_launches", "gpu_copy_time", "gpu_launch_calls", "gpu_busy_fraction",
     "gpu_peak_memory",
-)
+)  # fmt: skip
 UTILISATION = "Utilisation is not scored: it is the share of time in which any kernel ran, however small."
 
 
@@ -62,12 +59,12 @@ def score(pool: Selection) -> Scored:
     if share:
         if implausible := doubts.implausible_rate(pool, share.fact):
             because = "the operations and runtime give more than the GPU's peak"
-            share = share._replace(doubts=[Doubt(0, 1, because, implausible.advice, has_check=True)])
+            share = share._replace(doubts=[Doubt(0, 1, because, implausible.advice, implausible)])
             checks.append(implausible)
         measures["flop_ratio"] = share
     busy = [fact for fact in pool.all("gpu_busy_fraction") if not fact.scope]
     shown += [Working(fact.meaning, "", (), pool.term(fact)) for fact in (capture, *busy) if fact]
-    remarks = [*_two_profiles(pool, profiles), *[UTILISATION] * bool(busy)]
+    remarks = _two_profiles(pool, profiles) + ([UTILISATION] if busy else [])
 
     if measures:
         used = wanted if wanted in measures else next(iter(measures))
@@ -118,8 +115,8 @@ def _flop_ratio(
     peak = figure(pool, "gpu_peak", profiles.operations, profiles.occupancy)
     if not (operations and runtime and peak):
         return None, [Working(f.meaning, "", (), pool.term(f)) for f in (operations, runtime, peak) if f]
-    divisors = [runtime, peak, *_several_gpus(pool, pool.runs.get(operations.run))]
-    formula = RATIO + " ÷ GPUs" * (len(divisors) > 2)
+    divisors = [runtime, peak, *several_gpus(pool, pool.runs.get(operations.run))]
+    formula = f"{RATIO} ÷ GPUs" if len(divisors) > 2 else RATIO
     value = operations.value / prod(fact.value for fact in divisors)
     share = pool.derive("score", value, formula, [operations, *divisors], "FLOP ratio")
     known = list(doubts.about_operations(pool, value, operations, partial))
@@ -135,16 +132,11 @@ def _capture(pool: Selection, profiles: Profiles, runtime: Fact | None) -> Fact 
     """The share of the runtime that the profiled kernels cover."""
     for run in reversed(profiles.runs):
         if runtime and (time := pool.of(run, "kernel_time")):
-            divisors = [runtime, *_several_gpus(pool, run)]
+            divisors = [runtime, *several_gpus(pool, run)]
             value = time.value / prod(fact.value for fact in divisors)
-            how = "time in kernels ÷ runtime" + " ÷ GPUs" * (len(divisors) > 1)
+            how = "time in kernels ÷ runtime" + (" ÷ GPUs" if len(divisors) > 1 else "")
             return pool.derive("gpu_capture", value, how, [time, *divisors])
     return None
-
-
-def _several_gpus(pool: Selection, run: Run | None) -> list[Fact]:
-    count = pool.of(run, "gpu_count") if run else None
-    return [count] if count and count.value > 1 else []
 
 
 def _two_profiles(pool: Selection, profiles: Profiles) -> list[str]:

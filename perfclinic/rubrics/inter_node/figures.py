@@ -1,17 +1,16 @@
 """The figures of the inter_node graph."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from perfclinic.model.description import suggested_rubrics
 from perfclinic.model.facts import Fact, Run, Term
 from perfclinic.model.formatting import counted
 from perfclinic.model.metrics import gpu
 from perfclinic.model.verdicts import exceeds
-from perfclinic.rubrics.figures import Topic
+from perfclinic.rubrics.figures import Topic, derived, first
+from perfclinic.rubrics.inter_node.efficiency import node_scaling
 from perfclinic.rubrics.inter_node.gains import GAINS
 from perfclinic.rubrics.inter_node.mpi_figures import SIGNS, mpi_figures, renamed
-from perfclinic.rubrics.inter_node.profiles import first, relative_work, scored_curve
 from perfclinic.rubrics.io.shares import io_share
 from perfclinic.rubrics.scaling.curves import Curve
 from perfclinic.selection.node_runs import at_scale, one_node
@@ -29,7 +28,7 @@ COMPARED = {
 
 
 def measure(pool: Selection) -> Iterator[Fact]:
-    curve, runs = scored_curve(pool), at_scale(pool, *SIGNS)
+    curve, runs = _scored_curve(pool), at_scale(pool, *SIGNS)
     if curve:
         yield from _repeats(pool, curve)
     yield from _io(pool)
@@ -46,7 +45,7 @@ def _repeats(pool: Pool, curve: Curve) -> Iterator[Fact]:
     """More repeats can always be run, so too few of them leave the question open."""
     fewest = min((curve.steps[0].at.repeats, curve.largest.at.repeats), key=len)
     how = "the fewer of the first and the last node count's repeats"
-    yield replace(pool.derive("node_repeats", len(fewest), how, fewest), bound="lower")
+    yield derived(pool, "node_repeats", len(fewest), how, *fewest, bound="lower")
     if spreads := [_spread(pool, step.at) for step in curve.steps if len(step.at.repeats) > 1]:
         yield max(spreads, key=lambda spread: spread.value)
 
@@ -78,7 +77,7 @@ def _instructions(pool: Pool, curve: Curve | None, runs: Sequence[Run]) -> Itera
     if not (pair := _pair(pool, runs, "useful_instructions")):
         return
     small, large = (pool.runs[fact.run] for fact in pair)
-    if not (work := relative_work(pool, curve, small, large)):
+    if not (work := _relative_work(pool, curve, small, large)):
         return
     scaling = work * pair[0].value / pair[1].value
     has_sizes = (small.size and large.size) or (curve and curve.largest.at.size)
@@ -87,6 +86,33 @@ def _instructions(pool: Pool, curve: Curve | None, runs: Sequence[Run]) -> Itera
     if not (is_assumed and exceeds(scaling, pool.method.limit("unclear_scaling"))):
         how = f"instructions on one node × {work:.4g} times the work ÷ instructions at scale"
         yield pool.derive("node_instruction_scaling", scaling, how, pair)
+
+
+def _scored_curve(pool: Selection) -> Curve | None:
+    series = pool.scored_series.get("inter_node")
+    return next(
+        (c for c in node_scaling(pool, pool.nodes.series).curves if series and c.group.id == series.id), None
+    )
+
+
+def _relative_work(pool: Pool, curve: Curve | None, small: Run, large: Run) -> float | None:
+    """How many times the small run's work the large one does."""
+    if small.size and large.size:
+        try:
+            return float((large.size / small.size) ** pool.typed.get("inter_node.complexity", 1.0))
+        except OverflowError:
+            return None
+    if curve and all(step.at.size for step in curve.steps):
+        ends = [
+            [step for step in curve.steps if step.p == run.nodes and run.size in (None, step.at.size)]
+            for run in (small, large)
+        ]
+        # With several sizes on one node count, there is no telling which was profiled.
+        if any(len(steps) != 1 for steps in ends):
+            return None
+        (base,), (top,) = ends
+        return top.load * top.p / (base.load * base.p)
+    return 1 if (curve.kind if curve else pool.typed.get("inter_node.scaling")) == "strong" else large.nodes
 
 
 def _models(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:

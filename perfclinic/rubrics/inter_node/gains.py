@@ -1,11 +1,8 @@
 """Best-case speed-ups of the inter_node graph's outcomes."""
 
-from collections.abc import Callable
-
 from perfclinic.model.facts import Fact
-from perfclinic.rubrics.figures import Estimate, speed_up
+from perfclinic.rubrics.figures import Estimate, Gain, speed_up
 
-Gain = Callable[[Estimate], Fact | None]
 Split = tuple[str, bool]  # A share that divides the MPI time further, and whether its rest is meant.
 
 WAITING, TRANSFER = ("wait_share_of_mpi", False), ("wait_share_of_mpi", True)

@@ -1,11 +1,9 @@
 """Where the ranks' time goes at scale: efficiency, balance, waiting and messages."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.rubrics.figures import derived
-from perfclinic.rubrics.inter_node.profiles import first
+from perfclinic.rubrics.figures import derived, first
 from perfclinic.selection.pool import Pool
 
 SIGNS = ("mpi_efficiency", "mpi_fraction", "load_balance")  # A run with one of these is an MPI profile.
@@ -24,7 +22,7 @@ def mpi_figures(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
 
 
 def renamed(pool: Pool, metric: str, fact: Fact) -> Fact:
-    return replace(pool.derive(metric, fact.value, "as measured at scale", [fact]), bound=fact.bound)
+    return derived(pool, metric, fact.value, "as measured at scale", fact, bound=fact.bound)
 
 
 def _efficiency(pool: Pool, runs: Sequence[Run]) -> Fact | None:
@@ -46,10 +44,10 @@ def _balance(pool: Pool, runs: Sequence[Run], efficiency: Fact | None) -> Fact |
         if len(parts) == len(names) and run.ranks and (longest := parts[2].value - parts[3].value) > 0:
             mean = max(0, parts[0].value - parts[1].value) / run.ranks
             how = "mean time outside MPI ÷ (runtime − shortest time in MPI)"
-            return replace(pool.derive(metric, min(1, mean / longest), how, parts), bound="lower")
+            return derived(pool, metric, min(1, mean / longest), how, *parts, bound="lower")
     if efficiency:
         how = "never below MPI parallel efficiency"
-        return replace(pool.derive(metric, efficiency.value, how, [efficiency]), bound="lower")
+        return derived(pool, metric, efficiency.value, how, efficiency, bound="lower")
     return None
 
 

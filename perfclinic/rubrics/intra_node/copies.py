@@ -34,7 +34,7 @@ def other_load(pool: Selection, rubric: str) -> Iterator[Check]:
 def copy_workings(pool: Pool) -> Iterator[Working]:
     tests = grouped(pool.runs_with("copy_time"), lambda run: (run.source.name, run.cores or 1))
     for (name, cores), runs in tests.items():
-        where = f" of {counted(cores, 'core')} each" + f" ({name})" * (len(tests) > 1)
+        where = f" of {counted(cores, 'core')} each" + (f" ({name})" if len(tests) > 1 else "")
         yield from _test(pool, runs, where)
 
 

@@ -5,14 +5,7 @@ from itertools import groupby
 from math import ceil
 
 from perfclinic.model.facts import Fact, Run, Term
-from perfclinic.rubrics.figures import (
-    Estimate,
-    Topic,
-    derived,
-    removing,
-    restoring,
-    streaming_share,
-)
+from perfclinic.rubrics.figures import Estimate, Topic, derived, removing, restoring, streaming_share
 from perfclinic.rubrics.intra_node import amdahl
 from perfclinic.rubrics.intra_node.worker_figures import (
     COMMUNICATION,

@@ -1,15 +1,14 @@
 """The figures of the io graph. A partial log gives its counts as lower bounds, and no quotients."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import isclose
 from statistics import median
 
-from perfclinic.model.facts import Fact, Run
+from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics import METRICS
 from perfclinic.model.metrics.io import CACHED
 from perfclinic.model.metrics.questions.io import AS_READ
-from perfclinic.rubrics.figures import Topic
+from perfclinic.rubrics.figures import Topic, derived
 from perfclinic.rubrics.io.gains import GAINS
 from perfclinic.rubrics.io.shares import exact, io_share, is_complete, judged_log, meta_share
 from perfclinic.selection.pool import Pool
@@ -57,7 +56,7 @@ def _as_read(pool: Pool, log: Run, complete: bool) -> Iterator[Fact]:
         if metric != "meta_share_of_io" or not (invalid and invalid.value):
             yield fact
         elif exact(pool, log, "read_time"):  # So it is metadata times that were left out.
-            yield replace(pool.derive(metric, fact.value, "without negative times", [fact]), bound="lower")
+            yield derived(pool, metric, fact.value, "without negative times", fact, bound="lower")
 
 
 def _quotients(pool: Pool, log: Run) -> Iterator[Fact]:
@@ -131,9 +130,9 @@ def _variation(pool: Pool, log: Run) -> Iterator[Fact]:
     if len(times) < 2:
         return
     seconds = [time.value for time in times]
-    spread = pool.derive("io_time_spread", max(seconds) / min(seconds), "longest ÷ shortest I/O time", times)
-    yield replace(spread, bound="exact" if len(times) >= IDENTICAL_RUNS else "lower")
-    typical = median(seconds) / min(seconds)
+    spread, typical = max(seconds) / min(seconds), median(seconds) / min(seconds)
+    bound: Bound = "exact" if len(times) >= IDENTICAL_RUNS else "lower"
+    yield derived(pool, "io_time_spread", spread, "longest ÷ shortest I/O time", *times, bound=bound)
     yield pool.derive("typical_io_slowdown", typical, "median ÷ shortest I/O time", times)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact
-from perfclinic.rubrics.figures import Estimate, speed_up
+from perfclinic.rubrics.figures import Estimate, Gain, speed_up
 
 WIDER_STRIPES = 8  # As in the remedy of d-stripe.
 
@@ -48,7 +48,7 @@ def _figure(metric: str, meaning: str) -> Limit:
     return lambda estimate: Factor(fact.value, meaning, (fact,)) if (fact := estimate.get(metric)) else None
 
 
-def _faster(*limits: Limit) -> Callable[[Estimate], Fact | None]:
+def _faster(*limits: Limit) -> Gain:
     def gain(estimate: Estimate) -> Fact | None:
         if not (share := estimate.get("slowest_io_share")):
             return None

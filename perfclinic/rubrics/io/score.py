@@ -9,6 +9,7 @@ from perfclinic.model.method import MEASURE_TITLES
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import Verdict
 from perfclinic.rubrics.checks import raise_check
+from perfclinic.rubrics.figures import derived
 from perfclinic.rubrics.io.doubts import doubts_about
 from perfclinic.rubrics.ranges import Doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
@@ -55,8 +56,7 @@ def score(pool: Selection) -> Scored:
 
 def _total(pool: Selection, shares: dict[str, Share], how: str) -> Fact:
     parts = [shares[part].fact for part in SCORED]
-    total = pool.derive("io_fraction", sum(part.value for part in parts), how, parts)
-    return replace(total, bound=parts[0].bound)
+    return derived(pool, "io_fraction", sum(part.value for part in parts), how, *parts, bound=parts[0].bound)
 
 
 def _scored(

@@ -1,8 +1,7 @@
 """The log that the I/O questions are about, and the share of the runtime that its I/O takes."""
 
-from dataclasses import replace
-
-from perfclinic.model.facts import Fact, Run
+from perfclinic.model.facts import Bound, Fact, Run
+from perfclinic.rubrics.figures import derived
 from perfclinic.rubrics.ranges import COARSE
 from perfclinic.selection.io_runs import own_runs
 from perfclinic.selection.pool import Pool
@@ -60,5 +59,5 @@ def _of_runtime(
     share, shortest = min(1, time / runtime.value), runtime.value - (excess.value if excess else 0)
     most = min(1, time * doubt / shortest) if shortest > 0 else 1
     is_sure = most - share <= COARSE and all(parent.bound == "exact" for parent in parents)
-    fact = pool.derive(metric, share, f"{how} ÷ runtime", [*parents, runtime])
-    return replace(fact, bound="exact" if is_sure else "lower")
+    bound: Bound = "exact" if is_sure else "lower"
+    return derived(pool, metric, share, f"{how} ÷ runtime", *parents, runtime, bound=bound)
