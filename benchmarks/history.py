@@ -13,7 +13,7 @@ from pathlib import Path
 from asv.step_detect import detect_steps
 
 from perfclinic.files.folder import file_at
-from perfclinic.studies.history import analyse
+from perfclinic.studies.history.analysing import analyse
 from perfclinic.studies.history.steps import find_cuts
 
 SERIES, POINTS, STEP_AT, LARGE = 500, 28, 16, 0.2

@@ -19,7 +19,7 @@ from assessments.studies import services
 from assessments.studies.views import own
 from perfclinic.model.formatting import listed, number, percent
 from perfclinic.studies.comparison import TOLERANCE, Comparison, verdict_word
-from perfclinic.studies.comparison.document import json_document
+from perfclinic.studies.comparison.result_json import json_document
 from reports.charts.comparison_forest import Forest
 from reports.charts.comparison_runs import time_and_memory_chart
 
@@ -118,7 +118,7 @@ def _shown(request: HttpRequest, comparison: Comparison) -> dict[str, Any]:
         "with_memory": sum(task.memory is not None for task in comparison.tasks),
         "paired": sum(task.pairs > 0 for task in comparison.tasks),
         "time_and_memory": time_and_memory_chart(comparison.tasks),
-        "oddities": [note for note in comparison.notes if note.id != "reading"],
+        "time_patterns": [note for note in comparison.notes if note.id != "reading"],
         "readings": [note for note in comparison.notes if note.id == "reading"],
         "sides": {"Before": comparison.before, "After": comparison.after},
     }

@@ -9,7 +9,8 @@ from django import forms
 from django.http import QueryDict
 
 from assessments.editing.forms import EditForm
-from perfclinic.readers.tables import ROLES, Correction, Preview
+from perfclinic.readers.tables.correction import ROLES, Correction
+from perfclinic.readers.tables.preview import Preview
 
 AS_FOUND = ("", "As the file says")
 TIME_UNITS = [

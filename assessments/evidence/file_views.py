@@ -28,7 +28,7 @@ from assessments.models import Assessment, Evidence
 from assessments.readings.keeping import as_file
 from assessments.scoring import Case
 from perfclinic.model.formatting import figure
-from perfclinic.readers.tables import preview_table
+from perfclinic.readers.tables.preview import preview_table
 
 
 @require_safe

@@ -7,7 +7,7 @@ from assessments.evidence.listing import Listed
 from assessments.readings.current import SMALL
 from assessments.readings.keeping import as_file
 from perfclinic.readers.document import Document
-from perfclinic.readers.tables import source_rows
+from perfclinic.readers.tables.preview import source_rows
 
 PAGE_LINES = 500
 

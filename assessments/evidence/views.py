@@ -26,7 +26,8 @@ from perfclinic.files import archive_members, archives
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.verdicts import RUBRICS
 from perfclinic.readers.registry import READERS
-from perfclinic.readers.tables import finding, preview_table
+from perfclinic.readers.tables import finding
+from perfclinic.readers.tables.preview import preview_table
 
 PAGE_FILES, MOST_MESSAGES = 50, 5
 

@@ -8,7 +8,7 @@ from django.http import QueryDict
 from assessments.histories.overview import address, identity, leading_case, place, step_row
 from assessments.histories.services import marked_higher
 from assessments.models import Study
-from perfclinic.studies.history import Benchmark, History, Point, Series
+from perfclinic.model.history import Benchmark, History, Point, Series
 from reports.charts.history_commits import commits_chart
 from reports.charts.history_parameters import (
     case_names,

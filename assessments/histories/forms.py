@@ -14,7 +14,7 @@ from perfclinic.files.archives import is_archive
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import quantity
 from perfclinic.model.inputs import EvidenceFile
-from perfclinic.studies.history import analyse
+from perfclinic.studies.history.analysing import analyse
 
 PASTED = "pasted.txt"
 

@@ -16,7 +16,7 @@ from django.utils.safestring import SafeString
 
 from assessments.histories.forms import SearchForm
 from assessments.models import Study
-from perfclinic.studies.history import Benchmark, History, Step
+from perfclinic.model.history import Benchmark, History, Step
 from reports.charts.history_commits import thumbnail
 from reports.charts.history_parameters import case_names
 from reports.charts.history_scales import change_text, in_unit

@@ -12,7 +12,8 @@ from assessments.storage import Stored, discard
 from assessments.studies import services as studies
 from assessments.studies.results import Analysis, Sides
 from perfclinic.model.errors import InputError
-from perfclinic.studies.history import History, analyse
+from perfclinic.model.history import History
+from perfclinic.studies.history.analysing import analyse
 
 # The upload before the current one is kept, because an archive's faults only show after it is stored.
 CURRENT, EARLIER, ARRIVING = "", "earlier", "arriving"

@@ -5,8 +5,7 @@ from collections.abc import Mapping
 from assessments import changes
 from assessments.models import Assessment, User
 from assessments.scoring import Case
-from perfclinic.measuring.kit.earlier import kit_number
-from perfclinic.measuring.kit.kit import Kit, plan_kit
+from perfclinic.measuring.kit.kit import Kit, kit_number, plan_kit
 
 DOWNLOADED = "downloaded the measurement kit "
 

@@ -21,8 +21,7 @@ from assessments.machines.views import registered
 from assessments.models import RegisteredMachine
 from assessments.refusal import RefusedError
 from perfclinic.model.machines.content import Content
-from perfclinic.model.machines.machine import ACCELERATOR, NODE
-from perfclinic.model.machines.presets import PRESETS
+from perfclinic.model.machines.machine import ACCELERATOR, NODE, PRESETS
 
 Save = Callable[[Mapping[str, str], str], None]
 

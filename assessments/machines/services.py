@@ -14,7 +14,7 @@ from assessments.refusal import RefusedError
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.machines.content import Content, in_order, machine_from
-from perfclinic.model.machines.presets import PRESETS
+from perfclinic.model.machines.machine import PRESETS
 from perfclinic.readers.machines.loading import NO_FIGURES, read_output
 
 Upload = tuple[str, bytes]

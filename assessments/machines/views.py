@@ -23,8 +23,7 @@ from perfclinic.files.toml import write_toml
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.machines.content import in_order
-from perfclinic.model.machines.machine import ACCELERATOR, NODE
-from perfclinic.model.machines.presets import PRESETS
+from perfclinic.model.machines.machine import ACCELERATOR, NODE, PRESETS
 from perfclinic.readers.document import Document
 
 MOST_NOTES = 8

@@ -17,7 +17,7 @@ def read_if_trace(file: EvidenceFile, advance: Advance) -> Reading | None:
     bundle = bundle_of(watched(file, lambda done: advance(done * LOOKING // 100, "Opening")))
     if bundle is None or bundle.format not in FORMATS:
         return None
-    from perfclinic.readers.traces.facts import reading_of
+    from perfclinic.readers.traces.facts.summarising import reading_of
     from perfclinic.readers.traces.opening import summary_of
 
     @cache  # Each step is written once.

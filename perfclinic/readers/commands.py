@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 
 # For each count, the names that people give it, in lower case and without separators.
 COUNT_NAMES = {

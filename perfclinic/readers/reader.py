@@ -1,10 +1,99 @@
-"""What every tool's reader declares."""
+"""What every tool's reader declares, and the collector that gathers what it finds in one file."""
 
+import math
 from collections.abc import Callable
-from typing import Literal, NamedTuple
+from dataclasses import replace
+from typing import Any, Literal, NamedTuple
 
-from perfclinic.readers.collector import Collector
+from perfclinic.model.errors import InputError
+from perfclinic.model.facts import Bound, Fact, Purpose, Run, Source, short_id
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.metrics import METRICS
 from perfclinic.readers.document import Document
+from perfclinic.readers.reading import Output, Reading
+
+MOST_FACTS, MOST_WARNINGS = 200_000, 20
+# No real figure lies outside, and within them no product or quotient of a few figures overflows.
+SMALLEST, LARGEST = 1e-30, 1e30
+
+
+class Collector:
+    def __init__(self, file: EvidenceFile, format: str) -> None:
+        self.file, self.format = file, format
+        self.version = ""  # The tool's, where it prints one.
+        self.values: dict[str, Any] = {}  # What `perfclinic read` prints. A name, once offered, stays.
+        self._runs: dict[str, Run] = {}
+        self._facts: dict[tuple[str, str, str], Fact] = {}
+        self._warnings: dict[str, None] = {}
+
+    def run(self, purpose: Purpose, line: int | None, place: str = "", **details: Any) -> Run:
+        """`details` are Run's fields. `place` tells apart runs that start on one line."""
+        run_id = short_id(self.file.sha256, self.format, line, place)
+        self._runs[run_id] = Run(run_id, purpose, self._source(line, place), format=self.format, **details)
+        return self._runs[run_id]
+
+    def amend(self, run: Run, **details: Any) -> Run:
+        self._runs[run.id] = replace(self._runs[run.id], **details)
+        return self._runs[run.id]
+
+    def add(
+        self,
+        run: Run,
+        metric: str,
+        value: float | None,
+        line: int | None,
+        *,
+        place: str = "",
+        text: str = "",
+        scope: str = "",
+        bound: Bound = "exact",
+    ) -> Fact | None:
+        """A figure in base units. An aggregate cites its first line, and `place` says what it is."""
+        if value is None or (value == 0 and METRICS[metric].positive):
+            return None
+        if not (value == 0 or SMALLEST <= value <= LARGEST):
+            self.warn(f"{METRICS[metric].meaning} cannot be {text or value}, so it is left out.", line)
+            return None
+        if len(self._facts) >= MOST_FACTS:
+            raise self.fault(
+                f"it holds more than {MOST_FACTS:,} figures. Split it, or keep fewer runs.", line
+            )
+        source = replace(self._source(line, place), text=text.strip()[:200])
+        fact = Fact(metric, float(value), source, run.id, scope, bound, short_id(run.id, metric, scope))
+        self._facts[run.id, metric, scope] = fact
+        return fact
+
+    def value(self, run: Run, metric: str, scope: str = "") -> float | None:
+        fact = self._facts.get((run.id, metric, scope))
+        return fact.value if fact else None
+
+    def headline(self, run: Run, *metrics: str) -> None:
+        """Offer these figures of the whole run as values, under their own names."""
+        for metric in metrics:
+            if (value := self.value(run, metric)) is not None:
+                self.values[metric] = round(value) if METRICS[metric].unit == "count" else value
+
+    def warn(self, text: str, line: int | None = None) -> None:
+        """The report prints it, after the file's name."""
+        if len(self._warnings) < MOST_WARNINGS:
+            self._warnings[f"Line {line}: {text}" if line else text] = None
+
+    def fault(self, text: str, line: int | None = None) -> InputError:
+        """To raise. The text says what is wrong and the cure, and starts in lower case."""
+        return InputError(f"{self._source(line, '')}: {text}")
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self._runs or self._warnings or self.values)
+
+    def reading(self) -> Reading:
+        values = {k: v for k, v in self.values.items() if not isinstance(v, float) or math.isfinite(v)}
+        facts, runs = tuple(self._facts.values()), tuple(self._runs.values())
+        outputs = (Output(self.format, self.version, values),)
+        return Reading(self.format, facts, runs, values, tuple(self._warnings), outputs=outputs)
+
+    def _source(self, line: int | None, place: str) -> Source:
+        return Source("file", self.file.name, self.file.sha256, line, place)
 
 
 class Reader(NamedTuple):

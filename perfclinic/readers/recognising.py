@@ -9,13 +9,12 @@ from perfclinic.files.bundles import Bundle, bundle_of
 from perfclinic.files.trace_files import is_trace_part
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.job_logs import JOB_MARKS, with_mishaps, without_profiled_times
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS
-from perfclinic.readers.tables import read_table
+from perfclinic.readers.tables.runs import read_table
 
 MOST_BYTES = 2 * 10**9
 LARGE = 16 * 2**20
@@ -52,9 +51,9 @@ def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:
 def _summarised(file: EvidenceFile, bundle: Bundle) -> Reading:
     # Imported late, to keep other commands quick.
     if bundle.format == "asv":
-        from perfclinic.readers.histories.asv_bundle import summarise
+        from perfclinic.readers.histories.gathering import summarise
     else:
-        from perfclinic.readers.traces.facts.whole import summarise
+        from perfclinic.readers.traces.facts.summarising import summarise
     return summarise(file)
 
 

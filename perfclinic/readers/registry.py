@@ -1,9 +1,42 @@
 """Every tool's reader. Where a file holds several outputs, the earliest here names its format."""
 
 from perfclinic.files.bundles import BUNDLES
-from perfclinic.readers import cpu, gpu, io, profiles, timing
+from perfclinic.readers.cpu import likwid_bench, likwid_counters, likwid_topology, lscpu, meminfo, perf_stat
+from perfclinic.readers.gpu import ncu, nsys, nvidia_smi, rocprof
+from perfclinic.readers.io import darshan_binary, darshan_text, ior
+from perfclinic.readers.profiles import aps, gprof, linaro_report, mpip, perf_report, talp, vtune
+from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct
 
-READERS = {reader.format: reader for group in (io, gpu, profiles, cpu, timing) for reader in group.READERS}
+_IN_ORDER = (
+    darshan_binary.READER,
+    darshan_text.READER,
+    ior.READER,
+    ncu.READER,
+    nsys.READER,
+    rocprof.READER,
+    nvidia_smi.READER,
+    linaro_report.READER,
+    aps.READER,
+    talp.READER,
+    mpip.READER,
+    vtune.READER,
+    perf_report.READER,
+    gprof.READER,
+    # Counters wrap benchmarks, and a job prints the node's description in passing.
+    likwid_counters.MPIRUN,
+    likwid_counters.PERFCTR,
+    perf_stat.READER,
+    likwid_bench.READER,
+    likwid_topology.READER,
+    lscpu.READER,
+    meminfo.READER,
+    measure.READER,
+    measure.COPIES,
+    hyperfine.READER,
+    gnu_time.READER,
+    sacct.READER,
+)
+READERS = {reader.format: reader for reader in _IN_ORDER}
 
 
 def title_of(format: str | None) -> str:

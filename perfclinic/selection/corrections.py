@@ -8,8 +8,8 @@ from perfclinic.model.decisions import RUN_COUNTS, Decision, standing
 from perfclinic.model.facts import Fact, Run, Source, short_id
 from perfclinic.model.formatting import counted, listed, number
 from perfclinic.model.inputs import EvidenceFile
-from perfclinic.readers.collector import MOST_WARNINGS
 from perfclinic.readers.commands import program_of
+from perfclinic.readers.reader import MOST_WARNINGS
 from perfclinic.readers.reading import Reading
 from perfclinic.selection.identity import program_and_build
 from perfclinic.selection.names import DOUBTFUL, SERIAL, counts_in

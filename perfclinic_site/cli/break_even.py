@@ -4,7 +4,7 @@ from argparse import ArgumentParser, Namespace
 
 from perfclinic.model.errors import InputError
 from perfclinic.porting.break_even import KINDS, break_even, parse
-from perfclinic.porting.documents import break_even_document
+from perfclinic.porting.result_json import break_even_document
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
 

@@ -8,7 +8,7 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.units import parse_ratio
 from perfclinic.studies.comparison import TOLERANCE, compare
-from perfclinic.studies.comparison.document import json_document
+from perfclinic.studies.comparison.result_json import json_document
 from perfclinic_site.cli import compare_folders
 from perfclinic_site.cli.compare_table import comparison_lines, warn_of_gaps
 from perfclinic_site.cli.terminal import print_json, print_lines

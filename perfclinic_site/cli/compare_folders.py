@@ -11,7 +11,7 @@ from perfclinic.files.folder import DECISIONS, DESCRIPTION, load_folder
 from perfclinic.model.decisions import Decision
 from perfclinic.studies.reassessment import SideBySide, side_by_side, wording
 from perfclinic.studies.reassessment.circumstances import circumstances, decided
-from perfclinic.studies.reassessment.document import as_document
+from perfclinic.studies.reassessment.result_json import as_document
 from perfclinic.studies.reassessment.runtimes import lost_counts
 from perfclinic_site.cli.compare_table import warn_of_gaps
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped

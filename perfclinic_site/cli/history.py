@@ -11,10 +11,11 @@ import msgspec
 from perfclinic.files.folder import file_at
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import counted, number, plain, quantity
+from perfclinic.model.history import History, Step
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.histories.gathering import is_elsewhere
 from perfclinic.readers.histories.quantities import BANDWIDTH, BYTES, SECONDS
-from perfclinic.studies.history import History, Step, analyse
+from perfclinic.studies.history.analysing import analyse
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
 MOST_STEPS, MOST_THROUGHPUTS = 10, 20  # Steps for each range of commits.

@@ -6,8 +6,7 @@ from pathlib import Path
 
 from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder
-from perfclinic.measuring.kit.earlier import kit_number
-from perfclinic.measuring.kit.kit import Kit, plan_kit
+from perfclinic.measuring.kit.kit import Kit, kit_number, plan_kit
 from perfclinic.measuring.kit.options import OPTIONS
 from perfclinic.measuring.kit.texts import BUILD, RUN
 from perfclinic.model.errors import InputError

@@ -7,7 +7,7 @@ from pathlib import Path
 from perfclinic import InputError, assess
 from perfclinic.model.facts import Working
 from perfclinic.model.porting import ESTIMATE, Porting, Target
-from perfclinic.porting.documents import porting_document
+from perfclinic.porting.result_json import porting_document
 from perfclinic.porting.workload import COUNT
 from perfclinic.readers.machines.loading import load_machine
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped

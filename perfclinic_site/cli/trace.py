@@ -13,7 +13,7 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.trace import Summary
 from perfclinic.readers.traces import analyses
-from perfclinic.readers.traces.facts.whole import reading_of
+from perfclinic.readers.traces.facts.summarising import reading_of
 from perfclinic.readers.traces.opening import summary_of
 from perfclinic_site.cli.terminal import print_json, print_lines
 from perfclinic_site.cli.trace_overview import function_lines, overview_lines

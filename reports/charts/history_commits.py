@@ -6,8 +6,8 @@ from html import escape
 from django.utils.safestring import SafeString
 
 from perfclinic.model.formatting import counted
+from perfclinic.model.history import Benchmark, Commit, Series, Step
 from perfclinic.model.verdicts import Verdict
-from perfclinic.studies.history import Benchmark, Commit, Series, Step
 from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.history_scales import ValueAxis, change_text, in_unit, quantity_of

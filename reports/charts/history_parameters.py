@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 
 from django.utils.safestring import SafeString
 
-from perfclinic.studies.history import Benchmark, Series
+from perfclinic.model.history import Benchmark, Series
 from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.history_scales import LARGEST, ValueAxis, in_unit, quantity_of

@@ -10,7 +10,7 @@ from assessments.jobs import worker
 from assessments.jobs.lease import Lease
 from assessments.readings.keeping import as_file, as_row, keep
 from perfclinic.readers.traces import opening
-from perfclinic.readers.traces.facts import reading_of
+from perfclinic.readers.traces.facts.summarising import reading_of
 from tests.assessments.evidence_pages import MARKUP, cited_links, leads_to_its_place, upload, url, words
 from tests.jobs import run_due_jobs
 from tests.traces.rings import ring

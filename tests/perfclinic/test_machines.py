@@ -7,8 +7,7 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.errors import InputError
 from perfclinic.model.machines.content import machine_from, parse_figure, written
 from perfclinic.model.machines.decided import assessed_machine, machines_of, register_facts
-from perfclinic.model.machines.machine import NODE
-from perfclinic.model.machines.presets import PRESETS
+from perfclinic.model.machines.machine import NODE, PRESETS
 from perfclinic.model.units import parse_bandwidth
 from perfclinic.readers.machines.loading import load_machine
 from tests.machine_output import ALL_CORES, LSCPU, NCU, ONE_CORE, PEAK, bench

@@ -3,7 +3,7 @@
 from perfclinic.assessing import assess_inputs
 from perfclinic.model.decisions import Decision
 from perfclinic.model.inputs import Inputs
-from perfclinic.model.machines.presets import PRESETS
+from perfclinic.model.machines.machine import PRESETS
 
 # An H100 moves 33.5 TB in 10 s, so with nothing left behind or transferred it is at best 10 times as fast.
 FIGURES = {

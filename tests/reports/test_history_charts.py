@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from perfclinic.studies.history import Benchmark, Commit, Point, Series
+from perfclinic.model.history import Benchmark, Commit, Point, Series
 from reports.charts.history_commits import commits_chart
 from reports.charts.history_parameters import parameter_charts
 from reports.charts.history_scales import ValueAxis, change_text, in_unit

@@ -1,6 +1,8 @@
-"""The one function from an assessment to a kit, for the site and the command line alike."""
+"""From an assessment, and what earlier kits hand on, to a kit: for the site and the command line alike."""
 
-from collections.abc import Iterator, Mapping
+import re
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
@@ -9,15 +11,18 @@ from zipfile import ZIP_DEFLATED, ZipFile
 from perfclinic.files.toml import write_toml
 from perfclinic.measuring.kit import texts
 from perfclinic.measuring.kit.cost import EFFICIENCY
-from perfclinic.measuring.kit.earlier import CHOICES, earlier_choices, kit_number, latest_text
 from perfclinic.measuring.kit.jobs import Job, Planner
 from perfclinic.measuring.kit.options import OPTIONS, parse_options
 from perfclinic.model.description import parse_description
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed, number, percent
-from perfclinic.model.inputs import Inputs
+from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.model.result import Result
 from perfclinic.readers.recognising import MARK
+
+IN_KIT = re.compile(r"(?:^|/)kit-([0-9]{1,6})/")
+CHOICES = "choices.toml"
+MOST_BYTES = 200_000
 
 
 @dataclass(frozen=True)
@@ -101,3 +106,24 @@ def _cost(planner: Planner) -> str:
     but = " without the GPU job" * any(job.node_hours is None for job in planner.jobs)
     how = f"{planner.runtimes.source}, with {percent(EFFICIENCY)} efficiency beyond each count that was timed"
     return f"About {likely} node-hours{but}, estimated from {how}. {bound}"
+
+
+def kit_number(name: str) -> int:
+    """0 for a file outside any kit."""
+    return max(map(int, IN_KIT.findall(name.replace("/", "//"))), default=0)
+
+
+def latest_text(files: Iterable[EvidenceFile], name: str) -> str:
+    found = [f for f in files if re.search(IN_KIT.pattern + re.escape(name) + "$", f.name)]
+    if not (found := [file for file in found if 0 < file.size <= MOST_BYTES]):
+        return ""
+    with max(found, key=lambda file: kit_number(file.name)).open() as stream:
+        return stream.read().decode(errors="replace")
+
+
+def earlier_choices(files: Iterable[EvidenceFile]) -> dict[str, str]:
+    try:
+        stored = tomllib.loads(latest_text(files, CHOICES))
+    except tomllib.TOMLDecodeError:
+        return {}  # They are only defaults.
+    return {key: value for key, value in stored.items() if isinstance(value, str)}

@@ -9,12 +9,6 @@ from perfclinic.model.units.numbers import parse_count, parse_number, parse_rati
 from perfclinic.model.units.prefixed import parse_bandwidth, parse_operations, parse_rate, parse_size
 
 __all__ = [
-    "parse_bandwidth",
-    "parse_count",
-    "parse_duration",
-    "parse_number",
-    "parse_operations",
-    "parse_rate",
-    "parse_ratio",
-    "parse_size",
-]
+    "parse_bandwidth", "parse_count", "parse_duration", "parse_number", "parse_operations", "parse_rate",
+    "parse_ratio", "parse_size",
+]  # fmt: skip

@@ -4,10 +4,9 @@ import re
 from functools import partial
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import Entry, entry_in, stripped_lines
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 BANNER = "LIKWID MICRO BENCHMARK"
 # The output does not give the cache's size. These are a few times that of current processors.

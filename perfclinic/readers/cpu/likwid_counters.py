@@ -6,7 +6,6 @@ from math import isclose
 
 from perfclinic.model.facts import Run
 from perfclinic.model.metrics.cpu import OTHER_HALF
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import model_named
 from perfclinic.readers.cpu.likwid_figures import (
     Figure,
@@ -20,7 +19,7 @@ from perfclinic.readers.cpu.likwid_figures import (
 from perfclinic.readers.cpu.likwid_tables import THREAD, Header, Row, Scan, Section
 from perfclinic.readers.cpu.perf_flops import AMD, INTEL, operations
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 RUNTIME = ("rdtsc runtime s", "runtime (rdtsc) s")  # The first has more digits.
 # Whole names only: “AVX DP” is a part of “DP”. Only A64FX has rows by SVE width, and its width is 512.

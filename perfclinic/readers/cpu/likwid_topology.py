@@ -1,10 +1,9 @@
 """likwid-topology, as text or CSV."""
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import Entry, entries
 from perfclinic.readers.cpu.node import Node, collect
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 COUNTS = ("Sockets", "Cores per socket", "Threads per core")
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import Entry, entry_in, stripped_lines
 from perfclinic.readers.cpu.node import Node, collect
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 JSON_PAIR = re.compile(r'"(field|data)": ?"([^"]*)"')
 CACHE = re.compile(r"L([2-4])( cache)?")

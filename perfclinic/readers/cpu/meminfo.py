@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import entries
 from perfclinic.readers.cpu.node import Node, collect
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 
 def read(document: Document, collector: Collector) -> None:

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import model_named
+from perfclinic.readers.reader import Collector
 
 HEADLINES = ("cores_per_node", "sockets", "threads_per_core", "numa_domains", "memory_per_node")
 

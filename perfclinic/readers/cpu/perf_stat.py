@@ -6,12 +6,11 @@ from statistics import fmean
 
 from perfclinic.model.facts import Bound, Purpose, Run
 from perfclinic.model.formatting import listed
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import launcher_of
 from perfclinic.readers.cpu.perf_flops import AMD, INTEL, operations
 from perfclinic.readers.cpu.perf_output import Block, Count, blocks, decimal
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 TIMES = {"elapsed": ("time elapsed", "duration_time"), "user_time": ("user", "user_time"),
          "system_time": ("sys", "system_time")}  # fmt: skip
@@ -21,16 +20,7 @@ TOP_DOWN = (
     "dtlb_load", "divider", "fp_assists", "ports_utilization", "contested_accesses", "false_sharing",
 )  # fmt: skip
 KNOWN = ("task-clock", "cpu-clock", "duration_time", "cycles", "instructions", "topdown-", INTEL, *AMD)
-HEADLINES = (
-    "elapsed",
-    "cpu_time",
-    "instructions",
-    "cycles",
-    "cpi",
-    "flop_rate",
-    "vector_ratio",
-    *TOP_DOWN[:4],
-)
+HEADLINES = ("elapsed", "cpu_time", "instructions", "cycles", "cpi", "flop_rate", "vector_ratio")
 IDLE = 0.02  # Of one core.
 STRAY = 0.05  # Of the time: what a run spends on another kind of core before it is pinned.
 Counts = dict[str, float]
@@ -50,7 +40,7 @@ def read(document: Document, collector: Collector) -> None:
         else:
             runs.append((_block(block, collector), block.repeats))
     if len(runs) == 1:
-        collector.headline(runs[0][0], *HEADLINES)
+        collector.headline(runs[0][0], *HEADLINES, *TOP_DOWN[:4])
     if len(runs) > 1 or any(repeats for _, repeats in runs):
         collector.values["runs"] = sum(repeats or 1 for _, repeats in runs)
 

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from perfclinic.model.facts import Bound, Run
 from perfclinic.model.formatting import counted
 from perfclinic.model.metrics import METRICS
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 
 MOST_KERNELS, LEADING = 10_000, 200
 # The method's weights, which make single-precision equivalents.

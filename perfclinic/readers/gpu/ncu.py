@@ -2,12 +2,11 @@
 
 from functools import partial
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import cells_of
 from perfclinic.readers.gpu.ncu_launches import Profile
 from perfclinic.readers.gpu.ncu_shapes import LAUNCH, PROCESS, LaunchRows, MetricRows, Text
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 MAGIC = b"NVR\0"
 LONGEST_ROW = 2**21  # The raw page of the full set has thousands of columns.

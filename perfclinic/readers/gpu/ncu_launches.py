@@ -2,10 +2,10 @@
 
 import re
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.gpu.cells import number
 from perfclinic.readers.gpu.kernels import Kernels
 from perfclinic.readers.gpu.ncu_metrics import DEVICE_NAME, column
+from perfclinic.readers.reader import Collector
 
 Launch = dict[str, float]
 

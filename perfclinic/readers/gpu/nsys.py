@@ -2,12 +2,11 @@
 
 import re
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import SECONDS, cells_of, number
 from perfclinic.readers.gpu.kernels import Listing
 from perfclinic.readers.gpu.nsys_reports import Reports
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 MAGIC = b"NVIDIA Tegra Profiler Report"
 REPORTS = "cuda_gpu_kern_sum,cuda_gpu_mem_time_sum,cuda_api_sum,cuda_gpu_trace"

@@ -4,9 +4,9 @@ import re
 from collections import defaultdict
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.gpu.kernels import Kernels
 from perfclinic.readers.gpu.timeline import Timeline
+from perfclinic.readers.reader import Collector
 
 LAUNCHES = re.compile(r"cu(da)?(Graph)?Launch(?!HostFunc)")
 NUMBERED = re.compile(r"(.+) \(\d+\)")  # A device: its model and its index.

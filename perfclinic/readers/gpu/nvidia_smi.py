@@ -2,10 +2,9 @@
 
 import re
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import number
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 MIB, MOST_GPUS = 2**20, 64
 BUSY, USED, TOTAL = "utilization.gpu [%]", "memory.used [MiB]", "memory.total [MiB]"

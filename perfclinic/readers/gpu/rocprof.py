@@ -3,12 +3,11 @@
 import re
 from functools import partial
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import cells_of, number
 from perfclinic.readers.gpu.kernels import Listing
 from perfclinic.readers.gpu.rocprof_dispatches import ALIASES, NANOSECOND, Dispatches, is_kept
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 LONGEST_ROW = 2**21
 MARKS = ("KernelName", "Kernel_Name", "TotalDurationNs")

@@ -1,9 +1,9 @@
 """From the dispatches in one of rocprof's tables to a run's facts."""
 
 from perfclinic.model.formatting import listed
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.gpu.kernels import Kernels
 from perfclinic.readers.gpu.timeline import Timeline
+from perfclinic.readers.reader import Collector
 
 LANES, NANOSECOND = 64, 1e-9
 BITS = {"gpu_flops_double": 64, "gpu_flops_single": 32, "gpu_flops_half": 16}

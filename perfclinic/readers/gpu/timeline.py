@@ -5,7 +5,7 @@ from collections import defaultdict
 from statistics import fmean, median
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 
 
 class Intervals:

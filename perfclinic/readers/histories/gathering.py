@@ -11,6 +11,7 @@ from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.histories.asv_results import AsvResults
 from perfclinic.readers.histories.results import Findings
 from perfclinic.readers.histories.tables import read_history_table
+from perfclinic.readers.reading import Reading
 
 LARGEST_FILE, DEEPEST = 50 * 10**6, 3
 # asv keeps results in the hidden .asv, beside whole Python environments and its published site.
@@ -59,3 +60,16 @@ def _read(file: EvidenceFile, asv: AsvResults, findings: Findings) -> bool:
     with file.open() as stream:
         data = stream.read()
     return asv.add(file.name, data) or read_history_table(file, findings)
+
+
+def summarise(file: EvidenceFile) -> Reading:
+    """An archive of asv results as one file of an assessment."""
+    asv, findings = AsvResults(), Findings()
+    gather([file], asv, findings)
+    if not asv.files:
+        raise InputError(findings.errors[0] if findings.errors else f"{file.name}: it holds no asv results.")
+    values = {
+        "commits": len({each.commit for each in asv.files}),
+        "benchmarks": len({name for each in asv.files for name in each.entries}),
+    }
+    return Reading("asv", values=values, warnings=tuple(findings.errors[:20]))

@@ -15,7 +15,7 @@ from perfclinic.readers.histories.dates import is_day_first, parse_date
 from perfclinic.readers.histories.quantities import SECONDS, standard_unit
 from perfclinic.readers.histories.results import Findings, Result, Subject
 from perfclinic.readers.tables.cells import Row
-from perfclinic.readers.tables.marks import decimal_mark, is_ambiguous
+from perfclinic.readers.tables.decimal_marks import decimal_mark, is_ambiguous
 from perfclinic.readers.tables.outcomes import EMPTY, says_failed
 
 _SKIPPED = (*EMPTY, "–", "nan", "na", "n/a", "#n/a", "n.a.", "skip", "skipped", "none", "?")

@@ -11,11 +11,10 @@ import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.io.darshan_facts import report
 from perfclinic.readers.io.darshan_log import MOST_RECORDS, TIMED, Log
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 ORDERS = {struct.pack(f"{order}q", 6567223): order for order in "<>"}  # By Darshan's magic number.
 CHILD = Path(__file__).with_name("darshan_child.py")

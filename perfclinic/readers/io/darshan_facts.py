@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from perfclinic.model.facts import Bound, Purpose, Run
 from perfclinic.model.formatting import listed, percent
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import program_of
 from perfclinic.readers.io.darshan_files import Figure, File, files_of, of_busiest, of_files, of_ranks
 from perfclinic.readers.io.darshan_log import STACK, TIMED, Log
+from perfclinic.readers.reader import Collector
 
 HEADLINE = ("ranks", "elapsed", "read_time", "write_time", "meta_time", "io_fraction")
 SUMMED = {

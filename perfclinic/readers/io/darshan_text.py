@@ -4,11 +4,10 @@ import re
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.io.darshan_facts import report
 from perfclinic.readers.io.darshan_log import TIMED, TIMES, Log
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 START = "# darshan log version:"
 PREFIXES = {**TIMED, "LUSTRE": "LUSTRE"}

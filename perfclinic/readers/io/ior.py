@@ -5,9 +5,8 @@ from dataclasses import dataclass, field
 from statistics import fmean
 
 from perfclinic.model.metrics.io import CACHED
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 BANNER = "MPI Coordinated Test of Parallel I/O"
 MIB = 2**20

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import (
     HERTZ,
@@ -14,7 +13,7 @@ from perfclinic.readers.profiles.entries import (
     add_entry,
     labelled,
 )
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 # Its MB and GFLOPS are left out: it does not say how large the one is, or whether the other is per node.
 FIGURES = {

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import NamedTuple
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 
 NUMBER = r"-?\d{1,30}(?:[.,]\d{1,30}){0,8}(?:[eE][-+]?\d{1,3})?"
 # The units that a figure may carry, each with its size in base units.

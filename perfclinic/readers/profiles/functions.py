@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 
 MOST_FUNCTIONS = 200
 

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import number_in
 from perfclinic.readers.profiles.functions import Function, add_functions
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 HEADER = re.compile(r"\s*time\s+seconds\s+seconds\s+calls\s")
 FIGURE = r"\d{1,12}[.,]\d\d"

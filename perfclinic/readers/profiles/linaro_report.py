@@ -4,10 +4,9 @@ import re
 from collections.abc import Iterator
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import BYTES, PERCENT, RATES, SECONDS, Entry, add_entries, labelled
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 SUMMARY = re.compile(r"\s*Summary: (.{1,300}) is .{1,40} in this configuration")
 CORES = re.compile(r"\((\d{1,5}) physical")

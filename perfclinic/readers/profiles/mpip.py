@@ -3,11 +3,10 @@
 from statistics import fmean
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.mpip_calls import add_calls, add_messages
 from perfclinic.readers.profiles.mpip_sections import END, Report, Row, reports_in
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 MOST_RANKS = 4096  # Of a larger run only the totals and efficiencies are kept.
 CUT = "The mpiP report ends before its total time. Add the whole file."

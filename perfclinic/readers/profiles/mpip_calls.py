@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.profiles.mpip_sections import Report, Row
+from perfclinic.readers.reader import Collector
 
 COLLECTIVE = re.compile(r"i?(all|barrier|bcast|gather|scatter|reduce|scan|exscan|neighbor_)", re.IGNORECASE)
 # No rank leaves these before the last has come. The root of a broadcast may, so its time bounds nothing.

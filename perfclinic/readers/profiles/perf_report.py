@@ -4,12 +4,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.cpu.labelled import model_named
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import number_in
 from perfclinic.readers.profiles.functions import Function, add_functions
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 SAMPLES = re.compile(r"# (?:Samples|Events): (\d{1,12})([KMG]?) +(?:of events? '(.*)'|(\S+))")
 COUNT = re.compile(r"# Event count \(approx\.\): (\d{1,20})")

@@ -3,12 +3,10 @@
 from itertools import chain
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
-from perfclinic.readers.profiles.talp_json import MARK, executions_in_json
-from perfclinic.readers.profiles.talp_regions import Figures, Region
+from perfclinic.readers.profiles.talp_json import MARK, Figures, Region, executions_in_json
 from perfclinic.readers.profiles.talp_text import executions_in_text
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 WHOLE_RUN = ("global", "application", "mpi execution")
 MOST_PROCESSES = 10_000  # Over all regions. A region keeps all of its processes or none.

@@ -1,13 +1,13 @@
-"""The JSON that TALP writes with --talp-output-file."""
+"""TALP's figures for one execution, under the names of the JSON that --talp-output-file writes."""
 
 import json
 import re
 from collections.abc import Iterator
-from typing import Any
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
-from perfclinic.readers.profiles.talp_regions import Execution, Figure, Figures, Region
+from perfclinic.readers.reader import Collector
 
 MARK = '"dlbVersion"'
 LONGEST = 64 * 2**20
@@ -20,6 +20,25 @@ PROCESS_KEYS = {
     "notUsefulOMPSerialization": "ompSerializationTime",
 }
 Members = dict[str, tuple[int, Any]]  # An object's values, each with its line.
+
+
+class Figure(NamedTuple):
+    value: float  # Times are in nanoseconds.
+    line: int
+    text: str = ""
+
+
+Figures = dict[str, Figure]
+
+
+@dataclass
+class Region:
+    line: int
+    figures: Figures = field(default_factory=dict)
+    processes: dict[str, Figures] = field(default_factory=dict)  # By scope, such as "rank 3".
+
+
+Execution = dict[str, Region]
 
 
 def executions_in_json(document: Document, collector: Collector) -> Iterator[Execution]:

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import HERTZ, PLAIN, SECONDS, Entry, labelled
-from perfclinic.readers.profiles.talp_regions import Execution, Figure, Figures, Region
+from perfclinic.readers.profiles.talp_json import Execution, Figure, Figures, Region
+from perfclinic.readers.reader import Collector
 
 PREFIX = re.compile(r"DLB( WARNING| PANIC)?\[([^\]]{0,200})\]: ")
 TITLE = re.compile(r"#+ Monitoring Region (POP Metrics|App Summary|Summary) #")

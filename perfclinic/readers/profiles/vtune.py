@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import (
     HERTZ,
@@ -20,7 +19,7 @@ from perfclinic.readers.profiles.entries import (
     number_in,
 )
 from perfclinic.readers.profiles.vtune_functions import add_listing, add_shares, tables_in
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 
 # The progress text leaves its line unfinished, so the summary's first line may follow it.
 START = re.compile(rf"(?:^|\s)Elapsed Time: +({NUMBER}s?)\s*$")
@@ -59,14 +58,8 @@ FIGURES = {
     "false sharing": ("false_sharing", PERCENT),
 }
 HEADLINES = (
-    "elapsed",
-    "cpu_time",
-    "spin_time",
-    "overhead_time",
-    "flop_rate",
-    "vector_ratio",
-    "serial_fraction",
-)
+    "elapsed", "cpu_time", "spin_time", "overhead_time", "flop_rate", "vector_ratio", "serial_fraction",
+)  # fmt: skip
 
 
 @dataclass

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import number_in
 from perfclinic.readers.profiles.functions import Function, add_functions
+from perfclinic.readers.reader import Collector
 
 HEADER = re.compile(r'\s*"?(?:Source )?Function"?(?:([^\w\s"]|\t)| {2})')
 PARTS = {"spin_time": "CPU Time:Spin Time", "overhead_time": "CPU Time:Overhead Time"}

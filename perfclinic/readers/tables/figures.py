@@ -10,9 +10,9 @@ from perfclinic.model.units.numbers import Mark, in_range, quoted, split_figure
 from perfclinic.readers.tables.body import place_of
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import COUNTS, Correction
+from perfclinic.readers.tables.decimal_marks import decimal_mark, is_ambiguous, readings_of
 from perfclinic.readers.tables.finding import Table
 from perfclinic.readers.tables.headers import meaning_of
-from perfclinic.readers.tables.marks import decimal_mark, is_ambiguous, readings_of
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.sizes import extent_of
 from perfclinic.readers.tables.words import words_of

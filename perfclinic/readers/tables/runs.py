@@ -16,12 +16,12 @@ from perfclinic.readers.tables.descriptions import traits_of
 from perfclinic.readers.tables.doubts import doubts
 from perfclinic.readers.tables.figures import Figures
 from perfclinic.readers.tables.finding import MOST_ROWS, TOO_LARGE, Table, find_table
-from perfclinic.readers.tables.outcomes import EMPTY, says_failed
+from perfclinic.readers.tables.outcomes import EMPTY, REMARKS, says_failed, succeeded
 from perfclinic.readers.tables.resources import Resources, Stated, cores_of
 from perfclinic.readers.tables.role_faults import check_roles
 from perfclinic.readers.tables.roles import Column, columns_of
-from perfclinic.readers.tables.status import failure_of
 from perfclinic.readers.tables.titles import title_doubts
+from perfclinic.readers.tables.words import words_of
 
 
 def read_table(file: EvidenceFile, correction: Correction | Mapping[str, Any] | None = None) -> Reading:
@@ -80,7 +80,7 @@ class _RowReader:
         self.warnings: dict[str, str] = {}  # The first of each kind.
 
     def read(self, row: Row) -> None:
-        failure = failure_of(row, self.columns, self.figures)
+        failure = _failure_of(row, self.columns, self.figures)
         # A row with fewer repeats than the others has empty cells, but no failed runs.
         times = [column for column in self.times if row.cell(column.index) not in EMPTY] or self.times[:1]
         serial = self.resources.is_serial(row)
@@ -162,3 +162,26 @@ class _RowReader:
 def _failure_in(row: Row, time: Column) -> str:
     text = row.cell(time.index)
     return "no time given" if text in EMPTY else f"marked {text[:40]}" if says_failed(text) else ""
+
+
+def _failure_of(row: Row, columns: Sequence[Column], figures: Figures) -> str:
+    """Why the row's runs do not count, or nothing."""
+    for column in columns:
+        text = row.cell(column.index)
+        if column.role == "status" and text not in EMPTY:
+            good = succeeded(text.lower(), set(words_of(column.header)))
+            if good is None:
+                cure = "Write OK or FAILED, or ignore the column in the preview."
+                raise figures.error(
+                    row, column, f"{quoted(text)} does not say whether the run succeeded. {cure}"
+                )
+            if not good:
+                return (
+                    f"marked {text[:40]}"
+                    if says_failed(text)
+                    else f"{column.header[:40] or 'status'} is {text[:40]}"
+                )
+        elif set(words_of(column.header)) <= REMARKS and says_failed(text) and len(text.split()) == 1:
+            return f"marked {text[:40]}"
+    remarks = row.cells[len(columns) :]
+    return next((f"marked {text[:40]}" for text in remarks if says_failed(text)), "")

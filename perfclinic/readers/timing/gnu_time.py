@@ -3,10 +3,9 @@
 from dataclasses import replace
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import add_counts
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.timing.preambles import statements_for
 from perfclinic.readers.timing.time_layouts import Log, Timing
 

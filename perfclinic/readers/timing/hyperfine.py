@@ -4,10 +4,9 @@ from collections.abc import Iterator
 
 from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.formatting import listed
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.commands import Statement, add_counts, count_named, statements_in, whole
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.timing.gnu_time import TOO_SHORT
 from perfclinic.readers.timing.hyperfine_export import Benchmark, Execution, benchmarks_in
 

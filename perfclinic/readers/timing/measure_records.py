@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
+from perfclinic.readers.reader import Collector
 
 FORMAT = 1
 Count = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]

@@ -8,60 +8,18 @@ from perfclinic.readers.commands import LAUNCHERS, Statement, count_named, progr
 from perfclinic.readers.crashes import CRASH
 
 TRACED = re.compile(r"(?:\++|(?:[^\s@]+@[^\s@]+(?: \S+)?)?\$) ((?:[.~]{0,2}/|[a-z][\w./+-]*(?: |$)|\w+=).*)")
-CHORES = frozenset(
-    [
-        "echo",
-        "printf",
-        "date",
-        "cd",
-        "tee",
-        "grep",
-        "tail",
-        "cat",
-        "set",
-        "module",
-        "for",
-        "sleep",
-        "mkdir",
-        "rm",
-        "cp",
-        "mv",
-    ]
-)
+CHORES = frozenset({
+    "echo", "printf", "date", "cd", "tee", "grep", "tail", "cat", "set", "module", "for", "sleep", "mkdir",
+    "rm", "cp", "mv",
+})  # fmt: skip
 SHELL = re.compile(r"(?:sh|line \d+): ")
 MISSING = ("command not found", "No such file or directory", "Permission denied")
 COUNTED = re.compile(r"thread|rank|proc|task|core|cpus|node|np|ntomp")
-FILLER = frozenset(
-    [
-        "running",
-        "run",
-        "runs",
-        "with",
-        "using",
-        "on",
-        "and",
-        "x",
-        "for",
-        "test",
-        "testing",
-        "benchmark",
-        "now",
-        "starting",
-        "start",
-        "timing",
-        "of",
-        "the",
-        "number",
-        "mpi",
-        "openmp",
-        "omp",
-        "export",
-        "each",
-        "per",
-        "rank",
-        "task",
-    ]
-)
+FILLER = frozenset({
+    "running", "run", "runs", "with", "using", "on", "and", "x", "for", "test", "testing", "benchmark",
+    "now", "starting", "start", "timing", "of", "the", "number", "mpi", "openmp", "omp", "export", "each",
+    "per", "rank", "task",
+})  # fmt: skip
 SHARES = re.compile(
     r"\W*(?:slurm_)?(?:(?P<width>(?:cpus|cores)[-_ ]per[-_ ]task)|n?tasks[-_ ]per[-_ ]node)[ =:]+(\d+)\W*"
 )

@@ -8,9 +8,8 @@ from functools import lru_cache
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.units.durations import parse_duration
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.document import Document
-from perfclinic.readers.reader import Reader
+from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.timing.gnu_time import TOO_SHORT
 from perfclinic.readers.timing.sacct_listing import Job, Row, parse_listing
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from math import inf
 
 from perfclinic.model.facts import Bound, Fact, Run
-from perfclinic.model.metrics.questions.core import AS_READ
+from perfclinic.model.metrics.questions import CORE_AS_READ
 from perfclinic.rubrics.figures import derived, first, streaming_share
 from perfclinic.selection.counters import (
     counts_the_work,
@@ -53,7 +53,7 @@ def _runs_of_the_code(pool: Selection, scored: Run | None) -> list[Run]:
 def _as_read(pool: Selection, runs: Sequence[Run]) -> Iterator[Fact]:
     """Each level of a top-down analysis may need a run of its own."""
     apart = ("zero_cpi_share", "vector_ratio", *BACK_END)
-    yield from filter(None, (first(pool, runs, metric) for metric in AS_READ if metric not in apart))
+    yield from filter(None, (first(pool, runs, metric) for metric in CORE_AS_READ if metric not in apart))
     packed = (run for run in runs if pool.of(run, "vector_ratio") and counts_the_work(pool, run))
     if (counted := next(packed, None)) and (ratio := pool.of(counted, "vector_ratio")):
         how = "no less than without the widest vectors"

@@ -7,7 +7,7 @@ from statistics import median
 from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics import METRICS
 from perfclinic.model.metrics.io import CACHED
-from perfclinic.model.metrics.questions.io import AS_READ
+from perfclinic.model.metrics.questions import IO_AS_READ
 from perfclinic.rubrics.figures import Topic, derived
 from perfclinic.rubrics.io.gains import GAINS
 from perfclinic.rubrics.io.shares import exact, io_share, is_complete, judged_log, meta_share
@@ -50,7 +50,7 @@ def measure(pool: Selection) -> Iterator[Fact]:
 
 def _as_read(pool: Pool, log: Run, complete: bool) -> Iterator[Fact]:
     invalid = pool.of(log, "negative_io_times")
-    for metric in AS_READ:
+    for metric in IO_AS_READ:
         if not (fact := pool.of(log, metric)) or (metric in NEED_EVERY_RECORD and not complete):
             continue
         if metric != "meta_share_of_io" or not (invalid and invalid.value):

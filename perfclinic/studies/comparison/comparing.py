@@ -29,7 +29,6 @@ from perfclinic.studies.comparison.estimates import (
     summed,
 )
 from perfclinic.studies.comparison.matching import left_out, matched
-from perfclinic.studies.comparison.oddities import is_uniform, oddities
 from perfclinic.studies.comparison.result import (
     TOLERANCE,
     Change,
@@ -40,6 +39,7 @@ from perfclinic.studies.comparison.result import (
     Task,
     Total,
 )
+from perfclinic.studies.comparison.time_patterns import is_uniform, time_patterns
 from perfclinic.studies.comparison.verdicts import judged
 
 MOST_SAMPLED_TASKS, MOST_SAMPLED_RUNS, MOST_NOTES_OF_A_KIND = 50, 100, 10
@@ -107,7 +107,7 @@ def compare_runs(
     notes += [note for name, time in times.items() for note in summed_inputs(name, time, tolerance)]
     notes += unpaired_settings({name: pairs[name] for name in pairs if not times[name].pairs}, before.columns)
     for side, runs in (("before", before), ("after", after)):
-        notes += oddities(side, runs.by_task(), list(runs.columns))
+        notes += time_patterns(side, runs.by_task(), list(runs.columns))
     return Comparison(
         tuple(tasks),
         total,

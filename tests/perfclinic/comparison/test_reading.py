@@ -8,7 +8,7 @@ from openpyxl import Workbook
 
 from perfclinic.model.errors import InputError
 from perfclinic.readers.comparisons.gathering import read_runs
-from perfclinic.studies.comparison.document import json_document
+from perfclinic.studies.comparison.result_json import json_document
 from tests.perfclinic.comparison import compared, files
 
 SACCT = """JobID|JobName|State|Elapsed|MaxRSS|NodeList

@@ -7,8 +7,9 @@ import pytest
 
 from perfclinic.files.folder import file_at, load_folder
 from perfclinic.model.errors import InputError
+from perfclinic.model.history import History
 from perfclinic.readers.recognising import read_file
-from perfclinic.studies.history import History, analyse
+from perfclinic.studies.history.analysing import analyse
 from perfclinic_site.cli import main
 
 PARAMS = [["1000000", "4000000"], ["1", "2"]]

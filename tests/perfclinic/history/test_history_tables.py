@@ -8,7 +8,7 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.histories.dates import parse_date
 from perfclinic.readers.histories.quantities import bytes_among, is_rate
-from perfclinic.studies.history import analyse
+from perfclinic.studies.history.analysing import analyse
 
 HEADER = "commit,date,benchmark,value"
 ROWS = [f"c{day},2026-03-{day:02},solve,{1.5 if day < 14 else 4.5}" for day in range(9, 19)]

@@ -3,8 +3,8 @@ from random import Random
 import pytest
 
 from perfclinic.model.facts import Trait
-from perfclinic.readers.collector import MOST_FACTS
 from perfclinic.readers.document import Document
+from perfclinic.readers.reader import MOST_FACTS
 from perfclinic.readers.timing.sacct_listing import parse_listing
 from tests.folders import assess_files, node, read
 from tests.perfclinic.tables import evidence

@@ -10,7 +10,7 @@ from perfclinic.files.result_json import as_document
 from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.model.trace import Bin, Location, Profile, Region, Summary
 from perfclinic.readers.traces.analyses import efficiencies
-from perfclinic.readers.traces.facts import reading_of
+from perfclinic.readers.traces.facts.summarising import reading_of
 
 FILE = EvidenceFile("trace.zip", "0" * 64, 0, BytesIO)
 WORK, PARALLEL = Region("work", "computation"), Region("!$omp parallel @a.c:1", "computation")

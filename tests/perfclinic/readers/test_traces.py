@@ -14,7 +14,7 @@ from perfclinic.model.inputs import Inputs
 from perfclinic.model.trace import Bin
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.recognising import read_file
-from perfclinic.readers.traces.facts import reading_of
+from perfclinic.readers.traces.facts.summarising import reading_of
 from tests.cases import SAMPLES
 from tests.folders import read
 

@@ -2,7 +2,7 @@ from hashlib import sha256
 from io import BytesIO
 
 from perfclinic.model.inputs import EvidenceFile
-from perfclinic.readers.tables import read_table
+from perfclinic.readers.tables.runs import read_table
 
 
 def evidence(content, name="times.txt"):

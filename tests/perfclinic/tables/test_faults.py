@@ -3,7 +3,9 @@
 import msgspec
 import pytest
 
-from perfclinic.readers.tables import Correction, preview_table, read_table, source_rows
+from perfclinic.readers.tables.correction import Correction
+from perfclinic.readers.tables.preview import preview_table, source_rows
+from perfclinic.readers.tables.runs import read_table
 from tests.perfclinic.tables import evidence, read, times
 
 

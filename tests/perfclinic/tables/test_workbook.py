@@ -4,7 +4,7 @@ from zipfile import ZIP_DEFLATED, ZipFile
 
 from openpyxl import Workbook
 
-from perfclinic.readers.tables import preview_table, source_rows
+from perfclinic.readers.tables.preview import preview_table, source_rows
 from tests.perfclinic.tables import evidence, read, times, values
 
 

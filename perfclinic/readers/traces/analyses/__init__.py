@@ -9,26 +9,7 @@ from perfclinic.readers.traces.analyses.pop import Efficiencies, Efficiency, eff
 from perfclinic.readers.traces.analyses.profiles import Function, Spread, profile
 
 __all__ = [
-    "KIND_TITLES",
-    "Bar",
-    "Breakdown",
-    "Communication",
-    "Contention",
-    "Distribution",
-    "Efficiencies",
-    "Efficiency",
-    "Function",
-    "MainLoop",
-    "Pair",
-    "RankTime",
-    "Spread",
-    "ThreadScore",
-    "breakdown",
-    "contention",
-    "efficiencies",
-    "histogram",
-    "loop",
-    "matrix",
-    "profile",
-    "sizes",
-]
+    "KIND_TITLES", "Bar", "Breakdown", "Communication", "Contention", "Distribution", "Efficiencies",
+    "Efficiency", "Function", "MainLoop", "Pair", "RankTime", "Spread", "ThreadScore", "breakdown",
+    "contention", "efficiencies", "histogram", "loop", "matrix", "profile", "sizes",
+]  # fmt: skip

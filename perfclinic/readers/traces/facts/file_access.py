@@ -6,7 +6,7 @@ from collections import Counter
 from perfclinic.model.facts import Bound, Run
 from perfclinic.model.formatting import listed
 from perfclinic.model.trace import Location, Region, Summary
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 from perfclinic.readers.traces.facts.calls import calls_of
 
 LIBRARIES = {"MPI-IO": r"(?i:mpi_file_)", "HDF5": r"H5[A-Z]", "NetCDF": r"(?:nc|ncmpi|nf\w*?)_"}

@@ -4,7 +4,7 @@ from statistics import fmean, pstdev
 
 from perfclinic.model.facts import Bound, Run
 from perfclinic.model.trace import Summary
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 from perfclinic.readers.traces.analyses import efficiencies
 from perfclinic.readers.traces.otf2.caveats import misses_sendrecv
 

@@ -8,7 +8,7 @@ from statistics import fmean, pstdev
 
 from perfclinic.model.facts import Bound, Run
 from perfclinic.model.trace import Bin, Location, Summary
-from perfclinic.readers.collector import Collector
+from perfclinic.readers.reader import Collector
 from perfclinic.readers.traces.facts.calls import JOIN, calls_of, life_of, time_in
 
 Team = Sequence[Location]  # The workers of one rank.

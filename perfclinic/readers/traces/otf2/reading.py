@@ -14,8 +14,7 @@ from perfclinic.readers.traces.otf2 import layout as at
 from perfclinic.readers.traces.otf2 import plain
 from perfclinic.readers.traces.otf2.assembling import Findings, assemble
 from perfclinic.readers.traces.otf2.definitions import Definitions, Stream
-from perfclinic.readers.traces.otf2.files import location_sizes, whole_size
-from perfclinic.readers.traces.otf2.library import Archive, address_of, damaged
+from perfclinic.readers.traces.otf2.library import Archive, address_of, damaged, location_sizes, whole_size
 from perfclinic.readers.traces.otf2.records import Records
 from perfclinic.readers.traces.otf2.tally import Tally
 

@@ -1,7 +1,8 @@
 """Replays each thread's events through the counting that OTF2 traces use, so that both give the same."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import chain, repeat
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +16,6 @@ from perfclinic.readers.traces.otf2.library import damaged
 from perfclinic.readers.traces.otf2.reading import FAULTS
 from perfclinic.readers.traces.otf2.tally import Tally
 from perfclinic.readers.traces.pallas.records import Meaning, PallasRecords
-from perfclinic.readers.traces.pallas.unrolling import event_ids
 
 TIMED: dict[str, Callable[..., int]] = {
     "ENTER": counting.enter,
@@ -63,7 +63,7 @@ def read(anchor: Path) -> Summary:
 def _replay(thread: Any, meanings: dict[int, Meaning], stream: Stream, tally: Tally) -> None:
     times = {event.id.id: iter(event.timestamps.as_numpy_array().data) for event in thread.events}
     block, count, time = tally.block, 0, None
-    for token in event_ids(thread):
+    for token in _event_ids(thread):
         if (time := next(times[token], None)) is None:
             raise damaged(f"{_place(stream)} has an event without a time")
         count += 1
@@ -90,3 +90,37 @@ def _read_to_the_end(thread: Any) -> None:
 
 def _place(stream: Stream) -> str:
     return f"thread {stream.thread} of rank {stream.rank}"
+
+
+def _event_ids(thread: Any) -> Iterator[int]:
+    """A thread's events in order. The package's own iterator stops early on some whole traces.
+
+    A broken structure yields too few or too many, so the caller checks the count.
+    """
+    bodies = {_key(each.id): ([_key(token) for token in each.tokens], 1) for each in thread.sequences}
+    bodies |= {_key(loop.id): ([_key(loop.sequence.id)], loop.nb_iterations) for loop in thread.loops}
+    stack: list[Iterator[tuple[str, int]]] = [iter(_root(thread))]
+    while 0 < len(stack) <= at.MOST_DEPTH:
+        for token in stack[-1]:
+            if token[0] == "EVENT":
+                yield token[1]
+            elif token in bodies:
+                stack.append(chain.from_iterable(repeat(*bodies[token])))
+                break
+        else:
+            stack.pop()
+
+
+def _root(thread: Any) -> list[tuple[str, int]]:
+    """The sequence that no other holds, and that lasts as long as the thread."""
+    held = {_key(token) for sequence in thread.sequences for token in sequence.tokens}
+    length = thread.finish_timestamp - thread.starting_timestamp
+    return [
+        _key(sequence.id)
+        for sequence in thread.sequences
+        if _key(sequence.id) not in held and sequence.n_iterations == 1 and sequence.durations[0] == length
+    ][:1]
+
+
+def _key(token: Any) -> tuple[str, int]:
+    return token.type.name, token.id

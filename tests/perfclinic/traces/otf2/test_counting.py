@@ -7,11 +7,11 @@ from hypothesis import strategies as st
 
 from perfclinic.model.trace import Matrix, Region
 from perfclinic.readers.traces.otf2 import counting, layout
+from perfclinic.readers.traces.otf2.assembling import Traffic
 from perfclinic.readers.traces.otf2.definitions import Stream
 from perfclinic.readers.traces.otf2.kinds import classify
 from perfclinic.readers.traces.otf2.tables import add_to_bin, summed_bins
 from perfclinic.readers.traces.otf2.tally import Tally
-from perfclinic.readers.traces.otf2.traffic import Traffic
 
 STREAM = Stream(0, "thread", 0, 0, False, 0)
 SPARSE = 536_870_911  # As EZTrace's ids are.

@@ -20,7 +20,7 @@ _SEPARATE = 4  # Clusters lie further apart than so many times the sum of their 
 _MOST_HOSTS = 5
 
 
-def oddities(side: str, tasks: Mapping[str, Sequence[Run]], columns: Sequence[str]) -> Iterator[Note]:
+def time_patterns(side: str, tasks: Mapping[str, Sequence[Run]], columns: Sequence[str]) -> Iterator[Note]:
     residuals = {task: _residuals(runs) for task, runs in tasks.items()}
     if key := next((key for key in columns if key in HOSTS), None):
         hosts = [run.labels.get(key, "") for runs in tasks.values() for run in runs]

@@ -8,8 +8,8 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Run
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.trace import Location, Summary
-from perfclinic.readers.collector import Collector
 from perfclinic.readers.profiles.functions import Function, add_functions
+from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.traces.analyses.useful_time import has_openmp
 from perfclinic.readers.traces.facts.calls import calls_of, teams_of
