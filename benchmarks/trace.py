@@ -24,7 +24,7 @@ from benchmarks.make_trace import make_trace
 from benchmarks.processes import PERFCLINIC, Cost, measure
 from perfclinic.model.trace import Summary
 from perfclinic.readers.traces import analyses
-from perfclinic.readers.traces.otf2 import summarise
+from perfclinic.readers.traces.supervising import summarise
 
 ROUNDS, VIEWS, SMALL, LARGE = 5, 50, 2_000_000, 20_000_000
 MOST_EXTRA_SECONDS, LEAST_SPEEDUP, MOST_MEGABYTES, MOST_SHARE = 1.5, 40, 400, 0.01

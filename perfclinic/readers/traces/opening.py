@@ -12,7 +12,7 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.trace import Summary
-from perfclinic.readers.traces import pallas
+from perfclinic.readers.traces.supervising import summarise
 
 Progress = Callable[[float], None]
 
@@ -42,11 +42,11 @@ def summary_of(source: Path | EvidenceFile, progress: Progress | None = None) ->
     if not os.access(source, os.R_OK):
         raise InputError(f"{source}: it does not exist, or you may not read it. Check the path.")
     if source.is_dir():
-        return _summarise(_anchor_in(source, str(source)), progress)
+        return summarise(_anchor_in(source, str(source)), progress)
     if not source.is_file():
         raise InputError(f"{source}: this is a pipe or a device. Save the trace to a file first.")
     if ANCHOR.fullmatch(source.name):
-        return _summarise(source, progress)
+        return summarise(source, progress)
     # No checksum is needed here, and taking one would read the whole trace once more.
     file = EvidenceFile(str(source), "", source.stat().st_size, lambda: source.open("rb"))
     return _of_archive(file, progress)
@@ -59,7 +59,7 @@ def _of_archive(file: EvidenceFile, progress: Progress | None) -> Summary:
         unpack_trace(file, Path(scratch), _part_of(progress, 0, UNPACKING_SHARE))
         anchor = _anchor_in(Path(scratch), file.name)
         try:
-            return _summarise(anchor, _part_of(progress, UNPACKING_SHARE, 1))
+            return summarise(anchor, _part_of(progress, UNPACKING_SHARE, 1))
         except InputError as error:
             message = str(error).replace(scratch, file.name)
             raise InputError(message if file.name in message else f"{file.name}: {message}") from error
@@ -67,14 +67,6 @@ def _of_archive(file: EvidenceFile, progress: Progress | None) -> Summary:
 
 def _part_of(progress: Progress | None, start: float, end: float) -> Progress | None:
     return (lambda share: progress(start + share * (end - start))) if progress else None
-
-
-def _summarise(anchor: Path, progress: Progress | None) -> Summary:
-    if anchor.suffix == ".pallas":
-        return pallas.summarise(anchor)
-    from perfclinic.readers.traces.otf2 import summarise
-
-    return summarise(anchor, progress)
 
 
 def _anchor_in(folder: Path, name: str) -> Path:

@@ -56,15 +56,13 @@ def test_an_unknown_function_is_answered_with_the_nearest():
         analyses.histogram(summary(regions=regions), "solve")
 
 
-@given(st.lists(st.integers(0, 300) | st.integers(0, 2**40), min_size=1), st.integers(0, 400))
-def test_the_true_median_spread_and_share_lie_within_their_ranges(sizes, limit):
+@given(st.lists(st.integers(0, 300) | st.integers(0, 2**40), min_size=1))
+def test_the_true_median_and_spread_lie_within_their_ranges(sizes):
     found = analyses.sizes(summary(message_sizes=binned(sizes)))
     assert found.total == sum(sizes)
     assert sum(bar.count for bar in found.doublings) == len(sizes)
     assert all(any(bar.count and bar.low <= size < bar.high for bar in found.doublings) for size in sizes)
     assert found.median_range[0] <= statistics.median_low(sizes) <= found.median_range[1]
-    least, most = found.share_below(limit)
-    assert least <= sum(size < limit for size in sizes) / len(sizes) <= most
     variation = statistics.pstdev(sizes) / statistics.fmean(sizes) if any(sizes) else 0
     assert found.variation[0] - 1e-6 <= variation <= found.variation[1] + 1e-6
 

@@ -53,7 +53,7 @@ def anchors(monkeypatch):
             raise InputError(f"{events}: it is missing.")
         return events.read_bytes()
 
-    monkeypatch.setattr(opening, "_summarise", summarise)
+    monkeypatch.setattr(opening, "summarise", summarise)
     return seen
 
 

@@ -73,7 +73,7 @@ def breakdown(summary: Summary, rows: int | None = None) -> Breakdown:
         ranks=tuple(_rank_time(summary, first, block, inside, kinds) for first, inside in blocks.items()),
         slice_length=summary.seconds(summary.duration / SLICES),
         timeline={kind: _timeline(summary, timed, kind) for kind in kinds},
-        notes=(IDLE_WORKERS,) * (len(timed) < len(threads)),
+        notes=(IDLE_WORKERS,) if len(timed) < len(threads) else (),
     )
 
 

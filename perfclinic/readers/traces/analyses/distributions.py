@@ -34,12 +34,6 @@ class Distribution:
     bars: tuple[Bar, ...]  # As fine as the summary has them, none empty.
     doublings: tuple[Bar, ...]  # A bar for each doubling from the first to the last, empty ones too.
 
-    def share_below(self, limit: float) -> tuple[float, float]:
-        """The least and the most that it can be: the two differ if the limit falls inside a bar."""
-        certain = sum(bar.count for bar in self.bars if bar.high <= limit)
-        possible = sum(bar.count for bar in self.bars if bar.low < limit)
-        return certain / self.count, possible / self.count
-
 
 def histogram(summary: Summary, function: str) -> Distribution:
     """The durations of a function's calls, callees included, over all threads."""

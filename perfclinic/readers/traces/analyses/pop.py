@@ -106,11 +106,7 @@ def _of_threads(
 
 
 def _efficiency(
-    summary: Summary,
-    useful: Workers,
-    mains: Sequence[Stretch],
-    window: str,
-    notes: list[str],
+    summary: Summary, useful: Workers, mains: Sequence[Stretch], window: str, notes: list[str]
 ) -> Efficiency | str:
     busiest, most = max(useful, key=lambda worker: worker[1])
     if most <= 0:

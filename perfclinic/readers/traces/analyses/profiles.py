@@ -41,7 +41,7 @@ Rows = list[tuple[Location, int]]  # Each location that entered one region, and 
 
 def profile(summary: Summary, most: int | None = None) -> tuple[Function, ...]:
     """By exclusive time, largest first."""
-    rows, exclusive = rows_by_region(summary), _exclusive(summary)
+    rows, exclusive = rows_by_region(summary), exclusive_ticks(summary)
     total = exclusive.total()
     ranked = sorted(exclusive, key=lambda region: (-exclusive[region], summary.regions[region].name))
     return tuple(_function(summary, region, rows[region], total) for region in ranked[:most])
@@ -55,7 +55,7 @@ def rows_by_region(summary: Summary) -> dict[int, Rows]:
     return rows
 
 
-def _exclusive(summary: Summary) -> Counter[int]:
+def exclusive_ticks(summary: Summary) -> Counter[int]:
     ticks = Counter[int]()
     for location in summary.locations:
         for region, exclusive in zip(location.profile.regions, location.profile.exclusive, strict=True):

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import NamedTuple
 
 from perfclinic.model.trace import Location, Region, Summary
+from perfclinic.readers.traces.analyses.useful_time import JOIN
 
-JOIN = re.compile(r"(?:pthread|thrd)_\w*join")
 SUPERVISING = 0.9  # Of the longest life of the other threads.
 
 

@@ -1,6 +1,5 @@
 """From a trace's summary to its run, headline values and hotspots."""
 
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
 
@@ -11,6 +10,7 @@ from perfclinic.model.trace import Location, Summary
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.traces.analyses.profiles import exclusive_ticks
 from perfclinic.readers.traces.analyses.useful_time import has_openmp
 from perfclinic.readers.traces.facts.calls import calls_of, teams_of
 from perfclinic.readers.traces.facts.file_access import add_file_access
@@ -50,11 +50,8 @@ def reading_of(trace: Summary, file: EvidenceFile) -> Reading:
 
 
 def _headline(trace: Summary) -> dict[str, str | float]:
-    ticks = Counter[int]()
-    for location in trace.locations:
-        ticks.update(dict(zip(location.profile.regions, location.profile.exclusive, strict=True)))
     values: dict[str, str | float] = {"ranks": trace.ranks, "events": trace.events}
-    for region, most in ticks.most_common(1):
+    for region, most in exclusive_ticks(trace).most_common(1):
         values |= {"top_function": trace.regions[region].name, "top_function_time": trace.seconds(most)}
     return values | {"messages": trace.messages, "message_bytes": trace.message_bytes}
 
@@ -64,7 +61,7 @@ def _add_hotspots(out: Collector, run: Run, trace: Summary, workers: Iterable[Lo
     openmp = has_openmp(trace)
     for thread in workers:
         untraced = trace.seconds(thread.end - thread.start - sum(thread.time.values()))
-        rows: list[tuple[str, float, int]] = [(UNTRACED, untraced, 0)] * (untraced > 0)
+        rows: list[tuple[str, float, int]] = [(UNTRACED, untraced, 0)] if untraced > 0 else []
         rows += [
             (UNTRACED, call.exclusive, 0)
             if call.region.placeholder

@@ -9,7 +9,8 @@ from statistics import fmean, pstdev
 from perfclinic.model.facts import Bound, Run
 from perfclinic.model.trace import Bin, Location, Summary
 from perfclinic.readers.reader import Collector
-from perfclinic.readers.traces.facts.calls import JOIN, calls_of, life_of, time_in
+from perfclinic.readers.traces.analyses.useful_time import JOIN
+from perfclinic.readers.traces.facts.calls import calls_of, life_of, time_in
 
 Team = Sequence[Location]  # The workers of one rank.
 

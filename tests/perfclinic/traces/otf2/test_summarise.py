@@ -7,7 +7,9 @@ import pytest
 from benchmarks.make_trace import make_trace
 from perfclinic.model.errors import InputError
 from perfclinic.model.trace import Bin, Loop, Matrix, Profile, Window
-from perfclinic.readers.traces.otf2 import native, summarise, supervising
+from perfclinic.readers.traces import supervising
+from perfclinic.readers.traces.otf2 import native
+from perfclinic.readers.traces.supervising import summarise
 from tests.traces.otf2_writer import write_trace
 
 MAIN = (

@@ -1,4 +1,4 @@
-"""Runs the reading in a child process: a damaged trace can crash the OTF2 library, or make it loop."""
+"""Runs the reading in a child process: a damaged trace can crash its library, or make it loop."""
 
 import os
 import subprocess
@@ -10,7 +10,7 @@ from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from queue import Empty, SimpleQueue
-from typing import IO, Literal
+from typing import IO, Literal, NamedTuple
 
 import msgspec
 
@@ -21,23 +21,46 @@ from perfclinic.model.trace import Summary
 Callbacks = Literal["auto", "native", "plain"]
 
 MOST_SECONDS, MOST_SILENT_SECONDS = 3600, 300
-# -P keeps the script's folder and the working directory off the module path.
-CHILD = (sys.executable, "-P", str(Path(__file__).with_name("child.py")))
+# -P keeps the working directory off the module path.
+CHILD = (sys.executable, "-P", "-m", "perfclinic.readers.traces.child")
+
+
+class Library(NamedTuple):
+    module: str
+    missing: str
+    stopped: str
+
+
+OTF2 = Library(
+    "_otf2",
+    "reading an OTF2 trace needs the otf2 package. Install perfclinic[traces].",
+    "the OTF2 library stopped while reading this trace: it is damaged, or needs too much memory. "
+    "Check it with otf2-print --silent, and copy or record it again.",
+)
+PALLAS = Library(
+    "pallas_trace",
+    "reading a Pallas trace needs the pallas-trace package. "
+    "Install perfclinic[traces] on x86-64 Linux, or record the run as OTF2.",
+    "the Pallas library stopped while reading this trace: it is truncated or inconsistent, "
+    "or needs too much memory. Check it with pallas_print, and copy or record it again.",
+)
 
 
 def summarise(
     anchor: Path, progress: Callable[[float], None] | None = None, *, callbacks: Callbacks = "auto"
 ) -> Summary:
-    """Read the archive of this `.otf2` file. `progress` is told the share done, from 0 to 1."""
+    """Read the trace of this anchor file. `progress` is told the share done, from 0 to 1."""
+    library = PALLAS if anchor.suffix == ".pallas" else OTF2
     try:
-        if not find_spec("_otf2"):
-            raise InputError("reading an OTF2 trace needs the otf2 package. Install perfclinic[traces].")
-        return _supervise([*CHILD, str(anchor.absolute()), callbacks], progress)
+        if not find_spec(library.module):
+            raise InputError(library.missing)
+        return _supervise([*CHILD, str(anchor.absolute()), callbacks], library, progress)
     except InputError as error:
         raise InputError(f"{anchor.name}: {error}") from None
 
 
-def _supervise(command: list[str], progress: Callable[[float], None] | None) -> Summary:
+def _supervise(command: list[str], library: Library, progress: Callable[[float], None] | None) -> Summary:
+    patience = MOST_SECONDS if library is PALLAS else MOST_SILENT_SECONDS  # Pallas reports no progress.
     with subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
@@ -47,7 +70,7 @@ def _supervise(command: list[str], progress: Callable[[float], None] | None) -> 
     ) as child:
         assert child.stdout
         try:
-            for line in _lines_in_time(child.stdout):
+            for line in _lines_in_time(child.stdout, patience):
                 word, _, content = line.partition(b" ")
                 if word == b"summary":
                     return msgspec.json.decode(content, type=Summary)
@@ -57,13 +80,10 @@ def _supervise(command: list[str], progress: Callable[[float], None] | None) -> 
                     progress(float(content))
         finally:
             child.kill()
-    raise InputError(
-        "the OTF2 library stopped while reading this trace: it is damaged, or needs too much memory. "
-        "Check it with otf2-print --silent, and copy or record it again."
-    )
+    raise InputError(library.stopped)
 
 
-def _lines_in_time(stream: IO[bytes]) -> Iterator[bytes]:
+def _lines_in_time(stream: IO[bytes], patience: float) -> Iterator[bytes]:
     lines: SimpleQueue[bytes] = SimpleQueue()
 
     def pump() -> None:
@@ -76,7 +96,7 @@ def _lines_in_time(stream: IO[bytes]) -> Iterator[bytes]:
     deadline = time.monotonic() + MOST_SECONDS
     while (left := deadline - time.monotonic()) > 0:
         try:
-            line = lines.get(timeout=min(left, MOST_SILENT_SECONDS))
+            line = lines.get(timeout=min(left, patience))
         except Empty:
             break
         if not line.endswith(b"\n"):
