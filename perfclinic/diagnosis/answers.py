@@ -1,6 +1,6 @@
 """The graphs, answers and typed figures that an assessor's decisions hold."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 
 from decision_trees.answers import Answer, read_answer
 from decision_trees.graph import Graph, GraphError
@@ -67,14 +67,6 @@ def _kept_graph(decision: Decision) -> Graph:
     return graph
 
 
-PARSERS: dict[str, Callable[[str], float]] = {
-    "s": units.parse_duration,
-    "B": units.parse_size,
-    "FLOP": units.parse_operations,
-    "FLOP/s": units.parse_rate,
-    "ratio": units.parse_ratio,
-    "count": units.parse_count,
-}
 FLAGS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 
@@ -85,7 +77,7 @@ def parse_figure(metric: str, typed: str) -> float:
         if typed.strip().lower() not in FLAGS:
             raise InputError(f"“{typed}” is neither yes nor no. Write one of them.")
         return FLAGS[typed.strip().lower()]
-    value = PARSERS.get(unit, units.parse_number)(typed)
+    value = units.PARSERS.get(unit, units.parse_number)(typed)
     if value < 0 and not METRICS[metric].signed:
         raise InputError(f"“{typed}” is negative. Leave it empty if it was not measured.")
     if unit == "ratio" and value > 1 and "%" not in typed:

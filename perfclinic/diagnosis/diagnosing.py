@@ -71,10 +71,9 @@ def _conclusions(walks: Sequence[Walk], figures: Figures, part: str) -> Iterator
         estimate = Estimate(figures, place.node, place.subject, _overruled(way))
         gain = formula(estimate) if formula else None
         doubted = [step.question.id for step in way if step.contradicted]
-        doubt = f" Newer evidence contradicts the answer to {', '.join(doubted)}." * bool(doubted)
-        doubt += (
-            " No gain is worked out from figures that the assessor's answer overrules." * estimate.withheld
-        )
+        doubt = f" Newer evidence contradicts the answer to {', '.join(doubted)}." if doubted else ""
+        if estimate.withheld:
+            doubt += " No gain is worked out from figures that the assessor's answer overrules."
         grounds = [
             _step(walks, before, finding) for before in finding.route.grounds(walk.id, finding.outcome)
         ]

@@ -21,7 +21,7 @@ def profiles(pool: Pool) -> Iterator[Profile]:
             hotspots.append(Hotspot(share.scope, share.value, pool.term(share), *terms))
         noun = "Kernel" if pool.of(run, "kernel_launches") else "Function"
         covered = sum(fact.value for fact in shown)
-        rest = f"These hold {percent(min(covered, 1))} of the profiled time." * (covered < 0.995)
+        rest = f"These hold {percent(min(covered, 1))} of the profiled time." if covered < 0.995 else ""
         if others := len(shares) - len(shown):
             rest += f" Not listed: at least {counted(others, 'smaller ' + noun.lower())}."
         title = ", ".join(filter(None, [title_of(run.format), run.label]))

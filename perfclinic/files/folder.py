@@ -47,8 +47,8 @@ def _packed_folder(archive: EvidenceFile) -> Inputs:
     if len(tops) == 1 and (only := tops.pop()).endswith("/") and only != f"{ISSUED}/":
         top += only
     files = [replace(file, name=file.name.removeprefix(top)) for file in found]
-    evidence = (*without_own_files(files, ""), *[replace(archive, warnings=warnings)] * bool(warnings))
-    return replace(own_inputs(files, top), files=evidence)
+    warned = [replace(archive, warnings=warnings)] if warnings else []
+    return replace(own_inputs(files, top), files=(*without_own_files(files, ""), *warned))
 
 
 def own_inputs(files: Iterable[EvidenceFile], top: str = "") -> Inputs:
@@ -158,7 +158,5 @@ def _with_checksum(file: EvidenceFile) -> EvidenceFile:
     try:
         with file.open() as stream:
             return replace(file, sha256=hashlib.file_digest(stream, "sha256").hexdigest())  # type: ignore[arg-type]
-    except OSError:
-        return replace(
-            file, size=0
-        )  # Its reader meets the same error, and reports it beside the other files.
+    except OSError:  # Its reader meets the same error, and reports it beside the other files.
+        return replace(file, size=0)

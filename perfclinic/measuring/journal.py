@@ -58,7 +58,7 @@ class Journal:
     def add(self, record: Record) -> None:
         with (self.folder / (COPIES if isinstance(record, Copies) else TIMINGS)).open("a+b") as file:
             is_torn = file.tell() and os.pread(file.fileno(), 1, file.tell() - 1) != b"\n"
-            file.write(b"\n" * bool(is_torn) + msgspec.json.encode(record) + b"\n")
+            file.write((b"\n" if is_torn else b"") + msgspec.json.encode(record) + b"\n")
             file.flush()
             os.fsync(file.fileno())
         self._records.append(record)

@@ -26,7 +26,6 @@ class Launch(NamedTuple):
 class Ending(NamedTuple):
     wall_time: float
     failure: str = ""
-    timed_out: bool = False
     cpu_time: float = 0
     peak_memory: int = 0
     memory_is_bound: bool = False
@@ -56,7 +55,7 @@ def run_together(
     others = max(0, busy - sum(ending.cpu_time for ending in endings)) / span
     stopped = f"stopped at the time limit of {quantity(limit, 's')}"
     endings = [
-        ending._replace(failure=stopped, timed_out=True) if is_late else ending
+        ending._replace(failure=stopped) if is_late else ending
         for ending, is_late in zip(endings, late, strict=True)
     ]
     is_known = span >= SHORTEST_WATCH and not any(ending.failure for ending in endings)
@@ -88,13 +87,11 @@ class _Child:
         self.ended.wait()
         _, status, usage = os.wait4(self.process.pid, 0)
         self.process.returncode = code = os.waitstatus_to_exitcode(status)
-        failure = f"killed by signal {-code}" if code < 0 else f"exited with status {code}" * bool(code)
+        failure = f"killed by signal {-code}" if code < 0 else f"exited with status {code}" if code else ""
         # A child's peak starts from its parent's, so one that is no higher only bounds the program's.
         memory, inherited = 1024 * usage.ru_maxrss, host.own_peak_memory()
         is_bound = inherited is None or memory < 1.1 * inherited
-        return Ending(
-            self.end - self.start, failure, False, usage.ru_utime + usage.ru_stime, memory, is_bound
-        )
+        return Ending(self.end - self.start, failure, usage.ru_utime + usage.ru_stime, memory, is_bound)
 
 
 def _clear_up(children: Sequence[_Child]) -> list[Ending]:

@@ -100,5 +100,5 @@ class Sweep:
             return f"failed: {record.failure}. See {self.journal.folder / record.output}"
         time = fmean(record.times) if isinstance(record, Copies) else record.reported_time or record.wall_time
         load = record.other_load or 0
-        others = f" (other programs kept {number(load, 2)} cores busy)" * (load >= NOTABLE_LOAD)
+        others = f" (other programs kept {number(load, 2)} cores busy)" if load >= NOTABLE_LOAD else ""
         return quantity(time, "s", 3) + others

@@ -55,7 +55,7 @@ def advise(pool: Selection, decisions: Sequence[Decision], more: Sequence[Machin
         targets=targets,
         workings=tuple(sheet.workings),
         assumptions=(*sheet.assumptions, *_assumptions(pool, workload, devices)),
-        to_measure=(*sheet.to_measure, *[REGISTER] * (not devices)),
+        to_measure=tuple(sheet.to_measure) if devices else (*sheet.to_measure, REGISTER),
         worthwhile=worthwhile,
         marginal=marginal,
     )
@@ -76,7 +76,7 @@ def _baseline(workload: Workload, demands: Demands) -> str:
         return f"Speed-ups are of the whole run; its offloaded share is {run.title}."
     if workload.on_gpu:
         return f"Speed-ups are of the kernels alone, from {run.title}; the whole program gains less."
-    region = " They and the offload share are of that region alone." * bool(run.region)
+    region = " They and the offload share are of that region alone." if run.region else ""
     return f"Speed-ups are relative to {run.title}, on {workload.hardware}.{region}"
 
 

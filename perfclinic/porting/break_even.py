@@ -135,7 +135,7 @@ def break_even(kind: str, values: Mapping[str, float], unit: str = "") -> BreakE
         sentence = (
             f"It never pays: {_why_not(values, before, after)}, so more work cannot repay the overhead."
         )
-        working = f"Saving per unit = {shown} = {'−' * (saving < 0)}{_time(abs(saving))}"
+        working = f"Saving per unit = {shown} = {'−' if saving < 0 else ''}{_time(abs(saving))}"
     else:
         sentence = (
             f"It pays from {_size(size, unit)}." if size else "It pays at any size: there is no overhead."

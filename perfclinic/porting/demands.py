@@ -58,8 +58,7 @@ def _measured_memory(sheet: Sheet, workload: Workload) -> Fact | None:
     if workload.on_gpu:
         peak = max(pool.all("gpu_peak_memory"), key=lambda fact: fact.value, default=None)
     else:
-        runs = [r for r in pool.runs.values() if r.purpose in ("scaling", "counters", "profile")]
-        peak = peak_memory(pool, [run for run in runs if not run.failure])
+        peak = peak_memory(pool)
     if not peak or workload.nodes > 1:
         return None
     sheet.assumptions.append("The memory needed is the benchmark's peak, from whichever run recorded most.")

@@ -30,7 +30,7 @@ def judged(move: Move, whole_node: int | None) -> Target:
         machine=device.machine,
         kind=device.kind,
         verdict=verdict,
-        rule=rule + caveat * (verdict in (Outlook.WORTH_PORTING, Outlook.MARGINAL)),
+        rule=rule + caveat if verdict in (Outlook.WORTH_PORTING, Outlook.MARGINAL) else rule,
         compares=compares + caveat,
         low=ends.low.value if ends.low else None,
         high=ends.high.value if ends.high else None,
@@ -114,11 +114,8 @@ def _by_memory(move: Move, by_speed: Outlook) -> tuple[Outlook, str]:
 def _comparison(move: Move, whole_node: int | None) -> tuple[str, str]:
     """What is set against what, and a warning if they are not alike."""
     workload, device = move.workload, move.device
-    there = (
-        "One GPU"
-        if device.kind == "gpu"
-        else "One whole node" + f" of {device.cores} cores" * bool(device.cores)
-    )
+    node = f"One whole node of {device.cores} cores" if device.cores else "One whole node"
+    there = "One GPU" if device.kind == "gpu" else node
     compares = f"{there} against {workload.hardware}."
     if move.stays:
         compares += (

@@ -86,8 +86,10 @@ class Move:
             for name in sorted(used - {"half"})
             if not peak_for(self.device, name, best=True)
         ]
-        lacking += ["memory bandwidth"] * (not self.device.bandwidth)
-        lacking += ["host link's bandwidth"] * (self._offloads and not self.device.link)
+        if not self.device.bandwidth:
+            lacking.append("memory bandwidth")
+        if self._offloads and not self.device.link:
+            lacking.append("host link's bandwidth")
         for figure in dict.fromkeys(lacking):
             self._unknown(
                 f"its {figure} is not known", f"Add its {figure} to the entry of {self.device.machine}."
@@ -134,7 +136,7 @@ class Move:
         ):
             # Where it already runs, it can always be left as it is.
             ported = time.value * (share.value if share else 1)
-            formula, terms = "share × " * bool(share) + "its present time", _of_share(share, time)[1]
+            formula, terms = _of_share(share, time, "its present time")
         if self._offloads:
             if not (moved and link):
                 return None
@@ -179,7 +181,8 @@ class Move:
         if self.device.kind == "node" and not self.workload.on_gpu:
             self._unknown("it is not known how near the code is to its present roofs", OWN_ROOFS)
             return None
-        self.sheet.to_measure += [OWN_ROOFS] * (not self.workload.on_gpu)
+        if not self.workload.on_gpu:
+            self.sheet.to_measure.append(OWN_ROOFS)
         self.sheet.assumptions.append(
             "How near the code is to its present roofs is not known. If latency or branches hold it back, "
             "a port can fall below the lower end."
@@ -188,7 +191,7 @@ class Move:
 
     def _transfer(self, label: str, moved: Fact, link: Fact, reach: Fact | None = None) -> Fact:
         seconds = moved.value / link.value / (reach.value if reach else 1)
-        formula = "data ÷ host link" + " ÷ share of the roofs" * bool(reach)
+        formula = "data ÷ host link ÷ share of the roofs" if reach else "data ÷ host link"
         terms = [moved, " ÷ ", link, *((" ÷ ", reach) if reach else ())]
         return self.sheet.step("estimated_time", seconds, label, formula, *terms)
 
@@ -208,5 +211,7 @@ class Move:
         return self.sheet.step("speed_up", value, label, "time ÷ ((1 − share) × time + ported part)", *parts)
 
 
-def _of_share(share: Fact | None, time: Fact) -> tuple[str, list[Fact | str]]:
-    return ("share × time on the roofs", [share, " × ", time]) if share else ("time on the roofs", [time])
+def _of_share(
+    share: Fact | None, time: Fact, name: str = "time on the roofs"
+) -> tuple[str, list[Fact | str]]:
+    return (f"share × {name}", [share, " × ", time]) if share else (name, [time])

@@ -54,7 +54,7 @@ class Workload:
         if self.on_gpu:
             return "the profiled GPU"
         cores = counted(round(self.cores.value), "core") if self.cores else "an unknown number of cores"
-        return cores + f" of {self.nodes} nodes" * (self.nodes > 1)
+        return f"{cores} of {self.nodes} nodes" if self.nodes > 1 else cores
 
 
 def workload_of(sheet: Sheet) -> Workload | None:
@@ -72,7 +72,8 @@ def workload_of(sheet: Sheet) -> Workload | None:
         "some counts are only lower bounds": any(fact and fact.bound != "exact" for fact in counts),
     }
     gaps = [*workload.gaps, *(gap for gap, holds in doubts.items() if holds)]
-    sheet.to_measure += [COUNT] * any(doubts.values())
+    if any(doubts.values()):
+        sheet.to_measure.append(COUNT)
     return replace(workload, gaps=tuple(gaps))
 
 
@@ -101,7 +102,7 @@ def _of_kernels(sheet: Sheet, run: Run) -> Workload | None:
     tensor = any(
         (f := pool.of(run, m)) and f.value for m in ("gpu_tensor_activity", "gpu_tensor_instructions")
     )
-    gaps = ("the work of tensor cores is not counted",) * tensor
+    gaps = ("the work of tensor cores is not counted",) if tensor else ()
     return Workload(time, tuple(parts), run, on_gpu=True, gaps=gaps)
 
 
@@ -126,9 +127,8 @@ def _counter_run(pool: Selection) -> Run | None:
         return fact.value if (fact := pool.of(run, metric)) else 0
 
     def counts(run: Run) -> int:
-        return 2 * bool(value(run, "counted_flops") or value(run, "flop_rate")) + bool(
-            value(run, "memory_volume")
-        )
+        operations = value(run, "counted_flops") or value(run, "flop_rate")
+        return 2 * bool(operations) + bool(value(run, "memory_volume"))
 
     def merit(run: Run) -> tuple[float, ...]:
         width = max(other.cores or 0 for other in runs if other.source.sha256 == run.source.sha256)
@@ -169,10 +169,8 @@ def _of_processors(sheet: Sheet) -> Workload | None:
     cores = pool.entry("porting_cores") or (pool.of(run, "cores") if run else None)
     part = Part((run.label if run else "") or "The run", time, {precision: flops} if flops else {}, traffic)
     sheet.show(time, "Runtime")
-    gaps = ("a roofline cannot see work that has no floating-point operations",) * bool(
-        flops and not flops.value
-    )
-    return Workload(time, (part,), run, cores, gaps=gaps)
+    unseen = "a roofline cannot see work that has no floating-point operations"
+    return Workload(time, (part,), run, cores, gaps=(unseen,) if flops and not flops.value else ())
 
 
 def _pre_assessment_runtime(sheet: Sheet) -> Fact | None:

@@ -90,8 +90,9 @@ def _tool_output(document: Document) -> Reading | None:
         return readings[0] if readings else None
     warnings = [reading.error for reading in readings if reading.error]
     is_json = document.head.lstrip()[:1] == b"{"
-    if document.is_text and not is_json and document.ends_in_mid_line:
-        warnings += [CUT] * any(READERS[str(reading.format)].kind != "json" for reading in usable)
+    may_be_cut = not is_json and any(READERS[str(reading.format)].kind != "json" for reading in usable)
+    if document.is_text and may_be_cut and document.ends_in_mid_line:
+        warnings.append(CUT)
     reading = _joined(usable, warnings)
     return without_profiled_times(with_mishaps(document, reading) if marks & set(JOB_MARKS) else reading)
 
@@ -124,10 +125,8 @@ def _unknown(document: Document) -> Reading:
         fault = "this is neither a table of runs nor the output of a tool that Perfclinic reads"
         cure = "A table needs a column of cores, threads or nodes, and one of times"
     else:
-        fault, cure = (
-            "this is a binary file that Perfclinic does not read",
-            "Export it as text or CSV with its tool",
-        )
+        fault = "this is a binary file that Perfclinic does not read"
+        cure = "Export it as text or CSV with its tool"
     return Reading(None, error=f"{document.file.name}: {fault}. {cure}.")
 
 

@@ -58,9 +58,8 @@ def suggested_choices(inputs: Inputs) -> dict[str, str]:
     """The last kit's, else what the assessment says."""
     typed = parse_description(inputs.description)
     modules = " ".join(typed.get("pre_assessment.modules", "").split())
-    choices = {"partition": typed.get("machine.queue", ""), "modules": modules} | earlier_choices(
-        inputs.files
-    )
+    choices = {"partition": typed.get("machine.queue", ""), "modules": modules}
+    choices |= earlier_choices(inputs.files)
     return {key: text for key, text in choices.items() if key in OPTIONS}
 
 
@@ -103,7 +102,7 @@ def _cost(planner: Planner) -> str:
     if not planner.runtimes.known:
         return f"{bound} The likely cost is not known, because no run with a core count has been timed."
     likely = number(sum(job.node_hours or 0 for job in planner.jobs), 2)
-    but = " without the GPU job" * any(job.node_hours is None for job in planner.jobs)
+    but = " without the GPU job" if any(job.node_hours is None for job in planner.jobs) else ""
     how = f"{planner.runtimes.source}, with {percent(EFFICIENCY)} efficiency beyond each count that was timed"
     return f"About {likely} node-hours{but}, estimated from {how}. {bound}"
 

@@ -14,6 +14,7 @@ from perfclinic.readers.recognising import MARK
 BUILD, RUN = "owner/build-commands.txt", "owner/run-commands.txt"
 UNREAD = "# UNREAD: nothing runs this file until you have read it all and deleted this line."
 OWNERS = "# ======== The owner's own commands follow. They will run as you, in the code's folder. ========"
+LEGEND = "# The numbers are nodes, ranks, threads per rank and problem size."
 RUN_HELP = """\
 # Put the word launch before the program, in place of any mpirun or srun:
 #     cd bench
@@ -36,7 +37,7 @@ def job_script(job: Job, options: Options, code_name: str, node: int) -> str:
         "qos": options.qos,
         "nodes": job.nodes,
         "ntasks-per-node": 1 if is_gpu else node or 1,
-        "gres": "gpu:1" * is_gpu,
+        "gres": "gpu:1" if is_gpu else "",
         "mem": "0",
         "time": f"{job.minutes // 60}:{job.minutes % 60:02}:00",
         "dependency": "singleton",
@@ -54,7 +55,7 @@ def job_script(job: Job, options: Options, code_name: str, node: int) -> str:
         "source ./steps.sh || exit 1",
         'begin_job "$@"',
         "",
-        *(["# The numbers are nodes, ranks, threads per rank and problem size."] * ("node" in job.name)),
+        *([LEGEND] if "node" in job.name else []),
         *job.lines,
     ]
     return "\n".join(lines) + "\n"

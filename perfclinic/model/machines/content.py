@@ -1,6 +1,6 @@
 """A machine as it is written, with units: in a machine file, a decision or the register."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from typing import Any
 
 from perfclinic.model import units
@@ -11,12 +11,6 @@ from perfclinic.model.machines.machine import ACCELERATOR, NODE, Accelerator, Fi
 Content = Mapping[str, Any]
 LONGEST_NAME = 200
 UNSTATED = "no source was stated"
-PARSERS: dict[str, Callable[[str], float]] = {
-    "count": units.parse_count,
-    "B": units.parse_size,
-    "B/s": units.parse_bandwidth,
-    "FLOP/s": units.parse_rate,
-}
 
 
 def machine_from(content: Content) -> Machine:
@@ -40,7 +34,7 @@ def parse_figure(figure: Figure, typed: Any) -> Any:
         return _text(typed)
     if isinstance(typed, bool) or not isinstance(typed, str | int | float):
         raise InputError(f'{typed} is not a figure. Write it in quotes with its unit, such as "80 GB".')
-    if (value := PARSERS[figure.unit](str(typed))) <= 0:
+    if (value := units.PARSERS[figure.unit](str(typed))) <= 0:
         raise InputError(f"“{typed}” must be more than zero. Leave it empty if it is not known.")
     return value
 
@@ -73,7 +67,7 @@ def _parsed(part: Content, figures: Mapping[str, Figure], place: str) -> dict[st
             elif key in ("name", "source"):
                 _text(typed)
             elif key not in figures:
-                known = [*figures, "name", "source", "sources", *["accelerator"] * (figures is NODE)]
+                known = [*figures, "name", "source", "sources", *(["accelerator"] if figures is NODE else [])]
                 raise InputError(f"unknown key. Did you mean {nearest(key, known)}?")
             elif typed != "":
                 values[key] = parse_figure(figures[key], typed)

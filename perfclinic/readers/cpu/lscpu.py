@@ -102,7 +102,8 @@ def _domains(report: list[Entry], node: Node) -> None:
     listed = [entry for entry in report if DOMAIN.fullmatch(entry.label)]
     for stated in _counts(report, "NUMA node(s)")[:1]:
         empty = sum(not entry.text for entry in listed)
-        node.note("numa_domains", (stated.number or 0) - empty, stated.line, "those with CPUs" * bool(empty))
+        place = "those with CPUs" if empty else ""
+        node.note("numa_domains", (stated.number or 0) - empty, stated.line, place)
 
 
 READER = Reader(

@@ -128,7 +128,7 @@ def _text_line(block: Block, number: int, line: str) -> None:
         return
     elif row := TEXT_ROW.match(line):
         running = RUNNING.search(line)
-        unit = row["unit"] or "msec" * ("(msec)" in line)
+        unit = row["unit"] or ("msec" if "(msec)" in line else "")
         block.count(number, row["event"], row["value"], unit, running[1] if running else "")
         block.comment(number, line)
     elif re.match(r"(CPU|S|N)\d[-\w]*\s+[\d<]", line):

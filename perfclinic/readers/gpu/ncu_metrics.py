@@ -98,7 +98,8 @@ def column(name: str, unit: str) -> Column | None:
         return Column(key, 0.01) if key else None
     scale = _scale(unit)
     if operation := _OPERATION.fullmatch(name):
-        return Column(operation[1] + "_rate" * bool(operation[2]), scale, scale == 1 and not operation[2])
+        name = f"{operation[1]}_rate" if operation[2] else operation[1]
+        return Column(name, scale, scale == 1 and not operation[2])
     if key := "gpu_tensor_instructions" if _TENSOR_COUNT.fullmatch(name) else _COUNT_KEYS.get(name):
         return Column(key, scale, scale == 1)
     if name in _AMOUNT_KEYS:

@@ -56,9 +56,8 @@ def _written(text: str, day_first: bool | None) -> datetime:
     rest, offset = _WEEKDAY.sub("", text), timedelta()
     if ":" in rest and (zone := _ZONE.search(rest)):
         rest = rest[: zone.start()]
-        offset -= timedelta(hours=int(zone[2] or 0), minutes=int(zone[3] or 0)) * (
-            -1 if zone[1] == "-" else 1
-        )
+        shift = timedelta(hours=int(zone[2] or 0), minutes=int(zone[3] or 0))
+        offset = shift if zone[1] == "-" else -shift
     if clock := _CLOCK.search(rest):
         rest = f"{rest[: clock.start()]} {rest[clock.end() :]}"
         hours = int(clock[1]) % 12 + 12 * (clock[4].lower() == "p") if clock[4] else int(clock[1])

@@ -103,7 +103,7 @@ def _job(log: Log, out: Collector) -> Run:
 def _add(out: Collector, run: Run, figures: Sequence[Figure], *, lower: bool) -> None:
     for metric, value, place, line, scope, grows in figures:
         bound: Bound = "lower" if lower and grows else "exact"
-        place += ", of an incomplete log" * (lower and not grows)
+        place += ", of an incomplete log" if lower and not grows else ""
         out.add(run, metric, value, line or run.source.line, place=place, scope=scope, bound=bound)
 
 

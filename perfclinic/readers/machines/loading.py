@@ -58,7 +58,8 @@ class Found:
 
     def take(self, key: str, fact: Fact, test: str = "") -> None:
         if key not in self.node:
-            self.node[key] = written(NODE[key], fact.value), f"{fact.source}" + f" ({test})" * bool(test)
+            source = f"{fact.source} ({test})" if test else str(fact.source)
+            self.node[key] = written(NODE[key], fact.value), source
             self.files.add(fact.source.name)
 
     def added_to(self, content: Content) -> dict[str, Any]:
@@ -80,7 +81,7 @@ def read_output(files: Iterable[EvidenceFile], cores: int | None = None, cache: 
     for file in files:
         reading = read_file(file)
         if reading.error:
-            found.notes += [reading.error] * bool(reading.format)
+            found.notes += [reading.error] if reading.format else []
             continue
         own = {run.id: run for run in reading.runs if run.purpose in ("machine", "calibration")}
         runs |= own

@@ -23,7 +23,9 @@ def add_calls(collector: Collector, run: Run, report: Report) -> None:
     by_call = defaultdict(list)
     for row in rows:
         by_call[f"MPI_{row.cells[0]}"].append(row)
-    columns = [("mpi_time", 2, 1e-3), ("mpi_fraction", 3, 0.01)] + [("mpi_calls", 5, 1)] * has_counts
+    columns = [("mpi_time", 2, 1e-3), ("mpi_fraction", 3, 0.01)]
+    if has_counts:
+        columns.append(("mpi_calls", 5, 1))
     for call, sites in by_call.items():
         place = f"sum of {len(sites)} call sites" if len(sites) > 1 else ""
         for metric, column, scale in columns:

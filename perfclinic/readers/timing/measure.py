@@ -43,7 +43,7 @@ def not_measured(step: ToolStep) -> str:
 
 
 def _timing(setup: Setup, timing: Timing, line: int, out: Collector) -> None:
-    cores = timing.cores
+    cores, is_untimed = timing.cores, setup.time_pattern and not timing.reported_time
     run = out.run(
         "scaling",
         line,
@@ -51,10 +51,9 @@ def _timing(setup: Setup, timing: Timing, line: int, out: Collector) -> None:
         nodes=1,
         ranks=cores if setup.mpi else 1,
         threads=1 if setup.mpi else cores,
-        failure=timing.failure
-        or "its time is missing" * bool(setup.time_pattern and not timing.reported_time),
+        failure=timing.failure or ("its time is missing" if is_untimed else ""),
         command=shlex.join(word.replace("{cores}", str(cores)) for word in setup.argv),
-        remark="The times are those that the program printed." * bool(setup.time_pattern),
+        remark="The times are those that the program printed." if setup.time_pattern else "",
     )
     out.add(run, "cores", cores, line, place="cores")
     if run.failure:

@@ -11,19 +11,19 @@ from perfclinic.rubrics.figures import derived
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
 
+OF_THE_CODE = ("scaling", "counters", "profile")
+
 
 def of_benchmark(pool: Pool) -> Iterator[Check]:
-    runs = [
-        r for r in pool.runs.values() if r.purpose in ("scaling", "counters", "profile") and not r.failure
-    ]
-    yield from _length(pool, runs)
-    if peak := peak_memory(pool, runs):
+    yield from _length(pool)
+    if peak := peak_memory(pool):
         yield from _footprint(pool, peak)
         yield from _cache(pool, peak)
 
 
-def _length(pool: Pool, runs: list[Run]) -> Iterator[Check]:
-    timed = [fact for run in runs if run.purpose == "scaling" and (fact := pool.of(run, "elapsed"))]
+def _length(pool: Pool) -> Iterator[Check]:
+    runs = [run for run in pool.runs.values() if run.purpose == "scaling" and not run.failure]
+    timed = [fact for run in runs if (fact := pool.of(run, "elapsed"))]
     timed += filter(None, [pool.entry("elapsed")])
     timed = timed or [*pool.all("serial_time"), *pool.all("io_runtime"), *pool.all("gpu_runtime")]
     if not timed:
@@ -42,7 +42,8 @@ def _length(pool: Pool, runs: list[Run]) -> Iterator[Check]:
     yield raise_check(pool, "runtime-length", "", message, advice, [fastest])
 
 
-def peak_memory(pool: Pool, runs: list[Run]) -> Fact | None:
+def peak_memory(pool: Pool) -> Fact | None:
+    runs = [run for run in pool.runs.values() if run.purpose in OF_THE_CODE and not run.failure]
     read = [_on_the_node(pool, run, fact) for run in runs if (fact := pool.of(run, "peak_memory"))]
     read += [fact for run in runs if (fact := pool.of(run, "node_peak_memory"))]
     largest = max(read, key=lambda fact: fact.value, default=None)
