@@ -25,4 +25,5 @@ class Reading:
     warnings: tuple[str, ...] = ()
     error: str | None = None  # One line with the file, the place and the cure. Then nothing in it counts.
     outputs: tuple[Output, ...] = ()
+    is_evidence: bool = True  # A kit's own files are not.
     trace: Summary | None = None  # All that is kept of an execution trace.

@@ -43,7 +43,8 @@ def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:
     if not document.head.strip():
         raise InputError(f"{file.name}: the file is empty. Check that the run wrote its output.")
     if is_kit_file(document.head):
-        return Reading("kit")  # Its scripts quote the tools, and would pass for their output.
+        # Its scripts quote the tools, and would pass for their output.
+        return Reading("kit", is_evidence=False)
     reading = (None if correction else _tool_output(document)) or read_table(file, correction)
     return reading if reading.format or reading.error else _unknown(document)
 

@@ -27,7 +27,7 @@ def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading 
         summary = _summary(file, reading)
         if exclusion := exclusions.get(file.sha256) or exclusions.get(file.name):
             yield replace(summary, exclusion=signature(exclusion)), None
-        elif reading.error or reading.format == "kit":
+        elif reading.error or not reading.is_evidence:
             yield summary, None
         elif (first := first_names.setdefault(file.sha256, file.name)) != file.name:
             yield replace(summary, warnings=(_copy_warning(file.name, first),), remarks=()), None

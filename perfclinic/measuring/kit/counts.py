@@ -25,8 +25,11 @@ def scored_series(result: Result, rubric: str) -> Series | None:
     return next((series for series in result.rubrics[rubric].series if series.scored), None)
 
 
-def is_from_kit(series: Series) -> bool:
-    return bool(re.search(r"results/int(ra|er)-node", series.name))
+def is_from_kit(result: Result, series: Series) -> bool:
+    """By where its timings lie. The median of repeats has them as its parents."""
+    times = [point.time_term.fact for point in series.points]
+    repeats = (result.facts[each] for time in times for each in result.facts[time].source.parents or [time])
+    return any(re.search(r"results/int(ra|er)-node", repeat.source.name) for repeat in repeats)
 
 
 def base_size(result: Result, options: Options) -> int:
@@ -44,7 +47,7 @@ def core_counts(result: Result, options: Options, node: int) -> list[Wanted]:
     own = (each for each in result.rubrics["intra_node"].series if not each.is_aside)
     alike = (point for each in own for point in each.points if point.size in (None, size))
     done = {point.count for point in alike}
-    is_whole = not done or not series or is_from_kit(series)
+    is_whole = not done or not series or is_from_kit(result, series)
     planned = options.cores or (default_counts(node, result.method) if is_whole else [])
     reasons = dict.fromkeys((count for count in planned if count not in done), "no good run yet")
     if series and done:
@@ -75,10 +78,10 @@ def node_counts(result: Result, options: Options, *, grows: bool, complexity: fl
         wanted[count] = Wanted(count, _size_between(points, count), "decides the verdict")
     if result.description.get("inter_node", {}).get("scaling") != "strong" and options.sizes != (1,):
         wanted |= {each.p: each for each in _enlarged(points, result.method.efficiency_low)}
-    if is_from_kit(series) or options.nodes:
+    if is_from_kit(result, series) or options.nodes:
         done = {point.count: point.size or 1 for point in points}
         wanted |= {each.p: each for each in planned if done.get(each.p, 0) < each.size}
-    if wanted and not is_from_kit(series):
+    if wanted and not is_from_kit(result, series):
         # A kit's timings cannot join a table, so they need a whole series of their own.
         if not all(point.size for point in points):
             nodes = tuple(sorted({*wanted, *(point.count for point in points)}))

@@ -18,6 +18,7 @@ from perfclinic.model.description import parse_description
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.result import Result
 from perfclinic.model.verdicts import Verdict
+from perfclinic.readers.registry import settled_by
 
 USUAL_LIMIT, MARGIN, SPARE = 120, 3, 15  # Minutes, a factor, minutes.
 TOOL_SECONDS = 30
@@ -79,16 +80,14 @@ class Planner:
         return f"1 {cores} 1" if self.by_ranks else f"1 1 {cores}"
 
     def _node(self) -> Iterator[Job]:
-        if not any(
-            file.format in ("lscpu", "likwid-topology") and not file.error for file in self.result.files
-        ):
+        if "node" not in settled_by(file.format for file in self.result.files if not file.error):
             yield self._job("describe", "Describes a compute node.", ["describe_node"], [TOOL_SECONDS])
 
     def _core(self) -> Iterator[Job]:
         if self._lacks("core"):
             lines, times = [f"count_flops {self.size}"], [self.runtimes.on(1)]
             formats = {file.format for file in self.result.files if not (file.error or file.exclusion)}
-            if "core.peak" not in self.typed and "likwid-bench" not in formats:
+            if "core.peak" not in self.typed and "peak" not in settled_by(formats):
                 lines, times = ["core_peak", *lines], [TOOL_SECONDS, *times]
             yield self._job("core", "Measures the FLOP rate on one core, against its peak.", lines, times)
 
@@ -114,7 +113,7 @@ class Planner:
     def _intra_node(self) -> Iterator[Job]:
         if not (wanted := core_counts(self.result, self.options, self.node)):
             return
-        if (series := scored_series(self.result, "intra_node")) and not is_from_kit(series):
+        if (series := scored_series(self.result, "intra_node")) and not is_from_kit(self.result, series):
             self.notes.append(
                 f"The kit times the whole program, and shares a baseline with {series.name}. "
                 "If that is another problem or only part of a run, set it aside and plan again."

@@ -130,4 +130,5 @@ READER = Reader(
     "the core rubric's peak; vector peaks and streaming bandwidths",
     read,
     marks=(BANNER,),
+    settles="peak",
 )

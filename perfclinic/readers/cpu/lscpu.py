@@ -107,5 +107,11 @@ def _domains(report: list[Entry], node: Node) -> None:
 
 
 READER = Reader(
-    "lscpu", "lscpu", "LC_ALL=C lscpu", "the node's cores, NUMA domains and cache", read, ("Core(s) per ",)
+    "lscpu",
+    "lscpu",
+    "LC_ALL=C lscpu",
+    "the node's cores, NUMA domains and cache",
+    read,
+    ("Core(s) per ",),
+    settles="node",
 )
