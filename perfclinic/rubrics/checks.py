@@ -90,6 +90,6 @@ def of_sources(pool: Pool) -> Iterator[Check]:
 def other_program(selection: Selection) -> Iterator[Check]:
     if others := selection.other_programs:
         titles = listed([workload.title for workload, _ in others])
-        message = f"The benchmark is {others[0][1]}, so the evidence of {titles} is left out."
+        message = f"The benchmark is taken to be {others[0][1]}, so the evidence of {titles} is left out."
         advice = "If it is the same program under another name, join it to the benchmark."
         yield raise_check(None, "other-program", "", message, advice, seen=titles)

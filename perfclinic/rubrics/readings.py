@@ -106,7 +106,7 @@ class Readings:
             return scored._replace(rubric=self._asking(self._unscored(rubric, doubt), doubt, by_option))
         for doubt, by_option in tried:
             outcomes = sorted(frozenset().union(*by_option.values()))
-            if len({outcome.score for outcome in outcomes}) > 1:
+            if len({outcome.score for outcome in outcomes}) > 1 and not doubt.are_repeats:
                 return scored._replace(rubric=self._with_range(rubric, doubt, outcomes))
         return scored
 
@@ -136,7 +136,12 @@ class Readings:
 
     def _asking(self, rubric: Rubric, doubt: Ambiguity, by_option: dict[str, Outcomes]) -> Rubric:
         options = doubt.options[1:] if doubt.needed_by else doubt.options  # The first is then "not known".
-        answers = tuple(_answer(o.id, o.label, by_option[o.id]) for o in options if o.id in by_option)
+        # Each as it would really turn out, with nothing else assumed.
+        answers = tuple(
+            _answer(o.id, o.label, self._outcomes(((doubt.key, o.id),), rubric.name))
+            for o in options
+            if o.id in by_option
+        )
         question = Question(doubt.key, doubt.question, answers)
         if doubt.because:
             rubric = withheld(self.selection, rubric, doubt.because, question.as_step)
@@ -144,7 +149,7 @@ class Readings:
 
     def _with_range(self, rubric: Rubric, doubt: Ambiguity, outcomes: list[Outcome]) -> Rubric:
         """One verdict needs no question, but no single score is true of every reading."""
-        span = f"{outcomes[0].text} to {outcomes[-1].text}"
+        span = f"{outcomes[0].text}–{outcomes[-1].text}"
         rule = (
             f"{rubric.verdict.label} under every reading: the score is {span}, depending on “{doubt.label}”."
         )

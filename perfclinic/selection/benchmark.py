@@ -40,7 +40,9 @@ def choose_benchmark(pool: Pool, scaling: Scaling, request: Request, earlier: st
         BENCHMARK,
         label="Benchmark",
         options=options,
-        why="It has most counts and gives most verdicts." if candidates[1:] else "The others are ruled out.",
+        why="It has most counts and gives most verdicts."
+        if candidates[1:]
+        else "The request names it, or the others are kept apart.",
         rubrics=tuple(RUBRICS),
         question="Which workload is the benchmark?",
         because=because,
@@ -56,17 +58,13 @@ def choose_benchmark(pool: Pool, scaling: Scaling, request: Request, earlier: st
 
 
 def _as_requested(request: Request, possible: Sequence[Workload]) -> list[Workload]:
-    """Less those that conflict with one that the request names more fully."""
+    """Less those that conflict with one that the request names."""
     allowed = [each for each in possible if not request.rules_out(each.identity)]
     allowed = [each for each in allowed if not each.is_separate] or allowed
-    support = {each: request.support(each.identity) for each in allowed}
-    ranked = sorted(allowed, key=lambda each: (len(each.counts) < 2, -support[each]))
-    best = max(ranked, key=support.__getitem__, default=None)
+    leading = allowed[:MOST_OPTIONS]
     return [
-        each
-        for each in ranked
-        if best and (support[each] == support[best] or not conflict(each.identity, best.identity))
-    ]
+        w for w in allowed if not any(request.prefers(other.identity, w.identity) for other in leading)
+    ] or allowed
 
 
 def _differ(scaling: Scaling, workloads: Sequence[Workload]) -> bool:

@@ -55,11 +55,15 @@ def counter_run(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
             -_value(pool, run, "elapsed"),
         )
 
-    options = [Option(run.id, run.title) for run in sorted(runs, key=rank)]
-    if all(map(is_bench_region, runs)):
-        options.insert(0, NO_RUN)
-    choice = pool.choose("core.run", "Counter run", options, WHY_RUN)
-    return pool.runs.get(choice.chosen), (choice,) if len(options) > 1 else ()
+    first, *_ = runs = sorted(runs, key=rank)
+    if is_bench_region(first):
+        options = [NO_RUN, *(Option(run.id, run.title) for run in runs)]
+        choice = pool.choose("core.run", "Counter run", options, WHY_RUN)
+        return pool.runs.get(choice.chosen), (choice,)
+    best = rank(first)[:-1], first.region
+    return pool.choose_run(
+        "core.run", "Counter run", runs, WHY_RUN, lambda r: (rank(r)[:-1], r.region) == best
+    )
 
 
 def _counted(pool: Pool) -> list[Run]:

@@ -20,7 +20,10 @@ MOST_REMARKS = 6
 def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading | None]]:
     """Every file by name, with its reading if it counts."""
     corrections, exclusions = standing(inputs.decisions, "columns"), standing(inputs.decisions, "exclusion")
-    first_names: dict[str, str] = {}
+    # Of copies, the one whose name gives counts is read.
+    kept = (file for file in inputs.files if file.name not in exclusions)
+    ranked = sorted(kept, key=lambda file: (not counts_in(file.name), file.name))
+    first_names = {file.sha256: file.name for file in reversed(ranked)}
     for file in sorted(inputs.files, key=lambda file: file.name):
         correction = corrections.get(file.sha256) or corrections.get(file.name)
         reading = settle(read(file, correction.value if correction else None), file, inputs.decisions)
@@ -29,14 +32,14 @@ def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading 
             yield replace(summary, exclusion=signature(exclusion)), None
         elif reading.error or not reading.is_evidence:
             yield summary, None
-        elif (first := first_names.setdefault(file.sha256, file.name)) != file.name:
+        elif (first := first_names[file.sha256]) != file.name:
             yield replace(summary, warnings=(_copy_warning(file.name, first),), remarks=()), None
         else:
             yield summary, reading
 
 
 def _copy_warning(name: str, first: str) -> str:
-    if counts_in(name) == counts_in(first):
+    if counts_in(name) in ({}, counts_in(first)):
         return f"This is a copy of {first}, and counts once."
     return (
         f"This has the same bytes as {first}, though their names give different counts, so only that file "

@@ -79,4 +79,14 @@ def _ranked(pool: Pool, metric: str) -> list[Run]:
 def _choose(
     pool: Pool, key: str, label: str, runs: list[Run], why: str
 ) -> tuple[Run | None, tuple[Choice, ...]]:
-    return pool.choose_run(key, label, runs, why) if runs else (None, ())
+    def alike(run: Run) -> bool:
+        """Profiles of single kernels that lie together are parts of one whole."""
+        apart = run.source.name.rpartition("/")[0] != runs[0].source.name.rpartition("/")[0]
+        timed = bool(pool.of(run, "kernel_time")) == bool(pool.of(runs[0], "kernel_time"))
+        return timed and (apart or pool.scoped(run, "calls").keys() == pool.scoped(runs[0], "calls").keys())
+
+    return (
+        pool.choose_run(key, label, runs, why, alike if key == "gpu.profile" else None)
+        if runs
+        else (None, ())
+    )

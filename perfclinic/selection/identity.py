@@ -18,6 +18,10 @@ INPUT: Key = ("input", "command")
 SCRIPT: Key = ("job", "command")
 ANY = "…"  # Stands for a number that is a count, or that changes from run to run.
 NUMBER = re.compile(r"\d+")
+_HIDING = re.compile(
+    r"\b(?:sbatch|qsub|bsub|make +(?:run|bench\w*|test))\b|(?:^|\s)[\"./]*\$\{?(?:EXE|APP|BIN)"
+)
+_PROSE = re.compile(r"[A-Z][a-z]+ [a-z]+ [a-z]+")
 _KIT = re.compile(r"(?:^|/)kit-\d+/results/")  # Its timings say "benchmark" for whatever the owner runs.
 _SCRIPT = re.compile(r".*\.(?:(?:ba|c|z)?sh|slurm|sbatch|pbs|job)")
 # What people append to a program's name: for a build of its own, or for one that a profiler needs.
@@ -75,7 +79,7 @@ def _input(arguments: list[str]) -> str:
 def wording(key: Key, value: str) -> str:
     """What is left of a value without the numbers that may differ within one workload."""
     if key[0] == "job":
-        return re.sub(r"[\W_]+", " ", PIECE.sub("", value)).strip()
+        return re.sub(r"([\W_])[\W_]+", r"\1", PIECE.sub("", value)).strip("-_.+ ")
     if key[0] == "machine" and key[1].lower().startswith(("host", "node")):  # cn1 and cn2 are one machine.
         return " ".join(sorted(set(re.findall(r"(?<![\w.-])[^\W\d_]+", value))))
     return NUMBER.sub(ANY, value) if key == INPUT else value
@@ -111,27 +115,51 @@ def _same_word(one: str, other: str) -> bool:
 
 
 class Request:
-    """The programs and inputs that the owner names."""
+    """The programs and inputs that the owner names. Instructions hold prose and chores too."""
 
     def __init__(self, typed: Mapping[str, Any]) -> None:
-        commands = "\n".join(typed.get(f"code.{key}", "") for key in ("run_instructions", "job_script"))
-        text = f"{commands} {typed.get('code.benchmark_input', '')}"[:20_000]
-        self._words = list(dict.fromkeys(word.strip(".,;:") for word in re.split(r"[\s\"'`()]+", text)))
-        names = (word.rpartition("/")[2] for word in (*self._words, *typed.get("code.name", "").split()))
-        self._names = {program_and_build(name)[0].lower() for name in names}
-        # Instructions hold prose and chores too, so only ./name is surely a program.
-        calls = ((line, _of_command(line).get(PROGRAM)) for line in commands[:20_000].splitlines())
-        self.programs = [name for line, name in calls if name and f"./{name}" in line]
+        text = "\n".join(typed.get(f"code.{key}", "") for key in ("run_instructions", "job_script"))[:20_000]
+        lines = [re.sub(r"(^|\s)#.*", "", line).strip() for line in text.replace("\\\n", " ").splitlines()]
+        self._calls = [(line, _of_command(line)) for line in lines if line]
+        self._has_prose = any(_PROSE.match(line) for line in lines)
+        self._inputs = _words(typed.get("code.benchmark_input", "")[:2000])
+        self._name = {program_and_build(word)[0].lower() for word in typed.get("code.name", "").split()}
+        self._mentioned = {
+            program_and_build(w.rpartition("/")[2])[0].lower() for w in _words(" ".join(lines))
+        }
+        # A script may run anything, so then the instructions rule nothing out.
+        hidden = any(SCRIPT in call or _HIDING.search(line) for line, call in self._calls)
+        run = (
+            call[PROGRAM] for line, call in self._calls if PROGRAM in call and f"./{call[PROGRAM]}" in line
+        )
+        self.programs = [] if hidden else [name for name in run if name != "configure"]
 
     def rules_out(self, identity: Identity) -> bool:
-        return bool(self.programs) and PROGRAM in identity and identity[PROGRAM].lower() not in self._names
+        named = self._name | self._mentioned
+        return bool(self.programs) and PROGRAM in identity and identity[PROGRAM].lower() not in named
 
-    def support(self, identity: Identity) -> int:
-        """How many of the things that are known of a workload the request names."""
-        named = 0
-        for key, value in identity.items():
-            if key[0] in ("program", "job"):
-                named += program_and_build(value)[0].lower() in self._names
-            elif key[0] == "input" and (key == INPUT or not value[0].isdigit()):
-                named += _is_within(value.split(), self._words)
-        return named
+    def prefers(self, one: Identity, other: Identity) -> bool:
+        """Whether it names what one of two conflicting workloads has, and not what the other has instead."""
+        key = conflict(one, other)
+        return key is not None and self._names(key, one) and not self._names(key, other)
+
+    def _names(self, key: Key, identity: Identity) -> bool:
+        value = identity[key]
+        if key[0] in ("program", "job"):
+            name = program_and_build(value)[0].lower()
+            return name in self._name or (bool(self.programs) and name in self._mentioned)
+        calls = [
+            call for _, call in self._calls if PROGRAM in call and call[PROGRAM] == identity.get(PROGRAM)
+        ]
+        if key == BUILD:
+            return any(call.get(BUILD) == value for call in calls)
+        given = " ".join(call.get(INPUT, "") for call in calls)
+        if key[0] != "input" or (key != INPUT and value[0].isdigit()):
+            return False
+        # A variable may stand for any input, and prose may say that a command is only a test.
+        given = "" if self._has_prose else given
+        return "$" in given or _is_within(value.split(), [*given.split(), *self._inputs])
+
+
+def _words(text: str) -> list[str]:
+    return [word.strip(".,;:") for word in re.split(r"[\s\"'`()]+", text)]

@@ -55,7 +55,12 @@ def io_run(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
         return sampled, partial, means_only, -elapsed.value if elapsed else 0, -(run.ranks or 0)
 
     runs = sorted(own_runs(pool, "io_fraction"), key=rank)
-    return pool.choose_run("io.run", "Run whose I/O is scored", runs, WHY) if runs else (None, ())
+    if not runs:
+        return None, ()
+    best = rank(runs[0])[:3], runs[0].ranks
+    return pool.choose_run(
+        "io.run", "Run whose I/O is scored", runs, WHY, lambda r: (rank(r)[:3], r.ranks) == best
+    )
 
 
 def typed_shares(pool: Pool) -> dict[str, Share]:

@@ -54,7 +54,7 @@ def _member(selection: Selection, workload: Workload, each: RunSet) -> Member:
             least = min(s.nodes for s in each.times) if unit == "node" else min(counts)
             holds += f" on {f'{least} to ' if least < max(counts) else ''}{counted(max(counts), unit)}"
             break
-    title = f"{each.place.title}: {each.apart}" if each.apart else each.place.title
+    title = f"{each.where}: {each.apart}" if each.apart else each.where
     files = tuple(dict.fromkeys(run.source.name for run in each.runs))
     is_moved = each.key in selection.found.links
     return Member(each.key, title, holds, files[:200], workload.reasons.get(each, ""), is_moved)

@@ -40,6 +40,7 @@ class Ambiguity:
     defaults: tuple[str, ...] = ()  # The options that may be reported unasked, if not all may.
     readings: Mapping[str, Sequence[str]] = field(default_factory=dict)  # By rubric, if not all options.
     has_more: bool = False  # There are too many readings to try them all.
+    are_repeats: bool = False  # The first option's score stands for all that give its verdict.
     needed_by: str = ""  # A rubric that asks even if no answer gives it a verdict.
 
     def options_for(self, rubric: str) -> Sequence[str]:
@@ -136,12 +137,37 @@ class Pool:
         )
 
     def choose_run(
-        self, key: str, label: str, ranked: Sequence[Run], why: str
+        self,
+        key: str,
+        label: str,
+        ranked: Sequence[Run],
+        why: str,
+        alike: Callable[[Run], bool] | None = None,
     ) -> tuple[Run, tuple[Choice, ...]]:
-        """The first run unless the assessor chose another, and the choice to show if there is one."""
-        options = [Option(run.id, run.title) for run in ranked]
-        choice = self.choose(key, label, options, why)
-        return self.runs[choice.chosen], (choice,) * (len(options) > 1)
+        """The first run unless the assessor chose another, and the choice to show if there is one.
+
+        Runs in other files that are `alike` have as good a claim as the first, so their verdicts must agree.
+        """
+        options, first = [Option(run.id, run.title) for run in ranked], ranked[0]
+        by_file = {
+            run.source.sha256: run for run in reversed(ranked) if run is first or (alike and alike(run))
+        }
+        rivals = [run for run in ranked if by_file.get(run.source.sha256) is run][:MOST_OPTIONS]
+        rubric = key.partition(".")[0]
+        doubt = Ambiguity(
+            key,
+            label=label,
+            options=options,
+            why=why,
+            rubrics=(rubric,),
+            question="Which of these runs is the benchmark's?",
+            because="runs that nothing tells apart give different verdicts",
+            defaults=(first.id,),
+            readings={rubric: [run.id for run in rivals]},
+            are_repeats=len({run.source.name.rpartition("/")[0] for run in rivals}) == 1,
+        )
+        choice = self.doubt(doubt) if rivals[1:] else self.choose(key, label, options, why)
+        return self.runs[choice.chosen], (choice,) if options[1:] else ()
 
     def entry(self, metric: str) -> Fact | None:
         """The typed figure. Of two, the later section's: the assessor's outranks the owner's."""

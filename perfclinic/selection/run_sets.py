@@ -3,10 +3,9 @@
 import os
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import pairwise
 from pathlib import PurePosixPath
 from statistics import median
 
@@ -15,9 +14,14 @@ from perfclinic.selection.identity import ANY, INPUT, NUMBER, Identity, Key, sta
 from perfclinic.selection.names import PIECE, scaling_named
 from perfclinic.selection.pool import Pool, grouped
 from perfclinic.selection.series import spans_nodes
-from perfclinic.selection.variants import Setting, Times, median_times, setting_of, variants
+from perfclinic.selection.variants import Times, median_times, variants
 
 TOO_EFFICIENT = 10  # A timing that beats its baseline by more has almost surely ended early.
+DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d")
+# What stands before a number that only tells a program its count: such an option, or no option at all.
+COUNT_OPTION = re.compile(
+    r"(?:^|^[^-]*\s|-\w{0,2}[tpjnc][ =]?|(?:thread|proc|core|cpu|work|job|omp|mpi)\S*\s?)$"
+)
 NAMED: Key = ("setting", "named as")
 
 
@@ -27,7 +31,7 @@ class Place:
 
     id: str
     key: str
-    title: str
+    folder: str | None = None  # Of single timings, as it is shown.
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,12 +41,17 @@ class RunSet:
     identity: Identity
     apart: str = ""  # What tells it from the other sets of its place.
     varying: tuple[Key, ...] = ()  # Inputs that change with the count, as a growing problem's do.
+    rising: tuple[Key, ...] = ()  # Numbers that follow the count, and may or may not set the work.
     times: Times = field(default_factory=dict)  # Empty for anything but counted timings.
 
     @property
     def key(self) -> str:
         """Its name in a decision, which stays as runs are added."""
         return f"{self.place.key}: {self.apart}" if self.apart else self.place.key
+
+    @property
+    def where(self) -> str:
+        return files_of(self.place, self.runs)
 
     @cached_property
     def folders(self) -> frozenset[str]:
@@ -67,6 +76,13 @@ def run_sets(pool: Pool, runs: Sequence[Run], lone_files: Collection[str]) -> li
     return sets
 
 
+def files_of(place: Place, runs: Iterable[Run]) -> str:
+    names = {run.source.name for run in runs}
+    if place.folder is None or len(names) == 1:
+        return min(names)
+    return f"{len(names)} timing files" + (f" in {place.folder}" if place.folder else "")
+
+
 def folder_of(run: Run) -> str:
     # Kits continue one series, whichever archive or folder each came back in.
     folder = run.source.name.rpartition("/")[0]
@@ -79,18 +95,15 @@ def _places(runs: Sequence[Run], lone_files: Collection[str]) -> Iterator[tuple[
         runs, lambda r: (r.source.sha256, r.purpose == "scaling")
     ).items():
         name = members[0].source.name
-        counts = {(run.nodes or 1, run.workers) for run in members if run.nodes or run.workers}
-        if timed and len(counts) < 2 and not (members[0].tabulated or name in lone_files):
+        if timed and len(_counts(members)) < 2 and name not in lone_files:
             single += members
         else:
-            yield Place(short_id(checksum) if timed else short_id("tools", checksum), name, name), members
+            yield Place(short_id(checksum) if timed else short_id("tools", checksum), name), members
     # Folders that differ only in numbers, as run1/ and run2/ do, hold one set.
     for key, members in grouped(single, lambda run: PIECE.sub("", folder_of(run)).strip("/")).items():
-        names, folders = {run.source.name for run in members}, set(map(folder_of, members))
-        pattern = NUMBER.sub("*", min(folders))
-        within = f" in {pattern if len(folders) > 1 else min(folders)}" if pattern else ""
-        title = f"{len(names)} timing files{within}" if len(names) > 1 else names.pop()
-        yield Place(short_id("set", key), f"{pattern or '.'}/", title), members
+        folders = set(map(folder_of, members))
+        pattern = NUMBER.sub("*", min(folders)) if len(folders) > 1 else min(folders)
+        yield Place(short_id("set", key), f"{pattern or '.'}/", pattern), members
 
 
 def _by_statement(place: Place, runs: list[Run]) -> Iterator[RunSet]:
@@ -123,8 +136,15 @@ def _split(whole: RunSet, key: Key, stated: dict[str, dict[Key, str]]) -> Iterat
     if len(named) == 1:
         parts = {named[0]: list(whole.runs)}
     elif key[0] not in ("program", "job") and key != NAMED and not _are_cases(key, parts):
-        follows = key[0] == "input" and _follows_the_count(parts)
-        yield replace(whole, varying=(*whole.varying, key)) if follows else whole
+        # A case may be named after its count, as omp4 is.
+        names = {value.replace(str(runs[0].workers), "") for value, runs in parts.items()}
+        if key[0] == "input" and _follows_the_count(parts) and (len(names) > 1 or names == {""}):
+            whole = replace(whole, varying=(*whole.varying, key))
+        elif (
+            key[0] == "setting" and _follows_the_count(parts) and all(value[:1].isdigit() for value in parts)
+        ):
+            whole = replace(whole, rising=(*whole.rising, key))
+        yield whole
         return
     for value, runs in parts.items():
         part = replace(
@@ -137,62 +157,60 @@ def _split(whole: RunSet, key: Key, stated: dict[str, dict[Key, str]]) -> Iterat
 
 
 def _are_cases(key: Key, parts: dict[str, list[Run]]) -> bool:
-    """Rather than labels of single runs, or the numbers of repeats."""
-    timed = [settings for runs in parts.values() if (settings := _settings(runs))]
+    """Rather than labels of single runs, or the numbers or dates of repeats."""
+    timed = [counts for runs in parts.values() if (counts := _counts(runs))]
     if len(set().union(*timed)) < 2:
         return True
     if max(map(len, timed)) < 2:
         return False
-    if _follows_the_count(parts):  # A queue or a binding may change along a sweep; so may a growing size.
-        return key[0] != "setting" and not all(value[:1].isdigit() for value in parts)
+    if key[0] != "setting":
+        return True
     numbering = set(parts) in ({str(n + first) for n in range(len(parts))} for first in (0, 1))
-    return not (numbering and key[0] == "setting")
+    is_index = (numbering and set(parts) != {"0", "1"}) or all(map(DATE.match, parts))
+    return not (is_index or _follows_the_count(parts))  # A queue or a binding may change along a sweep.
 
 
-def _settings(runs: Sequence[Run]) -> set[Setting]:
-    return {setting_of(run) for run in runs if run.workers or run.nodes}
+def _counts(runs: Iterable[Run]) -> set[tuple[int, int]]:
+    return {(run.nodes or 1, run.workers) for run in runs if run.nodes or run.workers}
 
 
 def _follows_the_count(parts: dict[str, list[Run]]) -> bool:
     """No count was run with two values."""
-    settings = list(map(_settings, parts.values()))
-    return sum(map(len, settings)) == len(set().union(*settings))
+    counts = list(map(_counts, parts.values()))
+    return sum(map(len, counts)) == len(set().union(*counts))
 
 
 def _by_numbers(whole: RunSet, numbers: dict[str, list[str]]) -> Iterator[RunSet]:
-    """Settles each number in the arguments: a part of the input, or one that changes from run to run."""
+    """Settles each number in the arguments: a part of the input, a count, or the name of a single run."""
     words = whole.identity[INPUT].split(ANY)
     waiting = [(whole, words[0])]
     for index, word in enumerate(words[1:]):
-        following = []
-        for part, text in waiting:
-            values = grouped((run for run in part.runs if numbers[run.id]), lambda r: numbers[r.id][index])  # noqa: B023
-            is_count = all(_is_count(value, run) for value, runs in values.items() for run in runs)
-            if len(values) == 1 and not is_count:
-                following.append((part, f"{text}{min(values)}{word}"))
-            elif not is_count and _are_cases(INPUT, values):
-                following += [
-                    (replace(part, runs=tuple(runs)), f"{text}{n}{word}") for n, runs in values.items()
-                ]
-            else:
-                grows = not is_count and _follows_the_count(values) and _grows(values)
-                following.append((replace(part, varying=(INPUT,)) if grows else part, f"{text}{ANY}{word}"))
-        waiting = following
+        own = {run_id: found[index] for run_id, found in numbers.items() if found}
+        waiting = [
+            (part, text + number + word)
+            for each, text in waiting
+            for part, number in _by_number(each, own, text, word)
+        ]
     for part, text in waiting:
         yield replace(part, identity={**part.identity, INPUT: text})
 
 
-def _is_count(number: str, run: Run) -> bool:
-    return len(number) < 9 and int(number) in (run.workers, run.ranks, run.threads, run.nodes, run.size)
-
-
-def _grows(values: dict[str, list[Run]]) -> bool:
-    """With the count, and beyond it: a factor of the ranks is a way to divide them."""
-    pairs = sorted(
-        (setting_of(run)[:2], float(n[:30]), run.workers) for n, runs in values.items() for run in runs
-    )
-    rising = all(earlier[1] <= later[1] for earlier, later in pairwise(pairs))
-    return rising and any(workers % number for _, number, workers in pairs if number)
+def _by_number(whole: RunSet, numbers: dict[str, str], before: str, after: str) -> list[tuple[RunSet, str]]:
+    values = grouped((run for run in whole.runs if run.id in numbers), lambda run: numbers[run.id])
+    pairs = [(float(value[:30]), run) for value, runs in values.items() for run in runs]
+    is_count = all(n in (run.workers, run.ranks, run.threads, run.nodes, run.size) for n, run in pairs)
+    if len(values) == 1 and not is_count:
+        return [(whole, min(values))]
+    follows = len(values) > 1 and _follows_the_count(values)
+    if is_count or (follows and all(n <= run.workers for n, run in pairs)):
+        # It may divide the work among the cores, or multiply it.
+        is_suspect = follows and not COUNT_OPTION.search(before) and not any(run.size for _, run in pairs)
+        return [(replace(whole, rising=(INPUT,)) if is_suspect else whole, ANY)]
+    if _are_cases(INPUT, values):
+        return [(replace(whole, runs=tuple(runs)), value) for value, runs in values.items()]
+    if follows and ("/" in after.partition(" ")[0] or all(len(v) > 5 and v[-2:] != "00" for v in values)):
+        return [(replace(whole, rising=(INPUT,)), ANY)]  # Most likely a job's folder or id.
+    return [(replace(whole, varying=(INPUT,)) if follows else whole, ANY)]
 
 
 def _by_times(pool: Pool, whole: RunSet) -> list[RunSet]:

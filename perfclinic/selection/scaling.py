@@ -17,7 +17,7 @@ from perfclinic.selection.workloads import Found, Workload
 
 INTRA, INTER = "intra_node", "inter_node"
 UNITS = {INTRA: "core", INTER: "node"}
-WEAK = Option("weak", "Weak scaling: the problem grows with the count")
+WEAK = Option("weak", "Weak scaling: the problem changes with the count")
 STRONG = Option("strong", "Strong scaling: the problem is the same throughout")
 MOST_RIVALS = 6
 WEAK_IN_PROSE = re.compile(r"weak[ _-]scal", re.IGNORECASE)
@@ -63,7 +63,7 @@ class Scaling:
         kind = self.pool.settled(f"{INTRA}.scaling")
         if shape.sizes_grow:
             return f"the problem size in {group.name} grows with the cores"
-        sign = "" if kind == STRONG.id else sign_of_weak_scaling(self.pool, group, shape, requested=requested)
+        sign = "" if kind == STRONG.id else sign_of_weak_scaling(group, shape, requested=requested)
         if not sign and kind == WEAK.id and shape.is_flat:
             return f"the assessor says that {group.name} is weak scaling"
         return sign

@@ -22,6 +22,7 @@ class Group:
     named: str = ""  # "weak" or "strong", where a name says so.
     varying: tuple[str, ...] = ()  # Where its input changes with the count.
     arguments: tuple[str, ...] = ()  # Of its commands, without the counts.
+    rising: tuple[str, ...] = ()  # Where a number follows the count that may or may not set the work.
 
     def part(self, name: str, runs: Iterable[Run]) -> "Group":
         return replace(self, id=short_id(self.id, name), name=f"{self.name}, {name}", runs=tuple(runs))
@@ -92,6 +93,7 @@ def with_continuations(groups: Iterable[Group], unit: str) -> list[Group]:
                 first.named or group.named,
                 first.varying + group.varying,
                 tuple(dict.fromkeys(first.arguments + group.arguments)),
+                first.rising + group.rising,
             )
             counts = counts | earlier[0][1]
         joined.append((group, counts))

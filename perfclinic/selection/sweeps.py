@@ -9,7 +9,7 @@ from typing import NamedTuple
 from perfclinic.model.facts import Run, short_id
 from perfclinic.selection.identity import INPUT
 from perfclinic.selection.pool import Pool, grouped
-from perfclinic.selection.run_sets import NAMED
+from perfclinic.selection.run_sets import NAMED, files_of
 from perfclinic.selection.series import Group, spans_nodes, with_continuations
 from perfclinic.selection.variants import median_times
 from perfclinic.selection.workloads import Workload
@@ -23,7 +23,6 @@ ABSURD_EFFICIENCY = 20
 class Shape(NamedTuple):
     """How a series on one node goes from its first count to its last."""
 
-    efficiency: float = 1  # As a fixed problem.
     is_flat: bool = False
     sizes_grow: bool = False
     is_absurd: bool = False
@@ -71,13 +70,15 @@ def _groups(workloads: Sequence[Workload]) -> Iterator[Group]:
         timed, lambda each: (each.place, each.identity.get(NAMED, ""))
     ).items():
         apart = sets[0].apart if len(sets) == 1 else ""
+        runs = tuple(run for each in sets for run in each.runs)
         yield Group(
             short_id(place.id, apart) if apart else place.id,
-            f"{place.title}, {apart}" if apart else place.title,
-            tuple(run for each in sets for run in each.runs),
+            ", ".join(filter(None, [files_of(place, runs), apart])),
+            runs,
             named,
             tuple(dict.fromkeys(key[1] for each in sets for key in each.varying)),
             tuple(dict.fromkeys(each.identity[INPUT] for each in sets if INPUT in each.identity)),
+            tuple(dict.fromkeys(key[1] for each in sets for key in each.rising)),
         )
 
 
@@ -98,7 +99,6 @@ def shape_of(pool: Pool, group: Group) -> Shape:
     ((fewest, _), first), ((most, _), last) = medians[0], medians[-1]
     points = sorted({point for point, _ in medians})
     return Shape(
-        efficiency=fewest * first / (most * last),
         is_flat=most > fewest and last >= FLAT * first and not any(size for _, size in points),
         sizes_grow=len(points) > 1 and all(a[0] < b[0] and 0 < a[1] < b[1] for a, b in pairwise(points)),
         is_absurd=any(
@@ -107,14 +107,13 @@ def shape_of(pool: Pool, group: Group) -> Shape:
     )
 
 
-def sign_of_weak_scaling(pool: Pool, group: Group, shape: Shape, *, requested: bool) -> str:
+def sign_of_weak_scaling(group: Group, shape: Shape, *, requested: bool) -> str:
     """Why a series on one node seems to have a growing problem; empty if it does not."""
     if group.named:
         return f"{group.name} is named as weak scaling" if group.named == "weak" else ""
-    # With a good efficiency as a fixed problem, the work cannot have grown much.
-    if group.varying and shape.efficiency < pool.method.efficiency_low:
-        what = "the command" if group.varying[0] == "command" else f"“{group.varying[0]}”"
-        return f"{what} changes with the cores in {group.name}, so the problem may grow"
+    if changing := group.varying or (group.rising if shape.is_flat else ()):
+        what = "the command" if changing[0] == "command" else f"“{changing[0]}”"
+        return f"{what} changes with the cores in {group.name}, so the problem may change too"
     if requested and shape.is_flat:
         return f"the request speaks of weak scaling, and the times in {group.name} fit that"
     return ""

@@ -1,7 +1,8 @@
 """The workloads in the evidence: which sets of runs are known to belong together, and how that is known."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+import re
+from collections.abc import Container, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -13,7 +14,8 @@ from perfclinic.selection.run_sets import NAMED, RunSet, folder_of, homes_of, ru
 from perfclinic.selection.variants import STEADY
 
 LINK, SEPARATE = "workload.", "separate"  # A choice with this prefix joins a set to another, or parts it.
-SAME_TIME = 1.1
+SAME_TIME, OTHER_TIME = 1.1, 1.25
+MODEL = re.compile(r"(?<![a-z])(?:mpi|(?:open|o)mp|hybrid|p?thread|rank)")  # A name that tells layouts apart.
 MOST_COMPARED = 200
 NOTABLE_LOAD = 0.25  # Cores. The daemons of an idle node stay under this.
 OF_THE_MACHINE = ("machine", "calibration")
@@ -33,9 +35,10 @@ class Workload:
     @property
     def title(self) -> str:
         first = self.sets[0]
-        command = " ".join(self.identity[key] for key in self.identity if key[1] == "command")
-        known = first.apart or command
-        return f"{known} ({first.place.title})" if known else first.place.title
+        command = " ".join(value for key, value in first.identity.items() if key[1] == "command")
+        more = [words for words in first.apart.split(", ") if words not in command]
+        known = ", ".join(filter(None, [command, *more]))
+        return f"{known} ({first.where})" if known else first.where
 
     @property
     def runs(self) -> Iterator[Run]:
@@ -59,7 +62,7 @@ class Found:
             key.removeprefix(LINK): str(d.value) for key, d in pool.chosen.items() if key.startswith(LINK)
         }
         own = [run for run in runs if not run.serial and run.purpose not in OF_THE_MACHINE]
-        self.sets = sorted(run_sets(pool, own, links), key=_rank)
+        self.sets = sorted(_on_machines(run_sets(pool, own, links), self.of_machine), key=_rank)
         self.homes = homes_of(self.sets)
         self.links, self.earlier_benchmark = _earlier_choices(pool, self.sets)
         self.links |= links
@@ -73,6 +76,23 @@ class Found:
                 self._recorded_in, self.homes
             )
         return self._workloads[key]
+
+
+def _on_machines(sets: Sequence[RunSet], described: Sequence[Run]) -> Iterator[RunSet]:
+    """Where folders describe different processors, each folder's runs are of its own."""
+    processors = {folder_of(run): run.device for run in described if run.purpose == "machine" and run.device}
+    for each in sets:
+        folder = _nearest(min(each.folders), processors)
+        if len(set(processors.values())) > 1 and folder:
+            yield replace(each, identity={**each.identity, ("machine", "processor"): processors[folder]})
+        else:
+            yield each
+
+
+def _nearest(folder: str, among: Container[str]) -> str:
+    while folder and folder not in among:
+        folder = folder.rpartition("/")[0]
+    return folder
 
 
 def _rank(each: RunSet) -> tuple[int, int, float, str]:
@@ -143,7 +163,7 @@ class _Joining:
             if (
                 record := by_file.get(recorded_in.get(each.runs[0].source.sha256, ""))
             ) and each.key not in self.links:
-                self._join(record, each, f"{record.place.title} records that it was measured with them.")
+                self._join(record, each, f"{record.where} records that it was measured with them.")
         self._attach_profiles([each for each in timed if len(each.times) > 1], homes)
         by_key = grouped(self.sets, lambda each: each.key)
         for key, target in self.links.items():
@@ -163,9 +183,7 @@ class _Joining:
         """To the one sweep in their folder or of their program, or else to others that state the same."""
         alike: dict[tuple[tuple[Key, str], ...], RunSet] = {}
         for each in (each for each in self.sets if not (each.times or self.of[each].sets[0].times)):
-            folder = min(each.folders)
-            while folder and folder not in homes:
-                folder = folder.rpartition("/")[0]
+            folder = _nearest(min(each.folders), homes)
             near = homes.get(folder, [])
             if len({self.of[sweep] for sweep in near}) == 1 and self._may_join(near[0], each):
                 self._join(near[0], each, f"It lies with the timings in {folder}.")
@@ -202,6 +220,16 @@ def _lasting(identity: Identity) -> dict[Key, str]:
     return {key: value for key, value in identity.items() if key != NAMED}
 
 
+def _part_ways(first: RunSet, second: RunSet) -> bool:
+    """Tuning seldom changes the time on one core, but one workload has one time for each layout."""
+    if set(MODEL.findall(first.key.lower())) != set(MODEL.findall(second.key.lower())):
+        return False
+    ratios = (
+        first.times[setting] / second.times[setting] for setting in first.times.keys() & second.times.keys()
+    )
+    return any(max(ratio, 1 / ratio) > OTHER_TIME for ratio in ratios)
+
+
 def _same(first: RunSet, second: RunSet) -> str:
     """Why two sets are known to be of one workload; empty if they are not."""
     # Only the smallest shared count tells: the curves of two problems may well cross further on.
@@ -212,10 +240,12 @@ def _same(first: RunSet, second: RunSet) -> str:
         if one[:2] == other[:2] and (one.size == other.size or None in (one.size, other.size))
     ]
     (nodes, workers), apart = min(shared, default=((0, 0), 1.0))
+    if _part_ways(first, second):
+        return ""
     if shared and apart <= SAME_TIME:
         where = counted(nodes, "node") if nodes > 1 or not workers else counted(workers, "core")
-        return f"On {where} its time is within 10% of that in {first.place.title}."
+        return f"On {where} its time is within 10% of that in {first.where}."
     named = any(key[0] in ("program", "job", "input") for key in first.identity)
     if named and _lasting(first.identity) == _lasting(second.identity) and apart <= STEADY:
-        return f"It states the same as {first.place.title}."
+        return f"It states the same as {first.where}."
     return ""

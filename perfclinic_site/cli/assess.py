@@ -90,6 +90,10 @@ def _overview(result: Result) -> Iterator[str]:
         if rows:
             yield f"\n{heading}"
             yield from (wrapped(f"  {name}: ", text, indent=4) for name, text in rows)
+    for choice in {c.key: c for r in result.ordered_rubrics if r.score_range for c in r.choices}.values():
+        if not choice.by_assessor:
+            yield f"\nFor a single score, settle “{choice.label}” with one of these lines in {DECISIONS}."
+            yield from (f"  {choice_line(choice.key, option.id)}" for option in choice.options)
     asked: dict[str, dict[str, Question]] = {}
     for rubric in result.ordered_rubrics:
         if rubric.question:
@@ -119,7 +123,8 @@ def _remarks(result: Result) -> Iterator[tuple[str, str]]:
 
 def _workloads(selected: Selected) -> Iterator[tuple[str, str]]:
     for each in selected.workloads[:MOST_WORKLOADS]:
-        held = listed([member.holds for member in each.members], most=4)
+        first, *others = each.members
+        held = listed([first.holds, *(f"{member.holds} ({member.title})" for member in others)], most=4)
         yield each.standing, f"{each.title}: {held}. {each.why}"
     if more := len(selected.workloads[MOST_WORKLOADS:]) + selected.unlisted:
         yield "Not listed", counted(more, "smaller workload")

@@ -18,9 +18,9 @@ from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 
 
 def is_assessment(path: Path) -> bool:
-    """A folder with one of an assessment's own files, or the zip that the site exports."""
+    """A folder with one of an assessment's own files or one that `measure` filled, or the site's export."""
     if path.is_dir():
-        return any((path / name).is_file() for name in (DESCRIPTION, DECISIONS))
+        return any((path / name).is_file() for name in (DESCRIPTION, DECISIONS, "measure.jsonl"))
     if not path.is_file():
         return False
     try:

@@ -134,7 +134,7 @@ def test_the_method_is_switched_and_recorded(client, measured):
 
 
 def test_another_series_is_chosen_and_the_choice_handed_back(client, measured):
-    upload(client, measured, ("slow.csv", b"cores,time\n1,100\n2,60\n4,90\n"))
+    upload(client, measured, ("slow-mpi.csv", b"cores,time\n1,100\n2,60\n4,90\n"))
     choice = result(measured).rubrics["intra_node"].choices[-1]
     slow = next(option for option in choice.options if "slow" in option.label)
     send(client, measured, "choice", subject=choice.key, option=slow.id)

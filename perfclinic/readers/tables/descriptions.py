@@ -19,7 +19,7 @@ from perfclinic.readers.tables.time_headers import TIME_WORDS, names_rate
 from perfclinic.readers.tables.words import word_set, words_of
 
 PARTS: dict[Part, str] = {
-    "machine": "host hostname hosts node nodelist machine system cluster cpu processor arch",
+    "machine": "host hostname hosts node nodelist machine system cluster cpu processor arch gpu gpus",
     "build": "version variant compiler flags build commit revision branch implementation",
     "program": "program code app application executable exe binary",
     "input": "case input config configuration problem dataset benchmark solver method algo algorithm kernel",
@@ -38,13 +38,15 @@ _RESULTS = word_set(
     "start end node nodes host ranks tasks threads cores sockets numa timeout limit timelimit"
 ).union(TIME_WORDS, TIME_UNITS)
 _OF_THE_JOB = word_set("id job jobid run seed index limit timelimit timeout")
-_ASIDES = word_set("note notes comment comments remark remarks date timestamp rep repeat repetition trial")
+_ASIDES = word_set("note notes comment comments remark remarks date timestamp")
+_NUMBERING = word_set("rep repeat repetition trial")
+_SCALING = re.compile(r"(?:weak|strong)[-_ ]?scal", re.IGNORECASE)
 _MEASURED = re.compile(r"[-+<~]?[\d.,:/ -]+(?:e[-+]?\d+)? ?[^\s\d]{0,5}", re.IGNORECASE)
 
 Pairs = Sequence[tuple[Row, Run]]
 
 
-def traits_of(columns: Sequence[Column], pairs: Pairs) -> list[tuple[Trait, ...]]:
+def traits_of(columns: Sequence[Column], pairs: Pairs, titles: Sequence[str]) -> list[tuple[Trait, ...]]:
     """For each run, with the row that gave it."""
     sized = any(column.role == "size" for column in columns)
     timed = [(row, run) for row, run in pairs if not (run.failure or run.serial)]
@@ -54,13 +56,19 @@ def traits_of(columns: Sequence[Column], pairs: Pairs) -> list[tuple[Trait, ...]
         if column.role == "ignored" and column.header
         if (part := _part(column, timed, sized=sized))
     }
+    title = " ".join(text for text in titles if _SCALING.search(text))[:200]
     trait = cache(Trait)  # A long table repeats a few.
 
     def of(row: Row, run: Run) -> Iterator[Trait]:
         for column, part in parts.items():
             if (cell := row.cell(column.index)[:200]) not in EMPTY:
                 each = not sized and part == "input" and "local" in words_of(column.header)
-                yield trait(part, column.header[:80], f"{cell} on each of {_count(run)[1]}" if each else cell)
+                share = _figure(cell) if each else None
+                yield trait(
+                    part, column.header[:80], f"{share * _count(run)[1]:.2g} in all" if share else cell
+                )
+        if title:
+            yield trait("setting", "title", title)
 
     return [tuple(of(row, run)) for row, run in pairs]
 
@@ -68,33 +76,37 @@ def traits_of(columns: Sequence[Column], pairs: Pairs) -> list[tuple[Trait, ...]
 def _part(column: Column, pairs: Pairs, *, sized: bool) -> Part | None:
     words = words_of(re.sub(r"(?i)time[ _-]?step", "step", column.header))
     cells = {row.cell(column.index) for row, _ in pairs} - set(EMPTY)
-    if _ASIDES.intersection(words) or names_rate(words):
+    if _NUMBERING.intersection(words) or names_rate(words):
         return None
+    if _ASIDES.intersection(words):  # Only if they sort all the rows into a few kinds.
+        is_full = all(row.cell(column.index) not in EMPTY for row, _ in pairs)
+        return "setting" if is_full and 1 < len(cells) <= len(pairs) / 2 else None
     named = next((part for part, names in PARTS.items() if set(names.split()).intersection(words)), None)
     if not all(map(_MEASURED.fullmatch, cells)):
         return named or ("input" if _is_work(words) else "setting")
     if len(cells) == 1 < len({_count(run) for _, run in pairs}) and not _OF_THE_JOB.intersection(words):
         return "input" if _is_work(words) else named or "setting"  # No result is the same at every count.
+    if cells == {"0", "1"} and {"run", "id", "index", "seed"}.isdisjoint(words):
+        return named or "setting"  # A switch, whatever it is called.
     if not words or _RESULTS.intersection(words):
         return None
-    if _is_work(words) or _grows(column, pairs, words):
+    if _is_work(words):
         # Beside a size, only a column that varies while the size does not has more to say.
         states = {(run.size, row.cell(column.index)) for row, run in pairs}
         return None if sized and len(cells) > 1 and len(states) == len({s for s, _ in states}) else "input"
-    return (named or "setting") if len(cells) <= max(1, len(pairs) / 2) else None
+    return (named or "setting") if len(cells) <= max(1, len(pairs) / 2) or _grows(column, pairs) else None
 
 
 def _is_work(words: Sequence[str]) -> bool:
     return any(map(_WORK.fullmatch, words)) or not {*SIZE_WORDS, "local"}.isdisjoint(words)
 
 
-def _grows(column: Column, pairs: Pairs, words: Sequence[str]) -> bool:
-    """Steadily with the count, or against it, as a share of a growing problem may."""
+def _grows(column: Column, pairs: Pairs) -> bool:
+    """Steadily with the count."""
     figures = [(_count(run), value) for row, run in pairs if (value := _figure(row.cell(column.index)))]
     values = [value for _, value in sorted(set(figures))]
     changes = {after > before for before, after in pairwise(values) if after != before}
-    steady = len(figures) == len(pairs) and len(changes) == 1 and max(values) >= 1.5 * min(values)
-    return steady and {"gpu", "gpus"}.isdisjoint(words)
+    return len(figures) == len(pairs) and changes == {True} and max(values) >= 1.5 * min(values)
 
 
 def _count(run: Run) -> tuple[int, int]:

@@ -51,8 +51,9 @@ def reading_of(file: EvidenceFile, table: Table, correction: Correction) -> Read
         sheet = f", sheet {quoted(table.sheet)}" if table.sheet else ""
         placed = str(error).startswith(("line ", "row "))
         return Reading("table", error=f"{file.name}{sheet}{',' if placed else ':'} {error}")
+    titles = [table.sheet, *(" ".join(row.filled) for row in table.layout.above)]
     by_line = {row.line: row for row in rows}
-    traits = traits_of(columns, [(by_line[run.source.line or 0], run) for run in reader.runs])
+    traits = traits_of(columns, [(by_line[run.source.line or 0], run) for run in reader.runs], titles)
     runs = tuple(
         replace(run, traits=own) if own else run for run, own in zip(reader.runs, traits, strict=True)
     )

@@ -77,8 +77,8 @@ def _of_curves(pool: Selection, scaling: StrongScaling) -> tuple[Rubric, list[Ch
     if node and _verdict(pool, curve, whole, at_best=True) != rubric.verdict:
         last = curve.largest
         because = (
-            f"no more than {last.p} of the node's {round(node.value)} cores were used, and efficiency there "
-            f"is still {percent(last.efficiency.value)}, so the score is at least "
+            f"the largest run that counts used {last.p} of the node's {round(node.value)} cores, and is "
+            f"still {percent(last.efficiency.value)} efficient, so the score is at least "
             f"{ratio(rubric.score or 0, bands)}"
         )
         rubric = withheld(pool, rubric, because, f"Run on more cores, up to all {round(node.value)}.")

@@ -135,7 +135,7 @@ def test_two_gpus_have_twice_the_peak():
 
 
 def test_profiles_are_alternatives_and_the_longest_is_scored():
-    result = assess(launch(1, 90), other=profile(launch(9, 30)))
+    result = assess(launch(1, 50), other=profile(launch(9, 30)))
     assert result.rubrics["gpu"].score == pytest.approx(0.3)
     assert [len(choice.options) for choice in result.rubrics["gpu"].choices] == [2]
     assert not raised(result, "sources-disagree")

@@ -18,7 +18,7 @@ def test_one_verdict_as_weak_and_as_strong_scaling_needs_no_question():
     result = assess(runs=TIMES)
     rubric = result.rubrics["inter_node"]
     assert efficiencies(result) == [1, 1, 0.5]
-    assert (rubric.verdict, rubric.score_text) == ("serious_flaw", "0.250 to 0.500")
+    assert (rubric.verdict, rubric.score_text) == ("serious_flaw", "0.250–0.500")
     assert rubric.score is rubric.question is None
     assert raised(result, "scaling-kind")
 

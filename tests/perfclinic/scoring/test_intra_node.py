@@ -47,15 +47,15 @@ def test_the_workbook_judges_good_by_c80_and_the_rest_by_c60(time_on_8, time_on_
 
 
 def test_series_of_one_workload_share_the_fastest_baseline_and_the_best_is_scored():
-    rubric = intra(node(4), slow=cores((1, 108), (4, 50)), fast=cores((1, 100), (4, 40)))
+    rubric = intra(node(4), mpi=cores((1, 108), (4, 50)), openmp=cores((1, 100), (4, 40)))
     assert [(s.name, s.scored, s.points[-1].efficiency) for s in rubric.series] == [
-        ("fast.csv", True, 0.625),
-        ("slow.csv", False, 0.5),
+        ("openmp.csv", True, 0.625),
+        ("mpi.csv", False, 0.5),
     ]
 
 
 def test_the_assessor_may_choose_another_series():
-    files = {"slow": cores((1, 108), (4, 50)), "fast": cores((1, 100), (4, 40))}
+    files = {"mpi": cores((1, 108), (4, 50)), "openmp": cores((1, 100), (4, 40))}
     (choice,) = intra(node(4), **files).choices
     chosen = f'[[decision]]\nkind = "choice"\nsubject = "{choice.key}"\nvalue = "{choice.options[1].id}"'
     assert intra(node(4), **files, decisions=chosen).score == 0.25

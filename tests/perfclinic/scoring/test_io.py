@@ -77,10 +77,11 @@ def test_more_time_in_io_than_the_run_lasted_gives_no_verdict():
     assert (rubric.score, "threads" in rubric.rule) == (None, True)
 
 
-def test_the_longest_complete_log_is_chosen_and_the_assessor_may_differ():
+def test_the_longest_complete_log_is_scored_unless_another_disagrees():
     logs = {"a": LOG, "b": as_text(EVEN, seconds=250), "c": as_text(EVEN, seconds=500, partial=["POSIX"])}
     _, rubric = scored(**logs)
-    assert rubric.score == 0.9
+    assert [each.score for each in rubric.question.answers] == [0.9, 0.75]
+    assert scored(**logs | {"a": as_text(EVEN, seconds=200)})[1].score == 0.9
     assert [option.label[0] for option in rubric.choices[0].options] == ["b", "a", "c"]
     decision = (
         f'[[decision]]\nkind = "choice"\nsubject = "io.run"\nvalue = "{rubric.choices[0].options[1].id}"\n'

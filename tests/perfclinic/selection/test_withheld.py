@@ -24,6 +24,11 @@ def test_without_a_drop_the_score_is_a_lower_bound(cores, score):
 
 WEAK = {
     "name": ({"weak_scaling.csv": table(FLAT)}, ""),
+    "title": ({"t.csv": "# weak scaling, 64^3 cells a rank\n" + table(FLAT)}, ""),
+    "the count in an input's name": (
+        {f"np{n}.txt": timing(t, f"./heat mesh_{n}.in") for n, t in FLAT.items()},
+        "",
+    ),
     "folder": ({"weak/t.csv": table(FLAT)}, ""),
     "request": ({"t.csv": table(FLAT)}, 'benchmark = "Weak scaling of the solver"'),
     "column": ({"t.csv": "cores,nx,time\n" + "".join(f"{n},{50 * n},{t}\n" for n, t in FLAT.items())}, ""),
@@ -47,6 +52,7 @@ def test_growing_sizes_are_weak_scaling_beyond_doubt():
 
 
 def test_flat_times_with_no_sign_of_growth_are_a_flaw():
+    assert intra({f"np{n}.txt": timing(t, f"./heat -t {n}") for n, t in FLAT.items()}).score == 0.125
     assert intra({"weak_form.csv": table(FLAT)}).score == 0.125
     assert intra({"t.csv": table(FLAT)}, 'choose.intra_node.scaling = "weak"').score is None
 

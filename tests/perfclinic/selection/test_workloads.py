@@ -1,5 +1,6 @@
 """Which runs belong together, and which workload is the benchmark."""
 
+import re
 from hashlib import sha256
 
 import pytest
@@ -35,6 +36,12 @@ TWO = {
     "an unknown column": {"t.csv": table(GOOD, tiling="on") + rows(POOR, "off")},
     "a column of numbers": {"t.csv": table(GOOD, block=64) + rows(POOR, 16)},
     "cases that start alike": {"t.csv": table(GOOD, algo="a") + rows({1: 800, 2: 560, 4: 480, 8: 470}, "b")},
+    "a switch": {"t.csv": table(GOOD, numa_aware=1) + rows({1: 800, 2: 560, 4: 480, 8: 470}, 0)},
+    "notes": {"t.csv": table(GOOD, notes="pinned") + rows(POOR, "unpinned")},
+    "tuned, and as fast on one core": {
+        "new.csv": table(GOOD),
+        "old.csv": table({1: 810, 2: 560, 4: 480, 8: 470}),
+    },
     "machines": {"t.csv": table(GOOD, host="cn01") + rows(POOR, "login2")},
 }
 
@@ -63,6 +70,13 @@ ONE = {
     | sweep("b-", "./heat -o b --seed 2", GOOD),
     "launchers": sweep("", "env X=1 numactl -i all /opt/heat.x in", {1: 800, 2: 410})
     | sweep("more/", "time ./heat in", {4: 210, 8: 110}),
+    "a file for each count": {f"timing_{n}.csv": table({n: time}) for n, time in GOOD.items()},
+    "cases named after their counts": {
+        "t.csv": "case,cores,time\n" + "".join(rows({n: t}, f"omp{n}") for n, t in GOOD.items())
+    },
+    "a folder for each job": {
+        f"np{n}.txt": timing(t, f"./heat /scratch/job{4400 + 3 * n}/in") for n, t in GOOD.items()
+    },
     "a division of the ranks": {
         f"np{n}.txt": timing(GOOD[n], f"./heat {x} {n // x}") for n, x in {1: 1, 2: 1, 4: 2, 8: 2}.items()
     },
@@ -225,3 +239,45 @@ def test_the_folder_that_holds_everything_is_no_workloads_own(top):
     assert [each.members[0].holds for each in result.selected.workloads if not each.members[1:]][
         -1
     ] == "1 profile"
+
+
+@pytest.mark.parametrize(
+    "instructions",
+    [
+        "# ./heat small.in is a smoke test\\n./heat $INPUT",
+        "To check the build run\\n./heat small.in",
+        "./heat",
+    ],
+)
+def test_a_request_that_leaves_the_input_open_picks_none(instructions):
+    assert (
+        assessed(TWO["inputs in two folders"], request=f'run_instructions = "{instructions}"')
+        .rubrics["intra_node"]
+        .question
+    )
+
+
+def test_a_preparing_program_in_the_instructions_is_not_the_benchmark():
+    files = sweep("a/", "./genmesh 4096", GOOD) | sweep("b/", "./heat", POOR)
+    request = 'name = "heat"\nrun_instructions = "./genmesh 4096\\nsbatch job.sh"'
+    assert assessed(files, request=request).rubrics["intra_node"].score == 0.25
+    chores = 'run_instructions = "./configure --prefix=/opt"'
+    assert assessed(sweep("", "./heat", GOOD), request=chores).rubrics["intra_node"].score == 1
+
+
+def test_an_input_that_shrinks_along_the_sweep_is_no_speed_up():
+    files = sweep("", "./heat 4000", {1: 800, 2: 790}) | sweep("", "./heat 2000", {4: 200, 8: 195})
+    rubric = assessed(files | sweep("", "./heat 2000", {8: 105})).rubrics["intra_node"]
+    assert (rubric.score, bool(rubric.question)) == (None, True)
+
+
+def test_folders_that_describe_different_processors_are_different_machines():
+    described = (SAMPLES / "lscpu" / "two-sockets.txt").read_text()
+    other = re.sub(r"Model name:.*", "Model name: Other", described)
+    files = {
+        "a/t.csv": table(GOOD),
+        "a/lscpu": described,
+        "b/t.csv": table(GOOD) + "8,111\n",
+        "b/lscpu": other,
+    }
+    assert "another machine" in assessed(files).selected.workloads[1].why

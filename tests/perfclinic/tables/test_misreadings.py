@@ -104,7 +104,7 @@ def test_evident_sizes(content, sizes):
     assert [run.size for run in read(content).runs] == sizes
 
 
-@pytest.mark.parametrize("header", ["Resolution", "Grid", "nx", "Steps", "Time steps", "Walkers"])
+@pytest.mark.parametrize("header", ["Resolution", "Grid", "nx", "Steps", "Time steps"])
 def test_a_column_that_may_be_the_size_describes_the_input(header):
     content = f"Nodes,{header},Time\n1,100,9\n2,400,9\n4,800,9\n"
     assert [run.traits for run in read(content).runs] == [
