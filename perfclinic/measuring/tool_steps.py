@@ -35,12 +35,8 @@ class ToolSteps:
     say: Callable[[str], None]
 
     def take(self, step: Step, cpus: Sequence[int], unprofiled_time: float | None = None) -> None:
-        earlier = [record for record in self.journal.all(ToolStep) if record.step == step]
-        if (
-            earlier
-            and earlier[-1].files
-            and all((self.journal.folder / n).exists() for n in earlier[-1].files)
-        ):
+        earlier = [record.files for record in self.journal.all(ToolStep) if record.step == step]
+        if earlier and earlier[-1] and all((self.journal.folder / name).exists() for name in earlier[-1]):
             return
         try:
             files, load = self._evidence(step, cpus)

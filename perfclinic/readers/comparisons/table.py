@@ -16,7 +16,7 @@ from perfclinic.readers.tables.cells import Row, is_figure
 from perfclinic.readers.tables.correction import Correction
 from perfclinic.readers.tables.figures import UNIT_HEADERS, Figures
 from perfclinic.readers.tables.finding import Table, find_table
-from perfclinic.readers.tables.headers import meaning_of
+from perfclinic.readers.tables.headers import MEMORY_WORDS, meaning_of
 from perfclinic.readers.tables.likeness import Likeness, Sought
 from perfclinic.readers.tables.outcomes import EMPTY, REMARKS, holds_statuses, says_failed, succeeded
 from perfclinic.readers.tables.roles import Column, columns_of
@@ -35,7 +35,6 @@ _INPUT = (
     "input", "inputs", "inputfile", "inputname", "inputid", "dataid", "dataset", "case", "testcase",
     "problem", "workload",
 )  # fmt: skip
-_MEMORY = word_set("memory mem rss maxrss hwm vmhwm ram")
 _NOT_USED = word_set("requested req request limit available free bandwidth bw virtual node alloc allocated")
 _MISSING = {*EMPTY, "na", "n/a", "#n/a", "nan", "null", "none"}
 _ZERO = re.compile(r"[0.,]+ ?[a-zA-Z]*")  # Accounting shows it for a job too short to be sampled.
@@ -86,12 +85,8 @@ def read_table(file: EvidenceFile, runs: Runs) -> None:
     roles = _Roles(times, _task(columns, rows), _first(columns, _INPUT), _memory(columns, rows, warnings))
     units = [column for column in columns if words_of(column.header) in UNIT_HEADERS]
     _note_clock(file.name, times[0], [] if units else rows, runs.clocks)
-    taken = [
-        *(("time", c) for c in times),
-        ("task", roles.task),
-        ("input", roles.input),
-        ("memory", roles.memory),
-    ]
+    named = [("task", roles.task), ("input", roles.input), ("memory", roles.memory)]
+    taken = [*(("time", column) for column in times), *named]
     for role, column in taken:
         if column and column.header:
             runs.take(role, column.header)
@@ -179,7 +174,7 @@ def _task(columns: Sequence[Column], rows: Sequence[Row]) -> Column | None:
 
 
 def _memory(columns: Sequence[Column], rows: Sequence[Row], warnings: list[str]) -> Column | None:
-    used = [c for c in columns if (words := set(words_of(c.header))) & _MEMORY and not words & _NOT_USED]
+    used = [c for c in columns if (words := set(words_of(c.header))) & MEMORY_WORDS and not words & _NOT_USED]
     if (memory := max(used, key=lambda column: column.role == "memory", default=None)) is None:
         return None
     # Nobody gives memory in bits, so the "Gb" of a header in title case is gigabytes.
@@ -217,9 +212,8 @@ def _run_rows(table: Table, times: Sequence[Column], warnings: list[str]) -> Ite
         first = row.filled[0]
         # A task's name alone, with its separators, is a run that has no time.
         note = len(row.filled) == 1 and (" " in first or len(row.cells) == 1 < header.width)
-        if (
-            not table.delimiter.strip(" ") and len(row.filled) > 1
-        ):  # Parted at its spaces, a sentence has cells.
+        if not table.delimiter.strip(" ") and len(row.filled) > 1:
+            # Parted at its spaces, a sentence has cells.
             note = row.width > header.width or (firsts[first] == 1 and not any(map(is_figure, row.cells)))
         time = row.cell(times[0].index)
         is_run = is_figure(time) or time.lower() in _MISSING - {""} or any(map(says_failed, row.cells))

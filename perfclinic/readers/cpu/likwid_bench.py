@@ -4,6 +4,7 @@ import re
 from functools import partial
 
 from perfclinic.model.facts import Bound, Run
+from perfclinic.model.formatting import counted
 from perfclinic.readers.cpu.labelled import Entry, entry_in, stripped_lines
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
@@ -58,7 +59,7 @@ def _test(line: int, test: Test, collector: Collector) -> dict[str, float]:
         collector.warn("likwid-bench started but printed no result. Run it again, and keep its output.", line)
         return {}
     name, threads = test["Test"].text[:80] if "Test" in test else "", int(test["Threads"].number or 1) or 1
-    label = f"{name} on {threads} thread{'s' * (threads > 1)}"
+    label = f"{name} on {counted(threads, 'thread')}"
     run = collector.run("calibration", line, cores=threads, nodes=1, label=label)
     for metric, key in (
         ("elapsed", "Time"),

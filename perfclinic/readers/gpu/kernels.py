@@ -150,7 +150,7 @@ class Kernels:
 
     def _totals(self, collector: Collector, run: Run, tally: Tally, scope: str) -> None:
         def add(metric: str, value: float, how: str, count: float, bound: Bound = "exact") -> None:
-            place = f"{how} over {count:.0f} launch{'es' * (count != 1)}"
+            place = f"{how} over {count:.0f} {'launch' if count == 1 else 'launches'}"
             collector.add(run, metric, value, tally.line, place=place, scope=scope, bound=bound)
 
         def bound_of(count: float, otherwise: Bound = "exact") -> Bound:

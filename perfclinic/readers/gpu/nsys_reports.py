@@ -37,9 +37,8 @@ class Reports:
             self._medians[name] = middle, count, line
 
     def copy(self, name: str, time: float, line: int, kind: str = "memory") -> None:
-        self._add(
-            kind, line, gpu_copy_time=time * _is_copy(name), gpu_migration_time=time * ("Unified" in name)
-        )
+        copying, migrating = time if _is_copy(name) else 0.0, time if "Unified" in name else 0.0
+        self._add(kind, line, gpu_copy_time=copying, gpu_migration_time=migrating)
 
     def call(self, name: str, time: float, count: int, line: int) -> None:
         waits, launch = bool(WAITS.match(name)), LAUNCHES.match(name)

@@ -62,14 +62,11 @@ def _add_verbose(collector: Collector, report: Report) -> Run | None:
     collector.add(run, "least_mpi_time", least, quickest.line, place="AppTime × MPI%")
     useful = [row.figure(1) * (1 - row.figure(3) / 100) for row in ranks]
     if min(useful) >= 0 and max(useful) > 0:
+        mean, most, runtime = fmean(useful), max(useful), longest.figure(1)
         for metric, value, place in (
-            ("load_balance", fmean(useful) / max(useful), "mean ÷ longest time outside MPI"),
-            (
-                "communication_efficiency",
-                max(useful) / longest.figure(1),
-                "longest time outside MPI ÷ runtime",
-            ),
-            ("mpi_efficiency", fmean(useful) / longest.figure(1), "mean time outside MPI ÷ runtime"),
+            ("load_balance", mean / most, "mean ÷ longest time outside MPI"),
+            ("communication_efficiency", most / runtime, "longest time outside MPI ÷ runtime"),
+            ("mpi_efficiency", mean / runtime, "mean time outside MPI ÷ runtime"),
         ):
             collector.add(run, metric, value, ranks[0].line, place=place)
     return run

@@ -25,21 +25,12 @@ def doubts(
     columns: Sequence[Column], rows: Sequence[Row], runs: Sequence[Run], correction: Correction
 ) -> Iterator[str]:
     for column in columns:
-        words = words_of(column.header)
-        if str(column.number) not in correction.roles and column.role == "cores" and words == ["n"]:
+        is_guessed, meaning = str(column.number) not in correction.roles, meaning_of(column.header)
+        if is_guessed and column.role == "cores" and words_of(column.header) == ["n"]:
             yield f"Column {column.name} was taken for cores. If that is wrong, correct it in the preview."
-        if (
-            column.role == "time"
-            and meaning_of(column.header).qualified
-            and str(column.number) not in correction.roles
-        ):
+        if is_guessed and column.role == "time" and meaning.qualified:
             yield f"Column {column.name} was taken for the runtime. If it is only a part, add the whole."
-        if column.role == "time" and column.unit not in (
-            "",
-            "s",
-            meaning_of(column.header).unit,
-            correction.time_unit,
-        ):
+        if column.role == "time" and column.unit not in ("", "s", meaning.unit, correction.time_unit):
             yield f"Column {column.name} was read in {column.unit}, as the text around the table says."
         if column.role == "ignored" and (row := _first_mishap(column, rows, runs)):
             remark = quoted(row.cell(column.index))

@@ -26,7 +26,7 @@ _PER_NODE = {"ranks": "ranks_per_node", "cores": "cores_per_node"}
 SHARES = {"per node": "nodes", "per core": "cores", "per rank": "ranks", "per thread": "threads"}
 SIZE_WORDS = word_set("size atoms particles cells elements dof dofs unknowns points gridpoints workload")
 _ABOUT_SIZES = word_set("problem relative rel grid mesh input system global work factor")
-_MEMORY = word_set("memory mem rss maxrss hwm vmhwm ram")
+MEMORY_WORDS = word_set("memory mem rss maxrss hwm vmhwm ram")
 _PEAK = word_set("rss maxrss hwm vmhwm peak max maximum")
 _NOT_PEAK = word_set(
     "node total sum requested req limit available free bandwidth bw virtual gpu ave average mean"
@@ -47,7 +47,7 @@ def meaning_of(header: str) -> Meaning:
         return Meaning()
     if found & {"efficiency", "eff", "effizienz", "efficacite"} or main == ["e"]:
         return Meaning("ignored" if found & _NOT_PARALLEL else "efficiency")
-    if found & _MEMORY:
+    if found & MEMORY_WORDS:
         unit = _SIZE_UNIT.search(header)
         peak = found & _PEAK and not found & _NOT_PEAK
         return Meaning("memory" if peak else "ignored", unit[0] if unit else "")

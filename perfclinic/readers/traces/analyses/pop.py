@@ -115,10 +115,7 @@ def _efficiency(
     runtime = max(most, *(main.length - main.time.get("overhead", 0) for main in mains))
     mean = fmean(max(0, ticks) for _, ticks in useful)
     if (overhead := max(main.time.get("overhead", 0) for main in mains) / runtime) > NOTABLE_OVERHEAD:
-        notes = [
-            *notes,
-            f"The tracer's own work added up to {percent(overhead)}, and may have made others wait.",
-        ]
+        notes.append(f"The tracer's own work added up to {percent(overhead)}, and may have made others wait.")
     return Efficiency(
         load_balance=mean / most,
         communication_efficiency=most / runtime,
