@@ -13,10 +13,11 @@ import time
 from collections.abc import Callable
 from contextlib import redirect_stdout
 from pathlib import Path
+from statistics import fmean, median
 
 from perfclinic_site.cli import main as perfclinic
 
-ROUNDS, FEW, MANY, MOST_RATIO = 5, 3_000, 30_000, 12
+ROUNDS, FEW, MANY, MOST_RATIO = 3, 3_000, 30_000, 12
 
 
 def spelt(number: int) -> str:
@@ -60,9 +61,10 @@ def main() -> int:
     ratios = []
     for title, name in NAMINGS.items():
         small, large = listing(FEW, name), listing(MANY, name)
-        pairs = [(seconds(small), seconds(large)) for _ in range(ROUNDS)]
-        few, many = map(min, zip(*pairs, strict=True))  # Other load only ever adds time.
-        ratios.append(many / few)
+        # The short one is repeated for as long, so that a machine's changing pace hits both alike.
+        pairs = [(fmean(seconds(small) for _ in range(MANY // FEW)), seconds(large)) for _ in range(ROUNDS)]
+        few, many = map(median, zip(*pairs, strict=True))
+        ratios.append(median(many / few for few, many in pairs))
         print(
             f"{title}: {few:.2f} s and {many:.2f} s of CPU time, ratio {ratios[-1]:.1f} (target {MOST_RATIO})"
         )

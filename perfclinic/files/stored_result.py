@@ -20,6 +20,8 @@ Content = dict[str, Any]
 def _with_workloads(result: Content) -> None:
     """Schema 1 recorded neither what was run nor questions."""
     result["selected"] = {"workloads": [], "unlisted": 0, "left_out": [], "choice": None}
+    for check in result["checks"]:
+        check["counts"] = []
     for rubric in result["rubrics"].values():
         rubric |= {"question": None, "score_range": None}
         # Only the opening of the first remark told the kind of scaling.
@@ -55,6 +57,7 @@ def from_stored(stored: Content) -> Result:
 def findings_of(stored: Content) -> Content:
     """What tells whether a result has changed: not the version, nor descriptions that older ones lack."""
     content = {key: value for key, value in upgraded(stored).items() if key not in ("version", "selected")}
+    content["checks"] = [check | {"counts": []} for check in content["checks"]]
     content["rubrics"] = {
         name: rubric | {"series": [each | {"failed": [], "traits": {}} for each in rubric["series"]]}
         for name, rubric in content["rubrics"].items()

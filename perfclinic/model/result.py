@@ -224,6 +224,7 @@ class Check:
     key: str = ""  # Tells apart checks that share an id.
     fingerprint: str = ""
     dismissal: Signature | None = None
+    counts: tuple[int, ...] = ()  # Of cores or nodes, on which a run would settle it.
 
 
 @dataclass(frozen=True)

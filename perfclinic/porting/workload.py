@@ -123,21 +123,18 @@ def _rest(pool: Selection, whole: Fact, leading: list[Fact | None]) -> Fact:
 def _counter_run(pool: Selection) -> Run | None:
     """The fullest counts; of those, the longest region of the run that comes nearest to one whole node."""
 
-    def value(run: Run, metric: str) -> float:
-        return fact.value if (fact := pool.of(run, metric)) else 0
-
     def counts(run: Run) -> int:
-        operations = value(run, "counted_flops") or value(run, "flop_rate")
-        return 2 * bool(operations) + bool(value(run, "memory_volume"))
+        operations = pool.value(run, "counted_flops") or pool.value(run, "flop_rate")
+        return 2 * bool(operations) + bool(pool.value(run, "memory_volume"))
 
     def merit(run: Run) -> tuple[float, ...]:
         width = max(other.cores or 0 for other in runs if other.source.sha256 == run.source.sha256)
-        return not is_bench_region(run), counts(run), (run.nodes or 1) == 1, width, value(run, "elapsed")
+        return not is_bench_region(run), counts(run), (run.nodes or 1) == 1, width, pool.value(run, "elapsed")
 
     runs = [
         r
         for r in pool.runs_with("elapsed", "counters")
-        if not r.failure and value(r, "elapsed") and counts(r)
+        if not r.failure and pool.value(r, "elapsed") and counts(r)
         if stands_for_the_code(pool, r, r) and counts_the_work(pool, r)
     ]
     return max(runs, key=merit, default=None)

@@ -151,7 +151,7 @@ def _walk(command: str) -> tuple[str, list[tuple[str, int | None]], list[str]]:
         elif not (_ASSIGNMENT.fullmatch(word) or re.fullmatch(r"export|&&|\d[\d,.-]*[smh]?|0x\w+", word)):
             # A second program, as in `mpirun -np 2 a : -np 6 b`, has ranks of its own.
             more = (":" in words and wrapper in LAUNCHERS) or any(rest in LAUNCHERS for rest in words)
-            return name, found + [("ranks", None)] * more, words[::-1]
+            return name, [*found, ("ranks", None)] if more else found, words[::-1]
     return wrapper, found, []
 
 

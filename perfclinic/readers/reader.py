@@ -108,4 +108,3 @@ class Reader(NamedTuple):
     # bulk: text that may run to gigabytes. json and binary show for themselves whether they are whole.
     kind: Literal["text", "bulk", "json", "binary"] = "text"
     claims: Callable[[bytes], bool] | None = None  # For a binary format: judges the file's first bytes.
-    settles: Literal["", "node", "peak"] = ""  # What a kit need not measure once it has this output.

@@ -1,7 +1,5 @@
 """Every tool's reader. Where a file holds several outputs, the earliest here names its format."""
 
-from collections.abc import Iterable
-
 from perfclinic.files.bundles import BUNDLES
 from perfclinic.readers.cpu import likwid_bench, likwid_counters, likwid_topology, lscpu, meminfo, perf_stat
 from perfclinic.readers.gpu import ncu, nsys, nvidia_smi, rocprof
@@ -45,7 +43,3 @@ def title_of(format: str | None) -> str:
     titles: dict[str | None, str] = {kind.format: kind.title for kind in BUNDLES}
     titles |= {name: reader.title for name, reader in READERS.items()}
     return titles.get(format) or (format or "not recognised").capitalize()
-
-
-def settled_by(formats: Iterable[str | None]) -> set[str]:
-    return {READERS[format].settles for format in formats if format in READERS}

@@ -61,10 +61,9 @@ def _as_requested(request: Request, possible: Sequence[Workload]) -> list[Worklo
     """Less those that conflict with one that the request names."""
     allowed = [each for each in possible if not request.rules_out(each.identity)]
     allowed = [each for each in allowed if not each.is_separate] or allowed
-    leading = allowed[:MOST_OPTIONS]
-    return [
-        w for w in allowed if not any(request.prefers(other.identity, w.identity) for other in leading)
-    ] or allowed
+    leading = [each for each in allowed[:MOST_OPTIONS] if request.names_any(each.identity)]
+    kept = [w for w in allowed if not any(request.prefers(other.identity, w.identity) for other in leading)]
+    return kept or allowed
 
 
 def _differ(scaling: Scaling, workloads: Sequence[Workload]) -> bool:

@@ -52,7 +52,7 @@ def counter_run(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
             main not in (precisions(pool, run) or PRECISIONS),
             bool(count and count.bound != "exact"),
             widths[run.source.sha256] or inf,
-            -_value(pool, run, "elapsed"),
+            -pool.value(run, "elapsed"),
         )
 
     first, *_ = runs = sorted(runs, key=rank)
@@ -94,7 +94,7 @@ def peak_rate(pool: Pool) -> Evidence:
     peak = peaks.get(choice.chosen, registered)
     if peak in scalar:
         pool.prefer([peak, *scalar], "core")
-    return Evidence(peak, pool.runs.get(choice.chosen), (choice,) * (len(options) > 1))
+    return Evidence(peak, pool.runs.get(choice.chosen), (choice,) if options[1:] else ())
 
 
 def precisions(pool: Pool, run: Run) -> list[str]:
@@ -116,8 +116,8 @@ def missed_precision(pool: Pool, run: Run, peak: Fact | None) -> str:
     """The precision that the code may calculate in, if this run found next to nothing in the other."""
     if len(own := precisions(pool, run)) != 1:
         return ""
-    elapsed = _value(pool, run, "elapsed")
-    core_time = (run.cores or 0) * elapsed or max(elapsed, _value(pool, run, "cpu_time"))
+    elapsed = pool.value(run, "elapsed")
+    core_time = (run.cores or 0) * elapsed or max(elapsed, pool.value(run, "cpu_time"))
     rate = _work(pool, run, own[0]) / (core_time or 1)
     if rate >= NEXT_TO_NONE * (peak.value if peak else SLOW_CORE) or _twins(pool, run):
         return ""
@@ -175,7 +175,7 @@ def streaming_rate(pool: Pool, cores: int) -> Fact | None:
         fact
         for fact in pool.all("stream_bandwidth")
         if (run := pool.runs[fact.run]).cores == cores
-        and (_value(pool, run, "working_set") or inf) >= BEYOND_CACHE * reached
+        and (pool.value(run, "working_set") or inf) >= BEYOND_CACHE * reached
     ]
     return max(rates, key=lambda fact: (fact.bound == "exact", fact.value), default=None)
 
@@ -196,7 +196,7 @@ def _in_both_precisions(pool: Pool, run: Run) -> tuple[Fact | None, tuple[Workin
     """LIKWID needs a group for each, and a code may mix them."""
     rate, workings = _per_core(pool, run)
     for twin in _twins(pool, run):
-        as_long = isclose(_value(pool, twin, "elapsed"), _value(pool, run, "elapsed"), rel_tol=0.25)
+        as_long = isclose(pool.value(twin, "elapsed"), pool.value(run, "elapsed"), rel_tol=0.25)
         more, steps = _per_core(pool, twin) if as_long and _is_like(twin, run) else (None, ())
         if rate and more and more.value >= NEXT_TO_NONE * rate.value > 0:
             how = "the rates in both precisions"
@@ -209,21 +209,16 @@ def _in_both_precisions(pool: Pool, run: Run) -> tuple[Fact | None, tuple[Workin
 
 def _repeats_a_benchmark(pool: Pool, run: Run) -> bool:
     """With -o, the counts of likwid-bench are in one file and its own report in another."""
-    counted, tolerance = _value(pool, run, "counted_flops"), 0.1 if is_bench_region(run) else 0.01
+    counted, tolerance = pool.value(run, "counted_flops"), 0.1 if is_bench_region(run) else 0.01
     if run.command or (run.region and not is_bench_region(run)):
         return False
     return any(isclose(fact.value, counted, rel_tol=tolerance) for fact in pool.all("reported_flops"))
 
 
-def _value(pool: Pool, run: Run, metric: str) -> float:
-    fact = pool.of(run, metric)
-    return fact.value if fact else 0
-
-
 def _work(pool: Pool, run: Run, precision: str) -> float:
     if count := pool.of(run, "counted_flops", precision):
         return count.value
-    return _value(pool, run, f"{precision}_flop_rate") * (_value(pool, run, "elapsed") or 1)
+    return pool.value(run, f"{precision}_flop_rate") * (pool.value(run, "elapsed") or 1)
 
 
 def _per_core(pool: Pool, run: Run) -> tuple[Fact | None, tuple[Working, ...]]:

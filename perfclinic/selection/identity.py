@@ -138,6 +138,9 @@ class Request:
         named = self._name | self._mentioned
         return bool(self.programs) and PROGRAM in identity and identity[PROGRAM].lower() not in named
 
+    def names_any(self, identity: Identity) -> bool:
+        return any(self._names(key, identity) for key in identity)
+
     def prefers(self, one: Identity, other: Identity) -> bool:
         """Whether it names what one of two conflicting workloads has, and not what the other has instead."""
         key = conflict(one, other)

@@ -16,7 +16,7 @@ MOST_OF_THE_TIME, LEAST_SHARE = 0.8, 0.05
 
 def ranked_profiles(pool: Pool, chosen: Profiles) -> list[Run]:
     """Those that the rubric scored, then the others from the longest."""
-    runs = sorted(pool.runs_with("kernel_launches"), key=lambda run: -_value(pool, run, "kernel_time"))
+    runs = sorted(pool.runs_with("kernel_launches"), key=lambda run: -pool.value(run, "kernel_time"))
     return list(dict.fromkeys([*chosen.runs, *runs]))
 
 
@@ -28,7 +28,7 @@ def fullest_profile(pool: Pool, profiles: Sequence[Run]) -> Run | None:
     timed = [run for run in profiles if same_kernels(kernels, pool.scoped(run, "time_share"))]
     return max(
         timed,
-        key=lambda run: (_value(pool, run, "kernel_launches"), bool(pool.of(run, "gpu_busy_time"))),
+        key=lambda run: (pool.value(run, "kernel_launches"), bool(pool.of(run, "gpu_busy_time"))),
         default=None,
     )
 
@@ -56,12 +56,12 @@ def leading_kernels(pool: Pool, profiles: Sequence[Run]) -> list[Fact]:
 
 def unseen_launches(pool: Pool, run: Run) -> Fact | None:
     """Launches of graphs whose kernels this profile lacks. The report of the calls may be another file."""
-    kernels = _value(pool, run, "kernel_launches")
+    kernels = pool.value(run, "kernel_launches")
     if pool.of(run, "gpu_launch_calls") or not kernels:
         return pool.of(run, "unseen_launches")
     for graphs in pool.all("unseen_launches"):
         calls = pool.runs[graphs.run]
-        plain = _value(pool, calls, "gpu_launch_calls") - graphs.value
+        plain = pool.value(calls, "gpu_launch_calls") - graphs.value
         if not pool.of(calls, "kernel_launches") and (kernels <= plain or kernels < graphs.value):
             return graphs
     return None
@@ -98,7 +98,3 @@ def _signature(name: str) -> str:
 def _function(name: str) -> str:
     named = re.sub(r"<unnamed>|\(anonymousnamespace\)", "", _signature(name))
     return re.split(r"[<(]", named, maxsplit=1)[0].rpartition("::")[2]
-
-
-def _value(pool: Pool, run: Run, metric: str) -> float:
-    return fact.value if (fact := pool.of(run, metric)) else 0.0

@@ -109,6 +109,10 @@ class Pool:
     def of(self, run: Run, metric: str, scope: str = "") -> Fact | None:
         return self.scoped(run, metric).get(scope) if scope else self._index.whole[metric].get(run.id)
 
+    def value(self, run: Run, metric: str) -> float:
+        """For ranking runs only: what was not measured comes out as 0."""
+        return fact.value if (fact := self.of(run, metric)) else 0
+
     def runs_with(self, metric: str, *purposes: Purpose) -> list[Run]:
         """The runs that have this figure at any scope, in the order of files and lines."""
         runs = (self.runs[run] for run in dict.fromkeys(fact.run for fact in self.all(metric)) if run)

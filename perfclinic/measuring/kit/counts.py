@@ -137,7 +137,7 @@ def _noisy(result: Result, rubric: str, series: Series, options: Options) -> lis
 
 def _deciding(result: Result, rubric: str) -> list[int]:
     check = _raised(result, rubric, "unsettled-verdict")
-    return [int(count) for count in re.findall(r"\d+", check.advice)] if check else []
+    return list(check.counts) if check else []
 
 
 def _raised(result: Result, rubric: str, check_id: str) -> Check | None:

@@ -18,7 +18,6 @@ from perfclinic.model.description import parse_description
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.result import Result
 from perfclinic.model.verdicts import Verdict
-from perfclinic.readers.registry import settled_by
 
 USUAL_LIMIT, MARGIN, SPARE = 120, 3, 15  # Minutes, a factor, minutes.
 TOOL_SECONDS = 30
@@ -79,15 +78,17 @@ class Planner:
     def _layout(self, cores: int) -> str:
         return f"1 {cores} 1" if self.by_ranks else f"1 1 {cores}"
 
+    def _knows(self, metric: str) -> bool:
+        return any(fact.metric == metric for fact in self.result.facts.values())
+
     def _node(self) -> Iterator[Job]:
-        if "node" not in settled_by(file.format for file in self.result.files if not file.error):
+        if not self._knows("threads_per_core"):
             yield self._job("describe", "Describes a compute node.", ["describe_node"], [TOOL_SECONDS])
 
     def _core(self) -> Iterator[Job]:
         if self._lacks("core"):
             lines, times = [f"count_flops {self.size}"], [self.runtimes.on(1)]
-            formats = {file.format for file in self.result.files if not (file.error or file.exclusion)}
-            if "core.peak" not in self.typed and "peak" not in settled_by(formats):
+            if not self._knows("core_peak"):
                 lines, times = ["core_peak", *lines], [TOOL_SECONDS, *times]
             yield self._job("core", "Measures the FLOP rate on one core, against its peak.", lines, times)
 

@@ -131,5 +131,4 @@ READER = Reader(
     "the core rubric's peak; vector peaks and streaming bandwidths",
     read,
     marks=(BANNER,),
-    settles="peak",
 )

@@ -68,5 +68,4 @@ READER = Reader(
     "the node's cores, NUMA domains, cache and memory",
     read,
     marks=("Hardware Thread Topology",),
-    settles="node",
 )

@@ -113,5 +113,4 @@ READER = Reader(
     "the node's cores, NUMA domains and cache",
     read,
     ("Core(s) per ",),
-    settles="node",
 )

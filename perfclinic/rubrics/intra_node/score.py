@@ -7,7 +7,7 @@ from perfclinic.model.facts import Fact, Run, Working
 from perfclinic.model.formatting import counted, percent, ratio
 from perfclinic.model.result import Check, Option, Rubric
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict, reaches
-from perfclinic.rubrics.intra_node import copies
+from perfclinic.rubrics.intra_node import shared_node
 from perfclinic.rubrics.intra_node.efficiency import StrongScaling, strong_scaling, weak_curves
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
 from perfclinic.rubrics.scaling import node_checks, run_checks
@@ -35,7 +35,7 @@ def score(pool: Selection) -> Scored:
         remarks.append(f"Weak scaling is shown but not scored: {runs.why_weak}.")
     if runs.rivals:
         remarks.append("Each workload's efficiency is relative to its own first run.")
-    workings = tuple(copies.copy_workings(pool))
+    workings = tuple(shared_node.copy_workings(pool))
     rubric = replace(
         rubric,
         workings=(*rubric.workings, *workings),
@@ -45,7 +45,7 @@ def score(pool: Selection) -> Scored:
     )
     checks += run_checks.failed(NAME, timed)
     checks += node_checks.unplaced(pool, NAME, runs.unplaced, ASK_NODES)
-    checks += copies.other_load(pool, NAME)
+    checks += shared_node.other_load(pool, NAME)
     return Scored(rubric, checks, has_evidence=bool(timed or beside or workings or pool.found.spoiled))
 
 
@@ -88,7 +88,7 @@ def _of_curves(pool: Selection, scaling: StrongScaling) -> tuple[Rubric, list[Ch
 def _unscored(pool: Selection, timed: list[Run]) -> Rubric:
     because, step = "no scaling runs were timed", HOW
     if any(pool.found.pool.runs[run].purpose == "scaling" for run in pool.found.spoiled):
-        because, step = "other programs took cores that the runs needed", copies.MEASURE_AGAIN
+        because, step = "other programs took cores that the runs needed", shared_node.MEASURE_AGAIN
     elif any(map(lacks_counts, pool.runs.values())):
         because = "the timings do not say how many cores they used"
         step = "Give each timing's core count, or put it in the file's name, as in threads-16.txt."

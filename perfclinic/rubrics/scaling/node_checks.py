@@ -1,6 +1,7 @@
 """Checks on how well the counts that were run cover the machine."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.formatting import counted, figure, listed, number
@@ -77,7 +78,8 @@ def unsettled(
     if counts:
         message = f"The verdict hangs on counts that were not run: {listed(claims)}."
         advice = f"Run on {listed(sorted(set(counts)))} {curve.unit}s to settle the verdict."
-        yield raise_check(pool, "unsettled-verdict", rubric, message, advice, facts, seen=counts)
+        check = raise_check(pool, "unsettled-verdict", rubric, message, advice, facts, seen=counts)
+        yield replace(check, counts=tuple(sorted(set(counts))))
 
 
 def assumed_kind(pool: Pool, curve: Curve, advice: str) -> Check:
