@@ -8,9 +8,9 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.casework.queue import PAGE_SIZE
+from assessments.common.storage import Stored, read_intact
 from assessments.examples.importing import import_folder
 from assessments.models import Assessment, Comment, Evidence, Job, Report, User
-from assessments.storage import Stored, read_intact
 from benchmarks.population import people, populate
 from benchmarks.processes import LAMMPS
 from benchmarks.servers import eventually

@@ -7,6 +7,6 @@ import django
 os.environ.setdefault("DJANGO_SETTINGS_MODULE", "perfclinic_site.settings")
 django.setup()
 
-from assessments.jobs.broker import app  # noqa: E402
+from assessments.operations.celery_worker import app  # noqa: E402
 
 __all__ = ["app"]

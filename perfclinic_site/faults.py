@@ -6,7 +6,7 @@ from contextlib import suppress
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
-from assessments.storage import NO_ROOM, is_database_away, is_full
+from assessments.common.storage import NO_ROOM, is_database_away, is_full
 
 DETAILS = {
     500: "Something went wrong on our side. If it keeps happening, tell the site's administrator.",

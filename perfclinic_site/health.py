@@ -13,7 +13,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 from waitress.task import ThreadedTaskDispatcher
 
-from assessments.jobs.announcing import broker_state
+from assessments.common.jobs.announcing import broker_state
 from assessments.models import Worker
 
 PATH = "/healthz"

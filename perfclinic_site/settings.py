@@ -53,7 +53,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "perfclinic_site.health.middleware",
-    "assessments.logs.middleware",
+    "assessments.common.logs.middleware",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "csp.middleware.CSPMiddleware",
@@ -65,9 +65,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
-    "assessments.upload_limit.UploadLimitMiddleware",
-    "assessments.editing.receipts.ReceiptMiddleware",
-    "assessments.editing.unsaved.UnsavedMiddleware",
+    "assessments.operations.upload_limit.UploadLimitMiddleware",
+    "assessments.common.editing.receipts.ReceiptMiddleware",
+    "assessments.common.editing.unsaved.UnsavedMiddleware",
 ]
 ROOT_URLCONF = "perfclinic_site.urls"
 
@@ -112,7 +112,7 @@ if _smtp := environment.smtp():
     EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = _smtp["user"], _smtp["password"]
     EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp["scheme"] == "smtp+tls", _smtp["scheme"] == "smtps"
 else:
-    EMAIL_BACKEND = "assessments.notices.console.Console"
+    EMAIL_BACKEND = "assessments.common.notices.console.Console"
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
@@ -135,7 +135,7 @@ LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
     "filters": {
-        "subject": {"()": "assessments.logs.Subject"},
+        "subject": {"()": "assessments.common.logs.Subject"},
         "other_host": {"()": "perfclinic_site.other_host.OneLine"},
     },
     "formatters": {"line": {"format": "%(asctime)s %(levelname)s %(name)s%(subject)s: %(message)s"}},

@@ -67,7 +67,7 @@ def _run_worker(stopping: Event) -> str:
 
 
 def _free_jobs_of(pid: int) -> None:
-    from assessments.jobs.lease import end_leases_of  # Needs Django to be set up.
+    from assessments.common.jobs.lease import end_leases_of
 
     with suppress(db.Error):  # They lapse in any case.
         end_leases_of(pid)

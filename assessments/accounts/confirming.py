@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access, limits
 from assessments.accounts import letters
+from assessments.common import access, limits
 from assessments.models import User
 
 SALT = "perfclinic.confirmation"

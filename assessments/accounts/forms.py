@@ -6,8 +6,8 @@ from django.contrib.auth.password_validation import validate_password
 from django.core.exceptions import ValidationError
 from django.http import HttpRequest, HttpResponse, QueryDict
 
-from assessments import limits
-from assessments.editing.forms import EditForm
+from assessments.common import limits
+from assessments.common.editing.forms import EditForm
 from assessments.models import User
 
 PASSWORD_HELP = "At least 8 characters, not only digits, and not a common password."

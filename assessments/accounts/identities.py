@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 
 from assessments.accounts import invitations
 from assessments.accounts.provider import Claims, issuer
+from assessments.common.refusal import RefusedError
 from assessments.models import Identity, Invitation, User
-from assessments.refusal import RefusedError
 
 log = logging.getLogger(__name__)
 

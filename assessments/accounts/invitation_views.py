@@ -16,12 +16,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_POST
 
-from assessments import access
 from assessments.accounts import invitations, letters
 from assessments.accounts.forms import InvitationForm, NewAccountForm
-from assessments.forms import posted
+from assessments.common import access
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
 from assessments.models import Invitation, User
-from assessments.refusal import RefusedError
 
 # The link waits in the session until the next page shows it. Were it in the answer to the form, a double
 # click or a reload would send a second invitation, which ends the first. No backup holds sessions.

@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from assessments.accounts import letters
+from assessments.common.refusal import RefusedError
 from assessments.models import Invitation, User
-from assessments.refusal import RefusedError
 
 log = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from django.core.mail.backends import console
 from django.template.loader import render_to_string
 from django.utils.module_loading import import_string
 
-from assessments.notices import mail
+from assessments.common.notices import mail
 
 
 def reach_people() -> bool:

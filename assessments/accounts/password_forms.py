@@ -5,9 +5,9 @@ from django import forms
 from django.contrib.auth import forms as auth_forms
 from django.core.exceptions import ValidationError
 
-from assessments import limits
 from assessments.accounts import identities, letters
 from assessments.accounts.forms import PASSWORD_HELP, LimitedForm, email_field
+from assessments.common import limits
 from assessments.models import User
 
 

@@ -12,10 +12,10 @@ from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
-from assessments import access, limits
 from assessments.accounts import letters
 from assessments.accounts.password_forms import ChangePasswordForm, NewPasswordForm, ResetForm
-from assessments.forms import posted
+from assessments.common import access, limits
+from assessments.common.forms import posted
 from assessments.models import User
 
 log = logging.getLogger(__name__)

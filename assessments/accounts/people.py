@@ -11,12 +11,13 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_safe
 
-from assessments import access
 from assessments.accounts.forms import PersonForm
-from assessments.accounts.services import change_account, hold_administrators
-from assessments.forms import posted
+from assessments.accounts.services import change_account
+from assessments.common import access
+from assessments.common.administrators import hold_administrators
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
 from assessments.models import User
-from assessments.refusal import RefusedError
 from perfclinic.model.formatting import counted
 
 

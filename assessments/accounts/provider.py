@@ -11,7 +11,7 @@ from django.core.validators import validate_email
 from django.http import HttpRequest
 from django.urls import reverse
 
-from assessments.refusal import RefusedError
+from assessments.common.refusal import RefusedError
 
 log = logging.getLogger(__name__)
 

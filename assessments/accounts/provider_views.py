@@ -15,12 +15,12 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 from django.views.decorators.http import require_GET, require_POST
 
-from assessments import access, limits
 from assessments.accounts import confirming, identities, invitations, provider
 from assessments.accounts.password_forms import PresentPasswordForm
 from assessments.accounts.views import wanted_page
-from assessments.forms import posted
-from assessments.refusal import RefusedError
+from assessments.common import access, limits
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
 
 View = Callable[[HttpRequest], HttpResponse]
 

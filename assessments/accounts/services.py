@@ -5,26 +5,17 @@ from datetime import timedelta
 
 from django.core import signing
 from django.db import IntegrityError, transaction
-from django.db.models import QuerySet
 from django.urls import reverse
 
 from assessments.casework.services import assign
-from assessments.editing.turns import one_at_a_time
+from assessments.common.administrators import administrators, hold_administrators, needs_administrator
+from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Invitation, User
-from assessments.refusal import RefusedError
 
 log = logging.getLogger(__name__)
 
 SALT = "perfclinic.first-administrator"
 LINK_LIFE = timedelta(days=1)  # The link stays behind in logs and terminals.
-
-
-def _administrators() -> QuerySet[User]:
-    return User.objects.filter(role=User.Role.ADMINISTRATOR, is_active=True)
-
-
-def needs_administrator() -> bool:
-    return not _administrators().exists()
 
 
 def first_administrator_path() -> str | None:
@@ -40,11 +31,6 @@ def opens_first_account(token: str) -> bool:
     except signing.BadSignature:
         return False
     return needs_administrator()
-
-
-def hold_administrators() -> None:
-    """Changes of role take turns, until the transaction ends. Row locks would let two of them deadlock."""
-    one_at_a_time("roles")
 
 
 def make_first_administrator(user: User) -> None:
@@ -65,9 +51,9 @@ def make_first_administrator(user: User) -> None:
 def change_account(person: User, by: User, *, role: str, is_active: bool) -> int:
     """Returns how many unfinished assessments went back to the queue."""
     hold_administrators()
-    if by not in (administrators := list(_administrators())):
+    if by not in (remaining := list(administrators())):
         raise RefusedError("You are no longer an administrator, so nothing was changed.")
-    if administrators == [person] and not (role == User.Role.ADMINISTRATOR and is_active):
+    if remaining == [person] and not (role == User.Role.ADMINISTRATOR and is_active):
         raise RefusedError("This is the only administrator. Give someone else that role first.")
     person.refresh_from_db()
     if role != person.role:

@@ -15,11 +15,11 @@ from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from assessments import access, limits
 from assessments.accounts import confirming, forms, identities, services
+from assessments.common import access, limits
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
 from assessments.examples.services import add_examples
-from assessments.forms import posted
-from assessments.refusal import RefusedError
 
 
 def wanted_page(request: HttpRequest) -> str:

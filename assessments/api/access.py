@@ -6,11 +6,11 @@ from uuid import UUID
 from django.http import Http404, HttpRequest
 from ninja.security import HttpBearer
 
-from assessments import access, limits
-from assessments.access import signed_in, visible
+from assessments.accounts.tokens.services import find
 from assessments.api.errors import ApiError
+from assessments.common import access, limits
+from assessments.common.access import signed_in, visible
 from assessments.models import Assessment, User
-from assessments.tokens.services import find
 
 __all__ = ["assessed", "editable", "owned", "readable", "signed_in", "visible"]
 

@@ -12,9 +12,9 @@ from assessments.api import access, creating, descriptions
 from assessments.api.errors import ApiError
 from assessments.api.schemas import Detail, Edits, Input, Person, Summary, answers, detail, summary
 from assessments.casework import services
-from assessments.forms import LONGEST_TEXT
-from assessments.intake.services import submit
-from assessments.intake.steps import missing
+from assessments.casework.intake.services import submit
+from assessments.casework.intake.steps import missing
+from assessments.common.forms import LONGEST_TEXT
 from assessments.models import Assessment, Stage, User
 
 ONE = "/assessments/{uuid:assessment_id}"

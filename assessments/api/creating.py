@@ -6,12 +6,12 @@ from typing import Any
 from django.db import transaction
 from django.utils import timezone
 
-from assessments import changes
 from assessments.api.errors import ApiError
-from assessments.editing.basis import digest
-from assessments.intake.services import start_request
+from assessments.casework.intake.services import start_request
+from assessments.common.editing.basis import digest
 from assessments.models import Assessment, IdempotencyKey, Membership, Stage, User
 from assessments.results.services import use_method
+from assessments.scoring import changes
 from perfclinic.files.method_file import load_method
 
 

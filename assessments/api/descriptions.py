@@ -6,15 +6,15 @@ from typing import Annotated, Any
 from django.db import transaction
 from pydantic import WithJsonSchema
 
-from assessments import changes
 from assessments.api.errors import ApiError
+from assessments.casework.intake.services import name_code, save_answers
 from assessments.casework.services import save_section
+from assessments.common.forms import EMPTY, LONGEST_LINE, LONGEST_TEXT, merged
+from assessments.common.runs_field import LONGEST_CELL, MOST_RUNS
 from assessments.evidence.services import FIGURE_SECTIONS, type_figures
-from assessments.forms import EMPTY, LONGEST_LINE, LONGEST_TEXT, merged
-from assessments.intake.services import name_code, save_answers
 from assessments.models import Assessment, Code, User
-from assessments.runs_field import LONGEST_CELL, MOST_RUNS
-from assessments.scoring import description_of
+from assessments.scoring import changes
+from assessments.scoring.case import description_of
 from perfclinic.model.description import PARSERS, contradictions, parse_description, parse_value
 from perfclinic.model.errors import InputError
 from perfclinic.model.fields import EXAMPLE_RUN, FIELDS, SECTIONS, Field

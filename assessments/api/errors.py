@@ -22,8 +22,8 @@ from django.urls import reverse
 from ninja import errors
 from ninja.parser import Parser
 
-from assessments.limits import LimitError
-from assessments.refusal import RefusedError
+from assessments.common.limits import LimitError
+from assessments.common.refusal import RefusedError
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import quantity
 

@@ -16,7 +16,7 @@ from assessments.evidence import own_files
 from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import Listed, listing
 from assessments.evidence.services import add_files
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from perfclinic.files.result_json import as_document
 
 router = Router(tags=["evidence"])

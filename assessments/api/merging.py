@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from assessments.editing.basis import digest
+from assessments.common.editing.basis import digest
 from perfclinic.model.decisions import Decision
 from perfclinic.model.description import parse_value
 from perfclinic.model.fields import FIELDS

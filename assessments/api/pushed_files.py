@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 
-from assessments import changes
 from assessments.evidence.names import distinct_names, safe_name
 from assessments.models import Assessment, Evidence, User
+from assessments.scoring import changes
 from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.formatting import listed
 

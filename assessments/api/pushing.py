@@ -7,14 +7,15 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from assessments import changes, models
+from assessments import models
 from assessments.api import descriptions
 from assessments.api.errors import ApiError, check_storable
 from assessments.api.merging import digest_of, merge
 from assessments.api.pushed_files import PushedFiles
+from assessments.issuing.transfer.inputs import check_graphs
 from assessments.models import Assessment, PushedFolder, User
-from assessments.scoring import as_decision, description_of
-from assessments.transfer.inputs import check_graphs
+from assessments.scoring import changes
+from assessments.scoring.case import as_decision, description_of
 from perfclinic.files.decisions_file import read_decisions
 from perfclinic.files.folder import DECISIONS
 from perfclinic.model.decisions import Decision

@@ -17,9 +17,9 @@ from assessments.api.casework import ONE
 from assessments.api.errors import ApiError
 from assessments.api.evidence import being_read
 from assessments.api.schemas import Edits, Input, answers, download
+from assessments.issuing.reports import downloads, services
 from assessments.models import Assessment, Job
-from assessments.reporting import downloads, services
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from perfclinic.model.formatting import listed
 
 REPORT = ONE + "/reports/{uuid:report_id}"

@@ -9,7 +9,7 @@ from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field
 
 from assessments.models import Assessment, Stage, User
-from assessments.scoring import description_of
+from assessments.scoring.case import description_of
 
 Edits = Annotated[int, Field(strict=True, description="The assessment's `edits` when you last read it.")]
 

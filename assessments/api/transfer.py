@@ -12,10 +12,10 @@ from assessments.api import access, descriptions, pushing
 from assessments.api.casework import ONE
 from assessments.api.errors import ApiError
 from assessments.api.schemas import Detail, Input, answers, detail, download
+from assessments.common.refusal import RefusedError
 from assessments.evidence.names import safe_name
-from assessments.refusal import RefusedError
-from assessments.transfer.exporting import export_response
-from assessments.transfer.importing import import_zip
+from assessments.issuing.transfer.exporting import export_response
+from assessments.issuing.transfer.importing import import_zip
 
 router = Router(tags=["folders"])
 

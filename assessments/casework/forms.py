@@ -7,8 +7,8 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
-from assessments.editing.forms import EditForm
-from assessments.forms import TextField, form_field
+from assessments.common.editing.forms import EditForm
+from assessments.common.forms import TextField, form_field
 from assessments.models import Stage, User
 from perfclinic.model.fields import FIELDS
 

@@ -4,9 +4,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from assessments import access
-from assessments.accounts.services import needs_administrator
 from assessments.casework.queue import PAGE_SIZE
+from assessments.common import access
+from assessments.common.administrators import needs_administrator
 from assessments.models import Assessment
 
 SHOWN = 10  # The queue has the rest.

@@ -7,20 +7,21 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
-from assessments import access
-from assessments.answers import answers
 from assessments.casework import hints, services
+from assessments.casework.answers import answers
+from assessments.casework.early_checks import OF_PRE_ASSESSMENT, raised
 from assessments.casework.forms import OutcomeForm
 from assessments.casework.node_output import NodeOutputForm
-from assessments.early_checks import OF_PRE_ASSESSMENT, raised
-from assessments.editing import authors
-from assessments.editing.basis import has_changed
-from assessments.editing.turns import in_turn
-from assessments.forms import SectionForm, posted
+from assessments.common import access
+from assessments.common.editing import authors
+from assessments.common.editing.basis import has_changed
+from assessments.common.editing.turns import in_turn
+from assessments.common.forms import SectionForm, posted
+from assessments.common.refusal import RefusedError
 from assessments.machines.forms import PickForm
+from assessments.machines.hints import MACHINE
 from assessments.machines.snapshots import snapshot_of
 from assessments.models import Assessment, Stage
-from assessments.refusal import RefusedError
 from perfclinic.model.errors import InputError
 from perfclinic.model.fields import SECTIONS
 
@@ -69,7 +70,7 @@ def machine(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         SECTIONS["machine"],
         assessment.machine,
         None if is_output else posted(request),
-        hints=hints.MACHINE,
+        hints=MACHINE,
         offered=read,
         author_of=lambda key: authors.of_field(assessment, f"machine.{key}"),
     )

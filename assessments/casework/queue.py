@@ -11,8 +11,8 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access
 from assessments.casework.forms import LongSelect, assessors
+from assessments.common import access
 from assessments.examples.services import add_examples
 from assessments.models import Assessment, AssessmentQuerySet, Stage, User
 from perfclinic.model.formatting import counted

@@ -5,12 +5,13 @@ from typing import Any, Literal
 
 from django.db import transaction
 
-from assessments import changes
-from assessments.forms import merged
+from assessments.common.forms import merged
+from assessments.common.notices import occasions
+from assessments.common.refusal import RefusedError
+from assessments.issuing.reports.services import request_pre_assessment_report
 from assessments.models import Assessment, Comment, Membership, Stage, User
-from assessments.notices import occasions
-from assessments.refusal import RefusedError
-from assessments.reporting.services import request_pre_assessment_report
+from assessments.scoring import changes
+from assessments.scoring.changes import lock_for_assessor, lock_pre_assessment
 from perfclinic.files.method_file import load_method
 
 Section = Literal["machine", "pre_assessment"]
@@ -45,19 +46,6 @@ def assign(assessment: Assessment, to: User | None, by: User) -> None:
     changes.record(assessment, by, summary, [change], owner_sees=True)
 
 
-def _lock_for_assessor(assessment: Assessment, by: User) -> None:
-    assessment.lock()
-    if assessment.assessor != by:
-        raise RefusedError("Only the assigned assessor can change the pre-assessment.")
-
-
-def lock_pre_assessment(assessment: Assessment, by: User) -> None:
-    """It may change after acceptance too, because scores rest on the machine's figures."""
-    _lock_for_assessor(assessment, by)
-    if assessment.stage == Stage.REJECTED:
-        raise RefusedError("This request was rejected, so its pre-assessment can no longer change.")
-
-
 @transaction.atomic
 def save_section(assessment: Assessment, by: User, section: Section, answers: Mapping[str, Any]) -> None:
     lock_pre_assessment(assessment, by)
@@ -73,7 +61,7 @@ def save_section(assessment: Assessment, by: User, section: Section, answers: Ma
 @transaction.atomic
 def conclude(assessment: Assessment, by: User, outcome: Stage, reasons: str = "") -> None:
     """End the pre-assessment, and release its report to the owner."""
-    _lock_for_assessor(assessment, by)
+    lock_for_assessor(assessment, by)
     if assessment.stage != Stage.SUBMITTED:
         raise RefusedError("This request is not waiting for an outcome. See its history for the last one.")
     if outcome not in OUTCOMES:

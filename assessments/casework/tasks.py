@@ -4,10 +4,10 @@ from typing import Literal, NamedTuple
 
 from django.urls import reverse
 
+from assessments.casework.intake.steps import STEPS, missing
 from assessments.evidence.listing import listing
-from assessments.intake.steps import STEPS, missing
 from assessments.models import Assessment, Report, Stage
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from assessments.walks.topics import doubted, topics_of
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.verdicts import JUDGEMENTS, RUBRICS, Verdict

@@ -10,16 +10,16 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access
-from assessments.accounts.services import hold_administrators
 from assessments.casework import services
 from assessments.casework.forms import AssignForm, CommentForm
 from assessments.casework.tasks import assessor_tasks, owner_tasks
-from assessments.codes.sides import link_to_previous
-from assessments.editing import authors
-from assessments.forms import posted
+from assessments.common import access
+from assessments.common.administrators import hold_administrators
+from assessments.common.editing import authors
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Stage
-from assessments.refusal import RefusedError
+from assessments.studies.codes.sides import link_to_previous
 
 
 @require_safe

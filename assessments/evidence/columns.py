@@ -8,7 +8,7 @@ import msgspec
 from django import forms
 from django.http import QueryDict
 
-from assessments.editing.forms import EditForm
+from assessments.common.editing.forms import EditForm
 from perfclinic.readers.tables.correction import ROLES, Correction
 from perfclinic.readers.tables.preview import Preview
 

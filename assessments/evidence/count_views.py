@@ -7,14 +7,14 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 
-from assessments import access
-from assessments.editing import authors
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing import authors
+from assessments.common.editing.turns import in_turn
 from assessments.evidence import services
 from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.listing import listing
 from assessments.models import Assessment
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from perfclinic.model.decisions import standing
 from perfclinic.model.formatting import counted
 

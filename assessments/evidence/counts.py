@@ -7,7 +7,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from assessments.editing.forms import EditForm
+from assessments.common.editing.forms import EditForm
 from assessments.evidence.listing import Listed
 from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import Run

@@ -7,11 +7,11 @@ from typing import NamedTuple
 from django import forms
 from django.http import QueryDict
 
-from assessments.editing import authors
-from assessments.editing.forms import EditForm
+from assessments.common.editing import authors
+from assessments.common.editing.forms import EditForm
+from assessments.common.forms import Hint, form_field, initial_value
 from assessments.evidence.guidance import HELP, RUBRIC_GUIDES, Guide
 from assessments.evidence.services import with_typed
-from assessments.forms import Hint, form_field, initial_value
 from assessments.models import Assessment, Event
 from perfclinic.model.description import contradictions, parse_value
 from perfclinic.model.fields import FIELDS

@@ -12,10 +12,11 @@ from django.http import FileResponse, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access
-from assessments.editing import authors
-from assessments.editing.basis import has_changed
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing import authors
+from assessments.common.editing.basis import has_changed
+from assessments.common.editing.turns import in_turn
+from assessments.common.forms import posted
 from assessments.evidence import services
 from assessments.evidence.columns import ColumnsForm
 from assessments.evidence.facts import PAGE_FACTS, by_run, in_order, on_line
@@ -23,10 +24,9 @@ from assessments.evidence.forms import SetAsideForm
 from assessments.evidence.listing import Listed, listing
 from assessments.evidence.source import numbered_lines, page_holding, source_page
 from assessments.evidence.trace_page import TracePage
-from assessments.forms import posted
 from assessments.models import Assessment, Evidence
-from assessments.readings.keeping import as_file
-from assessments.scoring import Case
+from assessments.scoring.case import Case
+from assessments.scoring.readings.keeping import as_file
 from perfclinic.model.formatting import figure
 from perfclinic.readers.tables.preview import preview_table
 

@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.files.base import ContentFile, File
 from django.core.files.uploadedfile import UploadedFile
 
-from assessments.editing.forms import EditForm
+from assessments.common.editing.forms import EditForm
 from assessments.evidence.listing import Listed
 from perfclinic.model.formatting import quantity
 from perfclinic.readers import recognising

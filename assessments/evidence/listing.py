@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 
 from assessments.models import Evidence
-from assessments.readings.current import Unread
-from assessments.readings.keeping import Correction, as_file
-from assessments.scoring import Case
+from assessments.scoring.case import Case
+from assessments.scoring.readings.current import Unread
+from assessments.scoring.readings.keeping import Correction, as_file
 from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import Run
 from perfclinic.model.formatting import counted, figure, quantity

@@ -11,10 +11,10 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from assessments import changes
 from assessments.evidence.services import FIGURE_SECTIONS
 from assessments.models import Assessment, Evidence, User
-from assessments.scoring import description_of
+from assessments.scoring import changes
+from assessments.scoring.case import description_of
 from perfclinic.files.archive_members import members
 from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED
 from perfclinic.files.toml import read_toml

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 from django.core.files import File
 from django.db import transaction
 
-from assessments import changes
+from assessments.common.jobs import queue
+from assessments.common.storage import Stored, discard, storing
 from assessments.evidence.names import distinct_names, safe_name
-from assessments.jobs import queue
 from assessments.models import Assessment, Decision, Evidence, StoredReading, User
-from assessments.readings.current import JOB_KIND
-from assessments.storage import Stored, discard, storing
+from assessments.scoring import changes
+from assessments.scoring.readings.current import JOB_KIND
 from perfclinic.model.decisions import Kind
 from perfclinic.model.facts import Run
 from perfclinic.model.formatting import listed

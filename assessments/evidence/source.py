@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from assessments.evidence.listing import Listed
-from assessments.readings.current import SMALL
-from assessments.readings.keeping import as_file
+from assessments.scoring.readings.current import SMALL
+from assessments.scoring.readings.keeping import as_file
 from perfclinic.readers.document import Document
 from perfclinic.readers.tables.preview import source_rows
 

@@ -9,19 +9,19 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing.turns import in_turn
+from assessments.common.forms import posted
 from assessments.evidence import own_files, services
 from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.figures import FiguresForm, groups
 from assessments.evidence.forms import FilterForm, PasteForm, UploadForm
 from assessments.evidence.listing import listing
 from assessments.evidence.workloads import PlaceForm
-from assessments.forms import posted
 from assessments.models import Assessment
-from assessments.readings.current import SMALL
-from assessments.readings.keeping import as_file
-from assessments.scoring import Case
+from assessments.scoring.case import Case
+from assessments.scoring.readings.current import SMALL
+from assessments.scoring.readings.keeping import as_file
 from perfclinic.files import archive_members, archives
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.verdicts import RUBRICS

@@ -10,11 +10,11 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from assessments import access
-from assessments.changes import decide
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing.turns import in_turn
 from assessments.models import Assessment
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
+from assessments.scoring.changes import decide
 from perfclinic.model.result import Selected
 from perfclinic.selection.workloads import LINK, SEPARATE
 

@@ -3,10 +3,10 @@
 from dataclasses import replace
 from pathlib import Path
 
+from assessments.issuing.transfer.importing import save_whole
+from assessments.issuing.transfer.opening import Folder
+from assessments.issuing.transfer.rows import new_assessment
 from assessments.models import Assessment, User
-from assessments.transfer.importing import save_whole
-from assessments.transfer.opening import Folder
-from assessments.transfer.rows import new_assessment
 from perfclinic.files.folder import load_folder
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from django.db import transaction
 
-from assessments.editing.turns import one_at_a_time
+from assessments.common.editing.turns import one_at_a_time
 from assessments.examples.importing import import_folder
 from assessments.models import Assessment, User
 from assessments.results.services import write_note

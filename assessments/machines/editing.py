@@ -10,16 +10,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST
 
-from assessments import access
-from assessments.editing.authors import Author
-from assessments.editing.basis import has_changed
-from assessments.editing.turns import in_turn
-from assessments.forms import posted
+from assessments.common import access
+from assessments.common.editing.authors import Author
+from assessments.common.editing.basis import has_changed
+from assessments.common.editing.turns import in_turn
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
 from assessments.machines import hints, services
 from assessments.machines.forms import FiguresForm
 from assessments.machines.views import registered
 from assessments.models import RegisteredMachine
-from assessments.refusal import RefusedError
 from perfclinic.model.machines.content import Content
 from perfclinic.model.machines.machine import ACCELERATOR, NODE, PRESETS
 

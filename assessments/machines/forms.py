@@ -5,10 +5,10 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from assessments.editing.forms import EditForm
+from assessments.common.editing.forms import EditForm
+from assessments.common.forms import Hint, form_field
 from assessments.evidence.forms import SeveralFilesField
 from assessments.evidence.own_files import read_uploaded_toml
-from assessments.forms import Hint, form_field
 from assessments.machines.services import Upload
 from assessments.models import RegisteredMachine
 from perfclinic.model.errors import InputError

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from assessments.common.refusal import RefusedError
 from assessments.evidence.names import distinct_names, safe_name
 from assessments.machines.comparing import Difference, differences
 from assessments.models import RegisteredMachine, User
-from assessments.refusal import RefusedError
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.machines.content import Content, in_order, machine_from

@@ -4,13 +4,13 @@ from typing import Any, NamedTuple
 
 from django.db import transaction
 
-from assessments import changes
-from assessments.casework.services import lock_pre_assessment
-from assessments.forms import merged
+from assessments.common.forms import merged
 from assessments.machines.comparing import Difference, differences
-from assessments.machines.register import decision_value
 from assessments.models import Assessment, RegisteredMachine, User
-from assessments.scoring import as_decision
+from assessments.scoring import changes
+from assessments.scoring.case import as_decision
+from assessments.scoring.changes import lock_pre_assessment
+from assessments.scoring.register import decision_value
 from perfclinic.model.decisions import Decision
 from perfclinic.model.fields import SECTIONS
 from perfclinic.model.machines.content import Content

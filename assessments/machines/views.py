@@ -10,15 +10,15 @@ from django.utils.http import content_disposition_header
 from django.utils.text import slugify
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access
-from assessments.editing import authors
-from assessments.editing.basis import has_changed
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing import authors
+from assessments.common.editing.basis import has_changed
+from assessments.common.editing.turns import in_turn
+from assessments.common.refusal import RefusedError
 from assessments.evidence.source import page_holding, source_page
 from assessments.machines import services, showing, snapshots
 from assessments.machines.forms import NewMachineForm, OutputForm, PickForm
 from assessments.models import Assessment, RegisteredMachine
-from assessments.refusal import RefusedError
 from perfclinic.files.toml import write_toml
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import EvidenceFile

@@ -11,14 +11,14 @@ from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.views.decorators.http import require_POST
 
-from assessments import access
-from assessments.editing import authors
-from assessments.editing.basis import has_changed
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing import authors
+from assessments.common.editing.basis import has_changed
+from assessments.common.editing.turns import in_turn
 from assessments.models import Assessment
 from assessments.results import services
 from assessments.results.forms import ChoiceForm, DismissalForm, MethodForm, NoteForm, OverrideForm
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from perfclinic.model.decisions import Kind
 from perfclinic.model.result import Check, Choice, Result, Rubric
 from perfclinic.model.verdicts import RUBRICS

@@ -5,7 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
-from assessments.editing.forms import EditForm
+from assessments.common.editing.forms import EditForm
 from perfclinic.files.method_file import site_methods
 from perfclinic.model.facts import short_id
 from perfclinic.model.method import Method

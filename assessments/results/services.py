@@ -1,7 +1,7 @@
 """What an assessor decides about a result."""
 
-from assessments.changes import decide
 from assessments.models import Assessment, User
+from assessments.scoring.changes import decide
 from perfclinic.model.method import Method
 from perfclinic.model.result import Check, Choice, Rubric
 from perfclinic.model.verdicts import RUBRICS, Verdict

@@ -4,12 +4,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
-from assessments import access
+from assessments.common import access
 from assessments.evidence.listing import listing
 from assessments.results.citations import Citations
 from assessments.results.forms import MethodForm
 from assessments.results.sections import section_for, shown_checks, shown_note
-from assessments.scoring import Case, result_of
+from assessments.scoring.case import Case, result_of
 from perfclinic.model.decisions import standing
 from reports.charts import spider
 from reports.findings import Findings

@@ -14,10 +14,10 @@ from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
-from assessments.jobs import Advance, queue
+from assessments.common.jobs import Advance, queue
 from assessments.models import Job, Study, StudyInput, StudyResult
-from assessments.readings import keeping
-from assessments.readings.progress import watched
+from assessments.scoring.readings import keeping
+from assessments.scoring.readings.progress import watched
 from perfclinic.files.archives import is_archive
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile

@@ -7,10 +7,10 @@ from typing import Any
 from django.core.files import File
 from django.db import transaction
 
+from assessments.common.jobs import queue
+from assessments.common.storage import Stored, discard, storing
 from assessments.evidence.names import distinct_names, safe_name
-from assessments.jobs import queue
 from assessments.models import Job, Study, StudyInput, StudyResult
-from assessments.storage import Stored, discard, storing
 
 
 def create(study: Study, sides: Mapping[str, Sequence["File[bytes]"]]) -> Study:

@@ -8,7 +8,7 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from assessments.access import signed_in
+from assessments.common.access import signed_in
 from assessments.models import Study
 from assessments.studies import services
 

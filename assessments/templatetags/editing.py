@@ -1,7 +1,7 @@
 from django import forms, template
 from django.utils.safestring import SafeString
 
-from assessments.editing.basis import digest
+from assessments.common.editing.basis import digest
 
 register = template.Library()
 

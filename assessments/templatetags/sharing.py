@@ -4,8 +4,8 @@ from typing import Any
 
 from django import template
 
-from assessments.deleting.services import deletable_by
-from assessments.gallery import services
+from assessments.casework.deleting.services import deletable_by
+from assessments.issuing.gallery import services
 from assessments.models import Assessment, Publication, Stage, User
 
 register = template.Library()

@@ -7,8 +7,8 @@ from django import forms
 from django.http import QueryDict
 from django.utils.safestring import SafeString
 
-from assessments.editing import authors
-from assessments.editing.forms import EditForm
+from assessments.common.editing import authors
+from assessments.common.editing.forms import EditForm
 from assessments.walks.pages import Stop
 from assessments.walks.services import figure_subject
 from decision_trees.answers import REPLIES, Answer, read_answer

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from django.urls import reverse
 
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from decision_trees.graph import SIDES, Outcome, Question, Side
 from decision_trees.walking import Place, Step, Walk
 from perfclinic.model.facts import short_id

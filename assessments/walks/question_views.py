@@ -8,12 +8,12 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.views.decorators.http import require_http_methods, require_POST
 
-from assessments import access
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing.turns import in_turn
+from assessments.common.forms import posted
 from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import listing
 from assessments.evidence.services import add_files
-from assessments.forms import posted
 from assessments.models import Assessment
 from assessments.walks import services
 from assessments.walks.forms import EXPLORING, QuestionForm

@@ -6,8 +6,8 @@ from typing import Any
 
 from django.db import transaction
 
-from assessments import changes
 from assessments.models import User
+from assessments.scoring import changes
 from assessments.walks.pages import Stop
 from decision_trees.answers import Answer
 from decision_trees.graph import SIDES, Side

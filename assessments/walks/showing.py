@@ -8,10 +8,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.safestring import SafeString, mark_safe
 
-from assessments import access
+from assessments.common import access
 from assessments.models import Assessment
 from assessments.results.citations import Citations
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from assessments.walks.pages import Stop, WalkPages, kernel_id
 from decision_trees.drawing import LayoutError, draw_graph
 from decision_trees.walking import Finding

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from assessments.walks.pages import Stop, WalkPages
 from assessments.walks.showing import Ending, endings
 from decision_trees.graph import Graph

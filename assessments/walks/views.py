@@ -5,10 +5,10 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments import access
-from assessments.editing.turns import in_turn
+from assessments.common import access
+from assessments.common.editing.turns import in_turn
 from assessments.models import Assessment
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 from assessments.walks import services
 from assessments.walks.showing import case_context, endings, find, fingerprint, show
 from assessments.walks.topics import doubted, topics_of

@@ -16,7 +16,7 @@ from perfclinic_site.cli import starting
 from perfclinic_site.cli.terminal import print_lines
 
 if TYPE_CHECKING:
-    from assessments.backups.archive import Manifest
+    from assessments.operations.backups.archive import Manifest
 
 
 def add_options(parser: ArgumentParser) -> None:
@@ -31,8 +31,8 @@ def run(options: Namespace) -> int:
         cure = "Name its data folder with --data, or set PERFCLINIC_DATABASE_URL if it is on PostgreSQL."
         raise InputError(f"There is no site in {folder}. {cure}")
     with starting.site(options.data):
-        from assessments import schema
-        from assessments.backups.saving import back_up
+        from assessments.operations import schema
+        from assessments.operations.backups.saving import back_up
 
         if not schema.applied():
             raise InputError("The database holds no site, so there is nothing to back up.")

@@ -19,7 +19,7 @@ def run(options: Namespace) -> int:
     if not options.file.is_file():
         raise InputError(f"There is no file {options.file}.")
     with starting.site(options.data):
-        from assessments.backups.restoring import restore
+        from assessments.operations.backups.restoring import restore
 
         starting.check_storage()
         with explained(f"Cannot restore {options.file}"):

@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
         if not options.no_worker:
             starting.check_weasyprint()
         with starting.site(options.data):
-            from assessments import schema
+            from assessments.operations import schema
 
             _check_proxy()
             starting.check_storage()

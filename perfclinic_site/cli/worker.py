@@ -33,7 +33,7 @@ def run(options: Namespace) -> int:
 
 def _wait_for_tables() -> None:
     """A worker never migrates: one that was upgraded early would break the web processes."""
-    from assessments import schema
+    from assessments.operations import schema
 
     if not schema.is_current():
         print("Waiting for `perfclinic serve` to bring the database up to date.", flush=True)

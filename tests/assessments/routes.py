@@ -5,10 +5,10 @@ from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver
 
 from assessments.evidence.services import add_files
-from assessments.gallery.services import publish
+from assessments.issuing.gallery.services import publish
+from assessments.issuing.reports import making, services
 from assessments.models import Invitation, Job, RegisteredMachine, Study, VideoLink
-from assessments.reporting import making, services
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from assessments.studies.services import create
 from decision_trees.loading import installed_graph
 

@@ -17,13 +17,13 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
 
-from assessments.backups import archive, rows, snapshot
-from assessments.backups.restoring import restore
-from assessments.backups.saving import back_up
 from assessments.evidence.services import add_files
+from assessments.issuing.reports import making
 from assessments.models import Assessment, Evidence, Notice, Study, User
-from assessments.reporting import making
-from assessments.scoring import result_of
+from assessments.operations.backups import archive, rows, snapshot
+from assessments.operations.backups.restoring import restore
+from assessments.operations.backups.saving import back_up
+from assessments.scoring.case import result_of
 from assessments.studies import services as studies
 from perfclinic_site.cli import main, starting
 from tests.releases.data_folder_contents import check, fill

@@ -2,8 +2,8 @@ import pytest
 from django.urls import reverse
 
 from assessments.casework import services
+from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Stage
-from assessments.refusal import RefusedError
 
 
 @pytest.fixture

@@ -3,7 +3,7 @@ import io
 import pytest
 from openpyxl import Workbook
 
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from tests.assessments.evidence_pages import TIMES, upload, url, words
 
 

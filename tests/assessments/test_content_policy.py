@@ -31,7 +31,7 @@ def test_pages_and_error_pages_carry_the_policy(client, db, monkeypatch):
         client.get("/no/such/page/"),
         client.get(reverse("accounts:sign_out")),
     ]
-    monkeypatch.setattr("assessments.limits.network", lambda request: 1 / 0)
+    monkeypatch.setattr("assessments.common.limits.network", lambda request: 1 / 0)
     answers.append(Client(raise_request_exception=False).get(reverse("accounts:sign_up")))
     assert [answer.status_code for answer in answers] == [200, 302, 403, 404, 405, 500]
     assert [policy(answer) for answer in answers] == [POLICY] * 6

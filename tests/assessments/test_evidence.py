@@ -9,7 +9,7 @@ from django.core.files.storage import default_storage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from perfclinic_site.cli import main
 from tests.assessments.evidence_pages import MARKUP, TIMES, type_figures, upload, url, words
 

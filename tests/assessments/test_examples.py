@@ -3,7 +3,7 @@ import pytest
 from assessments.examples.importing import import_folder
 from assessments.examples.services import add_examples
 from assessments.models import Assessment
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from perfclinic import assess
 from tests.assessments.evidence_pages import cited_links, leads_to_its_place, url, words
 from tests.cases import CASES

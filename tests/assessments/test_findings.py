@@ -2,7 +2,7 @@
 
 import pytest
 
-from assessments import changes
+from assessments.scoring import changes
 from perfclinic.model.facts import short_id
 from tests.assessments.evidence_pages import MARKUP, cited_links, leads_to_its_place, url, words
 from tests.reports.walked import ONE_BIG_TASK, UNEVEN, decisions

@@ -4,9 +4,10 @@ import pytest
 from django.http import QueryDict
 from django.template.loader import render_to_string
 
-from assessments.casework.hints import CHECKLIST, MACHINE
-from assessments.forms import SectionForm, merged
-from assessments.intake.hints import HINTS
+from assessments.casework.hints import CHECKLIST
+from assessments.casework.intake.hints import HINTS
+from assessments.common.forms import SectionForm, merged
+from assessments.machines.hints import MACHINE
 from perfclinic.model.fields import FIELDS, SECTIONS, Kind
 
 # For each kind: a field, what the browser sends and what is stored.

@@ -3,9 +3,9 @@ import re
 import pytest
 from django.urls import reverse
 
-from assessments.guide import picture
-from assessments.guide.plan import Plan
 from assessments.models import VideoLink
+from assessments.walks.guide import picture
+from assessments.walks.guide.plan import Plan
 from decision_trees.drawing.layout import LayoutError
 from decision_trees.guide import concepts, tools
 from perfclinic.readers.registry import READERS

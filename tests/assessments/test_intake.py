@@ -1,10 +1,10 @@
 import pytest
 from django.urls import reverse
 
+from assessments.casework.intake import services
 from assessments.casework.services import conclude, take
-from assessments.intake import services
+from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Code, Stage
-from assessments.refusal import RefusedError
 
 CODE = {"name": "Flow", "repository": "https://example.org/flow.git", "revision": "v1.2"}
 REST = {"benchmark": "A cavity", "build_instructions": "make", "run_instructions": "./flow"}

@@ -7,10 +7,10 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
+from assessments.issuing.reports import services as reporting
 from assessments.machines import services
 from assessments.models import RegisteredMachine
-from assessments.reporting import services as reporting
-from assessments.scoring import Case, result_of
+from assessments.scoring.case import Case, result_of
 from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder
 from perfclinic.files.stored_result import to_stored

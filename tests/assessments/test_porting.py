@@ -1,8 +1,8 @@
 import pytest
 from django.urls import reverse
 
-from assessments import changes
-from assessments.porting.figures import HINTS
+from assessments.machines.porting.figures import HINTS
+from assessments.scoring import changes
 from perfclinic.model.fields import SECTIONS
 from tests.assessments.evidence_pages import MARKUP, cited_links, leads_to_its_place, type_figures, url, words
 from tests.reports.ported import FIGURES, MACHINES

@@ -7,11 +7,11 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from assessments import models
+from assessments.accounts.tokens import services as tokens
 from assessments.evidence.services import add_files
 from assessments.models import Assessment, Code, Report, Stage, Study, User
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from assessments.studies.services import create
-from assessments.tokens import services as tokens
 from tests.assessments.api.rules import API_RULES
 from tests.assessments.routes import arguments, routes  # noqa: F401
 from tests.assessments.test_access import RULES

@@ -4,7 +4,7 @@ from django.urls import reverse
 
 from assessments.casework.services import assign
 from assessments.models import Assessment, Code
-from assessments.scoring import Case
+from assessments.scoring.case import Case
 
 QUEUE = "/assessments/"
 

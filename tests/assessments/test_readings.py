@@ -10,11 +10,12 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.utils import timezone
 
+from assessments.common.refusal import RefusedError
+from assessments.evidence import reading_job as job
+from assessments.issuing.reports import services
 from assessments.models import Evidence, Job
-from assessments.readings import current, job, keeping, progress
-from assessments.refusal import RefusedError
-from assessments.reporting import services
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
+from assessments.scoring.readings import current, keeping, progress
 from perfclinic.readers.reading import Reading
 from perfclinic_site.cli import main
 from tests.assessments.evidence_pages import TIMES, upload, url, words

@@ -3,12 +3,12 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from assessments.deleting.services import delete_assessment
-from assessments.intake.services import reassess, save_answers, submit
-from assessments.intake.steps import NEEDED
+from assessments.casework.deleting.services import delete_assessment
+from assessments.casework.intake.services import reassess, save_answers, submit
+from assessments.casework.intake.steps import NEEDED
+from assessments.issuing.reports.services import fingerprint, issue_report
 from assessments.models import Assessment, Job, SideBySideReport, Stage
-from assessments.reporting.services import fingerprint, issue_report
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from reports import side_by_side
 from tests.jobs import run_due_jobs
 

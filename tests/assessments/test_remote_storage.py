@@ -4,8 +4,8 @@ from zipfile import ZipFile
 
 from django.core.files.storage import default_storage
 
-from assessments.reporting import making
-from assessments.scoring import result_of
+from assessments.issuing.reports import making
+from assessments.scoring.case import result_of
 from tests.assessments.evidence_pages import TIMES, upload, url, words
 from tests.releases.data_folder_contents import SAMPLES, run_jobs
 from tests.remote_storage import use_remote_storage

@@ -3,7 +3,7 @@ from hashlib import sha256
 import pytest
 from django.urls import get_resolver
 
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from tests.assessments.evidence_pages import (
     MARKUP,
     TIMES,

@@ -5,10 +5,10 @@ from pathlib import Path
 
 import pytest
 
+from assessments.common.jobs.lease import Lease
 from assessments.evidence import forms
-from assessments.jobs import worker
-from assessments.jobs.lease import Lease
-from assessments.readings.keeping import as_file, as_row, keep
+from assessments.operations import worker
+from assessments.scoring.readings.keeping import as_file, as_row, keep
 from perfclinic.readers.traces import opening
 from perfclinic.readers.traces.facts.summarising import reading_of
 from tests.assessments.evidence_pages import MARKUP, cited_links, leads_to_its_place, upload, url, words

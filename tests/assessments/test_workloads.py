@@ -6,7 +6,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from perfclinic_site.cli import main
 from tests.assessments.evidence_pages import MARKUP, upload, url, words
 from tests.perfclinic.selection.evidence import GOOD, POOR, table

@@ -5,7 +5,7 @@ import re
 
 from django.urls import reverse
 
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 
 
 class Walker:

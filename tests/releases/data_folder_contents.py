@@ -9,21 +9,21 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.accounts import invitations
+from assessments.accounts.tokens import services as tokens
 from assessments.api import creating, pushing
 from assessments.casework import services as casework
+from assessments.casework.intake import services as intake
 from assessments.evidence import services as evidence
 from assessments.examples.importing import import_folder
 from assessments.examples.services import HERE as EXAMPLES
-from assessments.gallery.services import publish
-from assessments.graphs.services import add_version
-from assessments.intake import services as intake
+from assessments.issuing.gallery.services import publish
+from assessments.issuing.reports import services as reporting
 from assessments.machines.services import register
 from assessments.models import Assessment, Job, Stage, Study, User, VideoLink
-from assessments.reporting import services as reporting
 from assessments.results import services as results
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from assessments.studies.services import create as create_study
-from assessments.tokens import services as tokens
+from assessments.walks.graphs.services import add_version
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic.model.result import Verdict
 from tests.jobs import run_due_jobs

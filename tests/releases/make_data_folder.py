@@ -19,9 +19,9 @@ KEPT = Path(__file__).parent / "data_folders"
 def make(data, target):
     from django.db import connection
 
-    from assessments import schema
-    from assessments.backups.saving import back_up
     from assessments.models import Job
+    from assessments.operations import schema
+    from assessments.operations.backups.saving import back_up
     from tests.releases.data_folder_contents import fill
 
     schema.migrate()

@@ -15,8 +15,8 @@ KEPT = Path(__file__).parent / "exports"
 
 
 def make(target):
-    from assessments import schema
     from assessments.models import User
+    from assessments.operations import schema
     from tests.assessments.transfer.contents import exported, rich_assessment
 
     schema.migrate()

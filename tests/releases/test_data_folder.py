@@ -9,8 +9,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from assessments import schema
-from assessments.backups.restoring import restore
+from assessments.operations import schema
+from assessments.operations.backups.restoring import restore
 from tests.releases.data_folder_contents import check
 from tests.releases.make_data_folder import KEPT
 from tests.servers import ON_POSTGRESQL

@@ -6,7 +6,7 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from perfclinic.files.result_json import as_document
 from perfclinic.files.stored_result import from_stored
 from perfclinic.version import VERSION

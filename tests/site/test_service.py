@@ -8,7 +8,7 @@ from urllib.request import ProxyHandler, build_opener
 
 import psycopg
 
-from assessments.schema import LOCK
+from assessments.operations.schema import LOCK
 from tests.servers import eventually, new_database
 from tests.site.serving import PERFCLINIC, environment
 

@@ -8,7 +8,7 @@ from threading import Thread
 import pytest
 from django.core.handlers.wsgi import WSGIHandler, WSGIRequest
 
-from assessments.limits import network
+from assessments.common.limits import network
 from perfclinic_site.web_server import web_server
 
 

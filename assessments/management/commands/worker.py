@@ -8,7 +8,7 @@ from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
 from django.urls import reverse
 
-from assessments.jobs.process import poll
+from assessments.operations.process import poll
 
 
 class Command(BaseCommand):
@@ -23,7 +23,7 @@ class Command(BaseCommand):
             Thread(target=_stop_when_input_closes, daemon=True).start()
         reverse("home")  # Loads the views now, and not while a job holds the database to write a notice.
         if settings.REDIS_URL:
-            from assessments.jobs.broker import app
+            from assessments.operations.celery_worker import app
 
             app.worker_main(["--quiet", "worker"])
         else:

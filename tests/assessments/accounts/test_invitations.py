@@ -8,8 +8,8 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.accounts import invitations, services
+from assessments.common.refusal import RefusedError
 from assessments.models import Invitation, Notice, Receipt, User
-from assessments.refusal import RefusedError
 from tests.assessments.accounts.steps import NEW, link_sent_to, reset_password, signed_in_as
 
 pytestmark = pytest.mark.django_db
@@ -53,7 +53,7 @@ def test_an_invitation_gives_its_own_address_and_role_once(client, link):
 
 
 def test_without_a_mail_server_the_link_is_shown_once_and_kept_nowhere(client, office, settings):
-    settings.EMAIL_BACKEND = "assessments.notices.console.Console"
+    settings.EMAIL_BACKEND = "assessments.common.notices.console.Console"
     page = invite(office, csrfmiddlewaretoken="a" * 64)
     assert "no mail server" in page.text
     link, token = re.search(r"/accounts/invited/([\w-]+)/", page.text).group(0, 1)

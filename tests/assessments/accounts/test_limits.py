@@ -9,8 +9,9 @@ from django.db.models import F
 from django.test import Client
 from django.urls import reverse
 
-from assessments import limits, upload_limit
+from assessments.common import limits
 from assessments.models import Allowance, User
+from assessments.operations import upload_limit
 from tests.assessments.accounts.steps import (
     NEW,
     NEW_PASSWORD,

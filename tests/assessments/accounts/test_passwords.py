@@ -7,8 +7,8 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.accounts import confirming
+from assessments.accounts.tokens import services as tokens
 from assessments.models import Notice, User
-from assessments.tokens import services as tokens
 from tests.assessments.accounts.steps import (
     NEW,
     NEW_PASSWORD,
@@ -84,7 +84,7 @@ def test_the_link_names_the_site_whatever_host_the_request_names(client, owner, 
 
 
 def test_without_a_mail_server_the_page_says_where_the_link_is(client, owner, settings):
-    settings.EMAIL_BACKEND = "assessments.notices.console.Console"
+    settings.EMAIL_BACKEND = "assessments.common.notices.console.Console"
     assert "this site has no mail server" in ask(client, owner.email).text
     client.post(reverse("accounts:sign_up"), NEW)
     assert [letter.address for letter in Notice.objects.all()] == [owner.email]

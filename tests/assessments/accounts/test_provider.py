@@ -11,8 +11,8 @@ from django.test import Client
 from django.urls import reverse
 from joserfc.jwk import RSAKey
 
-from assessments import limits
 from assessments.accounts.provider import read_claims
+from assessments.common import limits
 from assessments.models import User
 from tests.assessments.accounts.steps import signed_in_as
 

@@ -5,9 +5,9 @@ from django.test import Client
 from django.urls import reverse
 
 from assessments.accounts.services import change_account
+from assessments.accounts.tokens import services as tokens
+from assessments.common.refusal import RefusedError
 from assessments.models import User
-from assessments.refusal import RefusedError
-from assessments.tokens import services as tokens
 from tests.assessments.accounts.steps import at_once
 
 

@@ -5,7 +5,7 @@ from uuid import uuid4
 from django.core.files.base import ContentFile
 from django.test import Client
 
-from assessments.tokens.services import make
+from assessments.accounts.tokens.services import make
 
 REQUEST = {
     "name": "Flow",

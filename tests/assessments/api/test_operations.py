@@ -8,7 +8,7 @@ from django.core.files.storage import FileSystemStorage
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from assessments import limits
+from assessments.common import limits
 from assessments.models import Assessment, Job
 from tests.assessments.api.calling import REQUEST, RUNS, Caller
 from tests.jobs import run_due_jobs

@@ -7,9 +7,9 @@ from django.test import Client
 
 from assessments.api.urls import urlpatterns
 from assessments.evidence.services import add_files
-from assessments.reporting import services
-from assessments.scoring import result_of
-from assessments.transfer.exporting import export_response
+from assessments.issuing.reports import services
+from assessments.issuing.transfer.exporting import export_response
+from assessments.scoring.case import result_of
 from tests.assessments.api.calling import REQUEST, RUNS, Caller
 from tests.assessments.api.rules import API_RULES, EVERYONE, INVOLVED, SIGNED_IN
 from tests.jobs import run_due_jobs

@@ -5,9 +5,9 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
-from assessments.comparisons import analysis
 from assessments.models import Job, Study, StudyResult
 from assessments.studies import results
+from assessments.studies.comparisons import analysis
 from tests.jobs import run_due_jobs
 
 ADD = "/comparisons/new/"

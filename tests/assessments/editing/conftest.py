@@ -1,7 +1,7 @@
 import pytest
 
 from assessments.casework.services import assign
-from assessments.reporting import making
+from assessments.issuing.reports import making
 from tests.assessments.editing.tabs import opened
 
 

@@ -6,16 +6,16 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
+from assessments.casework.intake.services import start_request, submit
+from assessments.casework.intake.steps import NEEDED
 from assessments.casework.services import assign, conclude
-from assessments.comparisons.analysis import add_example
 from assessments.evidence.services import add_files, restore, set_aside
-from assessments.intake.services import start_request, submit
-from assessments.intake.steps import NEEDED
 from assessments.machines import services as register
 from assessments.machines.snapshots import pick
 from assessments.models import Assessment, Stage
 from assessments.results.services import override_verdict
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
+from assessments.studies.comparisons.analysis import add_example
 from perfclinic.model.verdicts import Verdict
 from tests.assessments.editing.tabs import opened
 from tests.assessments.evidence_pages import MARKUP, TIMES, url, words

@@ -10,8 +10,8 @@ from django.db import connection, transaction
 from django.test import Client
 from django.urls import reverse
 
+from assessments.common.jobs import queue
 from assessments.examples import services as examples
-from assessments.jobs import queue
 from assessments.machines.services import register
 from assessments.models import Assessment, Code, Comment, RegisteredMachine, Report, Study
 from tests.assessments.editing.tabs import opened, signed_in

@@ -10,10 +10,11 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from assessments.graphs import library, services
 from assessments.models import GraphVersion
 from assessments.models.graph import keep_shipped
-from assessments.scoring import result_of
+from assessments.scoring import site_graphs as library
+from assessments.scoring.case import result_of
+from assessments.walks.graphs import services
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder

@@ -5,8 +5,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from assessments.graphs.thresholds import in_words
 from assessments.models import GraphVersion
+from assessments.walks.graphs.thresholds import in_words
 from decision_trees.graph import Condition
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic.model.metrics import METRICS

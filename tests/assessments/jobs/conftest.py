@@ -2,13 +2,13 @@ from uuid import uuid4
 
 import pytest
 
-from assessments.jobs import queue
-from assessments.jobs.kinds import TASKS
+from assessments.common.jobs import queue
+from tests.jobs import register
 
 
 @pytest.fixture
 def job(assessment, monkeypatch):
-    monkeypatch.setitem(TASKS, "trial", lambda target, advance: None)
+    register(monkeypatch, "trial", lambda target, advance: None)
     return queue.enqueue(assessment, "trial", uuid4())
 
 

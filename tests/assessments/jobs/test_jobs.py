@@ -10,12 +10,12 @@ import pytest
 from django.db import OperationalError, connection
 from django.utils import timezone
 
-from assessments.jobs import lease, queue, worker
-from assessments.jobs.kinds import TASKS
-from assessments.jobs.lease import Lease, LeaseLost
+from assessments.common.jobs import lease, queue
+from assessments.common.jobs.lease import Lease, LeaseLost
+from assessments.common.refusal import RefusedError
 from assessments.models import Job, Worker
-from assessments.refusal import RefusedError
-from tests.jobs import run_due_jobs
+from assessments.operations import worker
+from tests.jobs import register, run_due_jobs
 
 
 def claim():
@@ -37,7 +37,7 @@ def test_a_job_runs_once_and_shows_its_progress(job, monkeypatch):
         advance(40, "Counting")
         seen.append((target, *Job.objects.values_list("state", "progress", "step").get()))
 
-    monkeypatch.setitem(TASKS, "trial", task)
+    register(monkeypatch, "trial", task)
     assert queue.enqueue(job.assessment, "trial", job.target) == job
     run_due_jobs()
     let_time_pass()
@@ -51,7 +51,7 @@ def test_a_failing_job_pauses_stops_after_three_attempts_and_can_be_retried(job,
     def task(target, advance):
         raise OSError(errno.EACCES, "Permission denied", "/srv/private")
 
-    monkeypatch.setitem(TASKS, "trial", task)
+    register(monkeypatch, "trial", task)
     run_due_jobs()
     assert row()[:2] == ("waiting", 1)
     assert Job.objects.get().due_at > job.due_at + timedelta(seconds=1)
@@ -60,7 +60,7 @@ def test_a_failing_job_pauses_stops_after_three_attempts_and_can_be_retried(job,
         run_due_jobs()
     assert row() == ("failed", 3, "Permission denied.")
 
-    monkeypatch.setitem(TASKS, "trial", lambda target, advance: None)
+    register(monkeypatch, "trial", lambda target, advance: None)
     queue.retry(job)
     run_due_jobs()
     assert row() == ("done", 1, "")
@@ -70,13 +70,13 @@ def test_a_refusal_is_not_tried_again(job, monkeypatch):
     def task(target, advance):
         raise RefusedError("No such mailbox.")
 
-    monkeypatch.setitem(TASKS, "trial", task)
+    register(monkeypatch, "trial", task)
     run_due_jobs()
     assert row() == ("failed", 1, "No such mailbox.")
 
 
 def test_mail_is_tried_for_three_days_and_ever_less_often(assessment, monkeypatch):
-    monkeypatch.setitem(TASKS, "notice", lambda target, advance: 1 / 0)
+    register(monkeypatch, "notice", lambda target, advance: 1 / 0)
     queue.enqueue(assessment, "notice", uuid4())
     pauses = []
     while run_due_jobs() or row()[0] == "waiting":
@@ -139,7 +139,7 @@ def test_a_job_goes_on_while_the_database_is_away(job, monkeypatch):
         faults.extend([OperationalError("gone"), OperationalError("gone")])  # The progress and the outcome.
         advance(50, "Counting")
 
-    monkeypatch.setitem(TASKS, "trial", task)
+    register(monkeypatch, "trial", task)
     with connection.execute_wrapper(unreliable):
         run_due_jobs()
     assert (row(), faults) == (("done", 1, ""), [])

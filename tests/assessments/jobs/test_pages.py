@@ -12,10 +12,10 @@ from django.db import OperationalError, connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from assessments import logs
-from assessments.jobs import queue
+from assessments.common import logs
+from assessments.common.jobs import queue
+from assessments.issuing.reports import services
 from assessments.models import Evidence, Job, Worker
-from assessments.reporting import services
 from tests.assessments.evidence_pages import TIMES, upload, url, words
 from tests.jobs import run_due_jobs
 from tests.servers import ON_POSTGRESQL

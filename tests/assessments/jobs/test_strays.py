@@ -6,12 +6,12 @@ from django.core.files.storage import default_storage
 from django.db import OperationalError
 from django.utils import timezone
 
-from assessments.jobs import tidying
-from assessments.jobs.lease import Lease
+from assessments.common.jobs.lease import Lease
+from assessments.common.storage import storing
+from assessments.issuing.reports import making, services
 from assessments.models import Job, Notice, Report, Worker
-from assessments.reporting import making, services
-from assessments.scoring import result_of
-from assessments.storage import storing
+from assessments.operations import tidying
+from assessments.scoring.case import result_of
 from tests.jobs import run_due_jobs
 
 

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from assessments.models import Job, StoredReading
-from assessments.readings import current, keeping
+from assessments.scoring.readings import current, keeping
 from tests.assessments.evidence_pages import TIMES, upload, url, words
 from tests.jobs import run_due_jobs
 

@@ -6,8 +6,8 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from assessments.issuing.reports import services
 from assessments.models import Job, Report
-from assessments.reporting import services
 from tests.jobs import run_due_jobs
 
 POLL = {"HX-Request": "true", "HX-Target": "reports"}

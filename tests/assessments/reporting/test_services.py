@@ -3,12 +3,12 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from assessments import storage
+from assessments.common import storage
+from assessments.common.storage import Stored, read_intact
+from assessments.issuing.reports import making, services
 from assessments.models import Assessment, Job, Report
 from assessments.models.report import ReportIsFinalError
-from assessments.reporting import making, services
-from assessments.scoring import result_of
-from assessments.storage import Stored, read_intact
+from assessments.scoring.case import result_of
 from tests.jobs import run_due_jobs
 
 

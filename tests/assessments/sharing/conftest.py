@@ -1,8 +1,8 @@
 import pytest
 
-from assessments.codes import making as side_by_side
-from assessments.reporting import making, services
-from assessments.scoring import result_of
+from assessments.issuing.reports import making, services
+from assessments.scoring.case import result_of
+from assessments.studies.codes import making as side_by_side
 from tests.jobs import run_due_jobs
 
 

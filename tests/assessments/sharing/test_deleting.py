@@ -11,16 +11,16 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
+from assessments.casework.deleting.services import delete_assessment
+from assessments.casework.intake.services import reassess, start_request
 from assessments.casework.services import add_comment
-from assessments.codes.services import request_pdf
-from assessments.codes.sides import Side
-from assessments.deleting.services import delete_assessment
 from assessments.evidence.services import add_files
-from assessments.gallery.services import publish
-from assessments.intake.services import reassess, start_request
+from assessments.issuing.gallery.services import publish
+from assessments.issuing.reports import making
+from assessments.issuing.reports.services import request_draft
 from assessments.models import Assessment, Code, Job, Notice, Removal, SideBySideReport, Study
-from assessments.reporting import making
-from assessments.reporting.services import request_draft
+from assessments.studies.codes.services import request_pdf
+from assessments.studies.codes.sides import Side
 from assessments.studies.services import create
 from tests.jobs import run_due_jobs
 

@@ -5,10 +5,10 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from assessments.casework.services import add_comment
-from assessments.gallery import services
+from assessments.common.refusal import RefusedError
+from assessments.issuing.gallery import services
+from assessments.issuing.reports.services import request_draft, request_pre_assessment_report
 from assessments.models import Assessment, Code, Notice, Publication, Report
-from assessments.refusal import RefusedError
-from assessments.reporting.services import request_draft, request_pre_assessment_report
 from assessments.results.services import override_verdict
 from perfclinic.files.stored_result import from_stored
 from perfclinic.model.verdicts import Verdict

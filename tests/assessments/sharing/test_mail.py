@@ -9,9 +9,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from assessments.casework.services import add_comment
-from assessments.jobs.tidying import tidy
+from assessments.common.notices import mail
 from assessments.models import Code, Job, Notice
-from assessments.notices import mail
+from assessments.operations.tidying import tidy
 from benchmarks.servers import free_port
 from tests.jobs import run_due_jobs
 
@@ -126,7 +126,7 @@ def test_unsent_text_is_kept_for_a_week(db):
 
 
 def test_without_a_server_the_console_shows_whole_links(db, settings, capfd):
-    settings.EMAIL_BACKEND = "assessments.notices.console.Console"
+    settings.EMAIL_BACKEND = "assessments.common.notices.console.Console"
     link = "https://clinic.example.org/" + "a=" * 600
     mail.send("owner@example.org", "Strömung", f"Open\n{link}\n")
     run_due_jobs()

@@ -4,10 +4,10 @@ import pytest
 from django.db import transaction
 
 from assessments.casework import services as casework
-from assessments.intake import services as intake
+from assessments.casework.intake import services as intake
+from assessments.issuing.reports import making
+from assessments.issuing.reports.services import request_draft
 from assessments.models import Assessment, Job, Notice, Report, Stage, User
-from assessments.reporting import making
-from assessments.reporting.services import request_draft
 from tests.jobs import run_due_jobs
 
 REQUEST = {

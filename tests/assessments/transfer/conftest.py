@@ -1,6 +1,6 @@
 import pytest
 
-from assessments.reporting import making
+from assessments.issuing.reports import making
 from tests.assessments.transfer.contents import rich_assessment
 
 

@@ -5,18 +5,18 @@ from zipfile import ZipFile, ZipInfo
 
 from django.core.files.base import ContentFile
 
-from assessments import changes
 from assessments.casework import services as casework
 from assessments.evidence import services as evidence
-from assessments.graphs import services as graphs
+from assessments.issuing.reports import services as reporting
+from assessments.issuing.transfer.exporting import export_zip
+from assessments.issuing.transfer.importing import import_zip
 from assessments.machines import services as machines
 from assessments.machines.snapshots import pick
 from assessments.models import Assessment, Code, Stage
-from assessments.reporting import services as reporting
 from assessments.results import services as results
-from assessments.scoring import result_of
-from assessments.transfer.exporting import export_zip
-from assessments.transfer.importing import import_zip
+from assessments.scoring import changes
+from assessments.scoring.case import result_of
+from assessments.walks.graphs import services as graphs
 from decision_trees.loading import installed_texts
 from perfclinic.files.folder import load_folder
 from perfclinic.model.verdicts import Verdict

@@ -9,11 +9,11 @@ import pytest
 from django.core.files.base import ContentFile
 from django.urls import reverse
 
-from assessments import storage
+from assessments.common import storage
+from assessments.common.refusal import RefusedError
 from assessments.evidence import services as evidence
+from assessments.issuing.transfer import importing
 from assessments.models import Assessment, Code
-from assessments.refusal import RefusedError
-from assessments.transfer import importing
 from perfclinic.files import archive_members
 from tests.assessments.evidence_pages import TIMES, url, words
 from tests.assessments.transfer.contents import exported, imported, issue, unzipped, zipped

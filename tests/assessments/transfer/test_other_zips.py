@@ -9,7 +9,7 @@ from django.core.files.base import ContentFile
 
 from assessments.evidence import services as evidence
 from assessments.models import Assessment
-from assessments.scoring import result_of
+from assessments.scoring.case import result_of
 from perfclinic import assess
 from tests.assessments.evidence_pages import TIMES, url, words
 from tests.assessments.transfer.contents import exported, imported, unzipped, zipped

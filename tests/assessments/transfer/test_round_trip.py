@@ -9,12 +9,12 @@ from django.core.files.storage import default_storage
 from django.urls import reverse
 
 from assessments.examples.services import add_examples
-from assessments.graphs import services as graphs
+from assessments.issuing.reports import services as reporting
+from assessments.issuing.transfer import exporting
 from assessments.machines import services as machines
 from assessments.models import Assessment, Code, GraphVersion, Job, RegisteredMachine, Stage, User
-from assessments.reporting import services as reporting
-from assessments.scoring import Case, result_of
-from assessments.transfer import exporting
+from assessments.scoring.case import Case, result_of
+from assessments.walks.graphs import services as graphs
 from decision_trees.loading import installed_graph, installed_texts
 from perfclinic import assess
 from perfclinic.files.result_json import as_document

@@ -8,9 +8,9 @@ import django
 
 django.setup()
 
-from assessments.jobs.tidying import remove_strays  # noqa: E402
+from assessments.common.storage import Stored, read_intact  # noqa: E402
 from assessments.models import Assessment, Job  # noqa: E402
-from assessments.storage import Stored, read_intact  # noqa: E402
+from assessments.operations.tidying import remove_strays  # noqa: E402
 
 for _ in range(300):
     if Job.objects.filter(state__in=["waiting", "running"]).exists():

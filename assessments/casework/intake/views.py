@@ -1,0 +1,146 @@
+from typing import Any
+from uuid import UUID
+
+from django.contrib import messages
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import reverse
+from django.views.decorators.http import require_POST, require_safe
+
+from assessments.casework.answers import answers
+from assessments.casework.early_checks import OF_REQUEST, raised
+from assessments.casework.intake import services
+from assessments.casework.intake.forms import StepForm, suggestion
+from assessments.casework.intake.steps import NEEDED, STEPS, Step, missing, step_after
+from assessments.common import access
+from assessments.common.editing import authors
+from assessments.common.editing.turns import in_turn
+from assessments.common.forms import posted
+from assessments.common.refusal import RefusedError
+from assessments.models import Assessment, Stage
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import FIELDS
+
+
+def start(request: HttpRequest) -> HttpResponse:
+    """The first step, which makes the draft when it is saved."""
+    user, first = access.signed_in(request), STEPS["code"]
+    form = StepForm(first, {"contact": f"{user.name}, {user.email}"}, posted(request))
+    if form.is_valid():
+        return _onward(request, services.start_request(user, form.cleaned_data), first, form.action)
+    return render(request, "intake/start.html", {"form": form, "step": first, "steps": STEPS.values()})
+
+
+@require_POST
+def reassess(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    earlier, user = access.visible(request, assessment_id), access.signed_in(request)
+    try:
+        assessment = services.reassess(earlier, user)
+    except RefusedError as refusal:
+        messages.error(request, str(refusal))
+        return redirect(earlier)
+    if assessment.stage != Stage.DRAFT:
+        messages.info(request, "This reassessment is already under way.")
+        return redirect(assessment)
+    if user not in assessment.owners:
+        messages.success(
+            request, "The owner has a draft of the new request, which asks for the new revision."
+        )
+        return redirect(earlier)
+    return redirect(reverse("intake:step", args=[assessment.pk, "code"], query={"from": "check"}))
+
+
+@in_turn(Assessment)
+def step(request: HttpRequest, assessment_id: UUID, slug: str) -> HttpResponse:
+    assessment = access.owned(request, assessment_id)
+    if slug not in STEPS:
+        raise Http404
+    form = StepForm(
+        STEPS[slug],
+        assessment.request,
+        posted(request),
+        author_of=lambda key: authors.of_field(assessment, f"code.{key}"),
+    )
+    context: dict[str, Any] = {"assessment": assessment, "form": form, "step": STEPS[slug]}
+    if form.is_bound:
+        form.full_clean()
+        try:  # One unreadable answer does not hold back the others.
+            services.save_answers(assessment, access.signed_in(request), form.cleaned_data)
+            form.saved |= form.cleaned_data
+        except RefusedError as refusal:
+            form.add_error(None, str(refusal))
+        if not form.errors:
+            return _onward(request, assessment, STEPS[slug], form.action)
+    elif not assessment.is_with_owner:
+        return redirect("intake:request", assessment.pk)
+    context |= {"steps": STEPS.values(), "suggested": _suggested(assessment)}
+    return render(request, "intake/step.html", context)
+
+
+def _onward(request: HttpRequest, assessment: Assessment, saved: Step, action: str) -> HttpResponse:
+    """`action` is the button pressed: continue, later, add_run, check or the slug of a step."""
+    if action == "later":
+        messages.success(request, "Your answers are saved. Come back whenever you like.")
+        return redirect(assessment)
+    if action == "add_run":
+        here = reverse("intake:step", args=[assessment.pk, saved.slug], query=request.GET)
+        return redirect(f"{here}#id_example_runs_0")
+    following = STEPS.get(action)
+    if action == "continue" and request.GET.get("from") != "check":
+        following = step_after(saved)
+    if following:
+        return redirect("intake:step", assessment.pk, following.slug)
+    return redirect("intake:request", assessment.pk)
+
+
+def _suggested(assessment: Assessment) -> str:
+    return as_text(FIELDS["code.rubrics"], suggestion(assessment.request))
+
+
+def _answers_page(request: HttpRequest, assessment: Assessment, **more: Any) -> HttpResponse:
+    chosen = as_text(FIELDS["code.rubrics"], assessment.request.get("rubrics"))
+    may_change = assessment.is_with_owner and request.user in assessment.owners
+    context = {
+        "assessment": assessment,
+        "groups": [(step, answers(step.fields, assessment.request)) for step in STEPS.values()],
+        "may_change": may_change,
+        "checks": raised(assessment, OF_REQUEST) if may_change else [],
+        "needed": NEEDED,
+        "suggested": "" if chosen == _suggested(assessment) else _suggested(assessment),
+    }
+    return render(request, "intake/request.html", context | more)
+
+
+@require_safe
+def check(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    """Check-your-answers while the owner has the request; afterwards the request as submitted."""
+    return _answers_page(request, access.visible(request, assessment_id))
+
+
+@require_POST
+@in_turn(Assessment)
+def submit(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    assessment = access.owned(request, assessment_id)
+    if assessment.is_with_owner and (gaps := missing(assessment.request)):
+        return _answers_page(request, assessment, problems=[(s, f, NEEDED[f.key]) for s, f in gaps])
+    try:
+        services.submit(assessment, access.signed_in(request))
+        messages.success(request, "Your request is submitted. The outcome will appear on this page.")
+    except RefusedError as refusal:
+        messages.warning(request, str(refusal))
+    return redirect(assessment)
+
+
+def delete(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    assessment = access.owned(request, assessment_id)
+    if request.method != "POST" and assessment.stage == Stage.DRAFT:
+        return render(request, "intake/delete.html", {"assessment": assessment})
+    if request.method != "POST":
+        return redirect(assessment)
+    try:
+        services.delete_draft(assessment, access.signed_in(request))
+    except RefusedError as refusal:
+        messages.error(request, str(refusal))
+        return redirect(assessment)
+    messages.success(request, "The draft is deleted.")
+    return redirect("home")

@@ -1,0 +1,89 @@
+"""The job that reads one file, or unpacks one archive."""
+
+from collections.abc import Iterable, Iterator
+from uuid import UUID
+
+from django.core.files import File
+
+from assessments.common.jobs import Advance
+from assessments.evidence.own_files import take_from_archive
+from assessments.evidence.services import add_members
+from assessments.models import Evidence, Job, StoredReading
+from assessments.scoring import changes
+from assessments.scoring.readings.current import JOB_KIND, SMALL, read_if_quick
+from assessments.scoring.readings.keeping import as_file, as_row, confirm, keep, key_of
+from assessments.scoring.readings.progress import watched
+from assessments.scoring.readings.traces import read_if_trace
+from perfclinic.files.archives import is_archive
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, expanded
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.reading import Reading
+from perfclinic.readers.recognising import read_file
+
+
+def read_evidence(evidence_id: UUID, advance: Advance) -> None:
+    if (evidence := Evidence.objects.select_related("assessment").filter(pk=evidence_id).first()) is None:
+        return
+    try:
+        _read(evidence, advance)
+    finally:
+        # Scoring after each of a thousand files would take longer than reading them.
+        if not evidence.assessment.jobs.filter(kind=JOB_KIND, state=Job.State.WAITING, attempts=0).exists():
+            changes.follow_readings(evidence.assessment)
+
+
+def _read(evidence: Evidence, advance: Advance) -> None:
+    decision = evidence.assessment.decisions.filter(kind="columns", subject=evidence.sha256).last()
+    correction = decision.value if decision else None
+    if confirm(StoredReading.objects.filter(evidence=evidence, key=key_of(evidence, correction))):
+        return
+    file = as_file(evidence)
+    file.open().close()  # A fault of the disk fails the job, rather than being kept as the file's error.
+    if trace := read_if_trace(file, advance):
+        reading = trace
+    elif is_archive(file):
+        reading = _unpack(evidence, advance)
+    else:
+        reading = read_file(watched(file, lambda done: advance(done, "Reading")), correction)
+    advance(99, "Storing the reading")  # Raises if this worker has lost the job.
+    keep([as_row(evidence, correction, reading)])
+
+
+def _unpack(archive: Evidence, advance: Advance) -> Reading:
+    file = watched(as_file(archive), lambda done: advance(done * 2 // 3, "Unpacking"))
+    unpacked, *members = expanded(file)
+    if unpacked.error:
+        return Reading("archive", error=unpacked.error)
+    advance(70, "Storing its files")
+    # An archive within it has been unpacked too.
+    arrivals = add_members(archive, _contents(member for member in members if not is_archive(member)))
+    advance(85, "Reading its files")
+    small = [each.evidence for each in arrivals if each.is_new and each.evidence.size <= SMALL]
+    keep([row for member in small if (row := read_if_quick(member, None))])
+    copies = [
+        f"{name} has the same content as {evidence}, so it counts once."
+        for name, evidence, is_new in arrivals
+        if not is_new and name != evidence.name
+    ]
+    if len(copies) > 5:
+        copies[4:] = [f"{len(copies) - 4} more of its files are copies, and count once."]
+    damaged = (member.error for member in members if member.error)
+    return Reading("archive", warnings=(*_own_files(archive, unpacked.warnings), *damaged, *copies))
+
+
+def _own_files(archive: Evidence, warnings: tuple[str, ...]) -> tuple[str, ...]:
+    """Only the first unpacking takes figures, or an upgrade would bring back those cleared since."""
+    others = tuple(warning for warning in warnings if f"{DESCRIPTION}, {DECISIONS}" not in warning)
+    if others == warnings:
+        return warnings
+    exclusion = archive.assessment.decisions.filter(kind="exclusion", subject=archive.sha256).last()
+    if exclusion and exclusion.value:
+        return warnings
+    is_first = not StoredReading.objects.filter(evidence=archive).exists()
+    return (*others, *take_from_archive(archive, as_file(archive), is_first=is_first))
+
+
+def _contents(files: Iterable[EvidenceFile]) -> Iterator["File[bytes]"]:
+    for file in files:
+        with file.open() as stream:
+            yield File(stream, file.name)

@@ -1,0 +1,1 @@
+"""Handing over: reports, the gallery, and moving an assessment to another site."""

@@ -1,7 +1,0 @@
-from django.urls import path
-
-from assessments.kits import views
-
-app_name = "kits"
-
-urlpatterns = [path("", views.kit, name="kit")]

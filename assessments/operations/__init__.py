@@ -1,0 +1,1 @@
+"""Running a site: the worker, the jobs page, migrations and backups."""

@@ -1,9 +1,0 @@
-from django.urls import path
-
-from assessments.porting import views
-
-app_name = "porting"
-urlpatterns = [
-    path("assessments/<uuid:assessment_id>/porting/", views.page, name="page"),
-    path("break-even/", views.calculator, name="break_even"),
-]

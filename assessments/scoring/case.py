@@ -1,0 +1,60 @@
+"""From an assessment's rows to its result, by the function that the command line uses too."""
+
+from functools import cached_property
+from typing import cast
+
+from assessments.models import Assessment, Decision
+from assessments.scoring.readings.current import Readings
+from assessments.scoring.readings.keeping import as_file
+from assessments.scoring.register import with_register
+from assessments.scoring.site_graphs import with_site_graphs
+from perfclinic.assessing import assess_inputs
+from perfclinic.model import decisions
+from perfclinic.model.inputs import Description, Inputs
+from perfclinic.model.result import Result
+
+
+def description_of(assessment: Assessment) -> Description:
+    sections = {
+        "code": assessment.request,
+        "machine": assessment.machine,
+        "pre_assessment": assessment.checklist,
+        **assessment.figures,
+    }
+    return {name: values for name, values in sections.items() if values}
+
+
+def as_decision(row: Decision) -> decisions.Decision:
+    kind, time = cast(decisions.Kind, row.kind), row.made_at.isoformat(timespec="seconds")
+    return decisions.Decision(kind, row.subject, row.value, row.reason, row.author_name, time, row.seen)
+
+
+class Case:
+    """An assessment's inputs and readings at one moment, fetched in a fixed number of queries."""
+
+    def __init__(self, assessment: Assessment) -> None:
+        self.assessment = assessment
+        made = tuple(as_decision(row) for row in assessment.decisions.all())
+        if assessment.follows_site:
+            made = with_register(with_site_graphs(made))
+        self.readings = Readings(assessment, made)
+        files = tuple(map(as_file, self.readings.evidence.values()))
+        self.inputs = Inputs(description_of(assessment), files, made)
+        if self.readings.is_renewed:  # After an upgrade, the same files may score differently.
+            self.copy_verdicts()
+
+    @cached_property
+    def result(self) -> Result:
+        return assess_inputs(self.inputs, read=self.readings.read)
+
+    def copy_verdicts(self) -> None:
+        """To the assessment's row, for the queue."""
+        if self.assessment.is_accepted:
+            self.assessment.verdicts = {r.name: r.verdict.value for r in self.result.ordered_rubrics}
+            # A page holds no lock, and must not overwrite the verdicts of a later edit.
+            unchanged = Assessment.objects.filter(pk=self.assessment.pk, edits=self.assessment.edits)
+            unchanged.update(verdicts=self.assessment.verdicts)
+
+
+def result_of(assessment: Assessment) -> Result:
+    return Case(assessment).result

@@ -1,0 +1,108 @@
+"""The readings of an assessment as they stand. What is missing is read at once or left to a job."""
+
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from assessments.common.jobs import queue
+from assessments.models import Assessment, Evidence, Job, StoredReading
+from assessments.scoring.readings.keeping import (
+    Correction,
+    as_file,
+    as_row,
+    from_row,
+    is_current,
+    is_legible,
+    keep,
+    mismatch,
+)
+from perfclinic.files.archives import is_archive
+from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.document import Document
+from perfclinic.readers.reading import Reading
+from perfclinic.readers.recognising import read_file
+from perfclinic.readers.registry import READERS
+from perfclinic.readers.traces.opening import is_trace
+
+JOB_KIND = "reading"
+SMALL = 2_000_000  # Bytes of a file that a page may read.
+ALLOWANCE = 4_000_000  # Bytes that one page may read in all.
+OVERHEAD = 10_000  # What opening a file costs, in bytes read.
+
+logger = logging.getLogger(__name__)
+
+
+class Unread(NamedTuple):
+    evidence: Evidence
+    job: Job
+
+    @property
+    def has_failed(self) -> bool:
+        return self.job.state == Job.State.FAILED
+
+
+class Readings:
+    def __init__(self, assessment: Assessment, decisions: Sequence[Decision]) -> None:
+        self.evidence = {each.sha256: each for each in assessment.evidence.order_by("name")}
+        self.corrections = {checksum: made.value for checksum, made in standing(decisions, "columns").items()}
+        self.exclusions = standing(decisions, "exclusion")
+        self._decoded: dict[str, Reading] = {}
+        self._rows = {row.pk: row for row in StoredReading.objects.filter(evidence__assessment=assessment)}
+        fresh = list(self._read_small([*self._stale(), *self._illegible()]))
+        keep(fresh)
+        self._rows |= {row.pk: row for row in fresh}
+        self.is_renewed = bool(fresh)
+        stale = self._stale()
+        jobs = queue.ensure(assessment, JOB_KIND, [each.pk for each in stale])
+        self.unread = {each.sha256: Unread(each, jobs[each.pk]) for each in stale}
+        self.unread |= {each.sha256: Unread(each, mismatch()) for each in self._illegible()}
+
+    @property
+    def awaited(self) -> list[Unread]:
+        """The files that would count, but have no reading yet. Failures come first, then work under way."""
+        counting = [unread for checksum, unread in self.unread.items() if checksum not in self.exclusions]
+        return sorted(counting, key=lambda unread: (not unread.has_failed, -unread.job.progress))
+
+    def read(self, file: EvidenceFile, correction: Correction = None) -> Reading:
+        """Stands in for read_file. The correction is already known from the decisions."""
+        if unread := self.unread.get(file.sha256):
+            state = "reading it failed" if unread.has_failed else "it is still being read"
+            return Reading(None, error=f"{file.name}: {state}, so it does not count yet.")
+        if file.sha256 not in self._decoded:
+            self._decoded[file.sha256] = from_row(self._rows[self.evidence[file.sha256].pk])
+        return self._decoded[file.sha256]
+
+    def _is_current(self, evidence: Evidence) -> bool:
+        return is_current(self._rows.get(evidence.pk), evidence, self.corrections.get(evidence.sha256))
+
+    def _stale(self) -> list[Evidence]:
+        return [each for each in self.evidence.values() if not self._is_current(each)]
+
+    def _illegible(self) -> list[Evidence]:
+        kept = (each for each in self.evidence.values() if each.pk in self._rows)
+        return [each for each in kept if not is_legible(self._rows[each.pk]) and self._is_current(each)]
+
+    def _read_small(self, stale: Iterable[Evidence]) -> Iterator[StoredReading]:
+        allowance = ALLOWANCE
+        for evidence in stale:
+            if evidence.size <= min(SMALL, allowance):
+                allowance -= OVERHEAD
+                if row := read_if_quick(evidence, self.corrections.get(evidence.sha256)):
+                    allowance -= evidence.size
+                    yield row
+
+
+def read_if_quick(evidence: Evidence, correction: Correction) -> StoredReading | None:
+    """None for what needs a job: an archive, a trace, a binary log, and whatever fails here."""
+    file = as_file(evidence)
+    try:
+        head = Document(file).head
+        is_binary = any(reader.claims and reader.claims(head) for reader in READERS.values())
+        if is_binary or is_trace(file) or is_archive(file):
+            return None
+        return as_row(evidence, correction, read_file(file, correction))
+    except Exception:
+        # The job meets the same fault and shows it beside the file, while this page still works.
+        logger.exception("Could not read evidence %s at once", evidence.pk)
+        return None
