@@ -11,7 +11,7 @@ from assessments.evidence.services import add_members
 from assessments.models import Evidence, Job, StoredReading
 from assessments.scoring import changes
 from assessments.scoring.readings.current import JOB_KIND, SMALL, read_if_quick
-from assessments.scoring.readings.keeping import as_file, as_row, confirm, keep, key_of
+from assessments.scoring.readings.keeping import as_file, as_row, is_current, keep
 from assessments.scoring.readings.progress import watched
 from assessments.scoring.readings.traces import read_if_trace
 from perfclinic.files.archives import is_archive
@@ -35,7 +35,9 @@ def read_evidence(evidence_id: UUID, advance: Advance) -> None:
 def _read(evidence: Evidence, advance: Advance) -> None:
     decision = evidence.assessment.decisions.filter(kind="columns", subject=evidence.sha256).last()
     correction = decision.value if decision else None
-    if confirm(StoredReading.objects.filter(evidence=evidence, key=key_of(evidence, correction))):
+    if is_current(
+        StoredReading.objects.filter(evidence=evidence).defer("content").first(), evidence, correction
+    ):
         return
     file = as_file(evidence)
     file.open().close()  # A fault of the disk fails the job, rather than being kept as the file's error.

@@ -12,6 +12,7 @@ from assessments.common.storage import Stored, discard, storing
 from assessments.evidence.names import distinct_names, safe_name
 from assessments.models import Assessment, Decision, Evidence, StoredReading, User
 from assessments.scoring import changes
+from assessments.scoring.readings import keeping
 from assessments.scoring.readings.current import JOB_KIND
 from perfclinic.model.decisions import Kind
 from perfclinic.model.facts import Run
@@ -94,7 +95,8 @@ def _register(
 
 def read_again(evidence: Evidence) -> None:
     """After a failure, or an error whose cause may have gone, such as a full disk."""
-    StoredReading.objects.filter(evidence=evidence).delete()
+    # An earlier version's row stays: it says that an archive has given its figures already.
+    StoredReading.objects.filter(evidence=evidence, version=keeping.READERS_VERSION).delete()
     for job in evidence.assessment.jobs.filter(kind=JOB_KIND, target=evidence.pk):
         queue.retry(job)
     changes.follow_readings(evidence.assessment)

@@ -66,6 +66,10 @@ class Job(models.Model):
         return f"{self.kind} job {self.pk}"
 
     @property
+    def is_queued(self) -> bool:
+        return not self._state.adding
+
+    @property
     def is_pending(self) -> bool:
         return self.state in (self.State.WAITING, self.State.RUNNING)
 

@@ -17,12 +17,14 @@ from assessments.common.jobs.kinds import ERRANDS, TASKS
 from assessments.common.jobs.lease import hand_back, worker_name
 from assessments.models import Job, Worker
 from assessments.models.job import now
+from assessments.operations.catching_up import catch_up
 from assessments.operations.tidying import tidy
 from assessments.operations.worker import run_job
 
 POLL_SECONDS = 0.3
 ERRAND_SECONDS = 1
 SIGN_OF_LIFE_SECONDS = 8
+CATCHING_UP_SECONDS = 5
 TIDYING_SECONDS = 3600
 GRACE_SECONDS = 5  # For the jobs under way. Docker kills a container 10 s after asking it to stop.
 
@@ -31,7 +33,7 @@ _stopping = Event()
 
 
 class Lane:
-    """Runs jobs of some kinds, one at a time. A kind that only a later version knows is left to that."""
+    """Runs jobs of some kinds, one at a time."""
 
     def __init__(self, kinds: Collection[str]) -> None:
         self.kinds, self.busy = kinds, Lock()
@@ -63,6 +65,7 @@ def poll() -> NoReturn:
 def start_chores() -> None:
     in_background(_give_sign_of_life, SIGN_OF_LIFE_SECONDS, "give a sign of life")
     in_background(errands.take_due, ERRAND_SECONDS, "run errands")
+    in_background(catch_up, CATCHING_UP_SECONDS, "catch up")
     in_background(tidy, TIDYING_SECONDS, "tidy up")
 
 

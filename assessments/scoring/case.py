@@ -30,7 +30,10 @@ def as_decision(row: Decision) -> decisions.Decision:
 
 
 class Case:
-    """An assessment's inputs and readings at one moment, fetched in a fixed number of queries."""
+    """An assessment's inputs and readings at one moment, fetched in a fixed number of queries.
+
+    Making one writes nothing.
+    """
 
     def __init__(self, assessment: Assessment) -> None:
         self.assessment = assessment
@@ -40,20 +43,16 @@ class Case:
         self.readings = Readings(assessment, made)
         files = tuple(map(as_file, self.readings.evidence.values()))
         self.inputs = Inputs(description_of(assessment), files, made)
-        if self.readings.is_renewed:  # After an upgrade, the same files may score differently.
-            self.copy_verdicts()
 
     @cached_property
     def result(self) -> Result:
         return assess_inputs(self.inputs, read=self.readings.read)
 
     def copy_verdicts(self) -> None:
-        """To the assessment's row, for the queue."""
+        """To the assessment's row, for the queue. Call it while the assessment is locked."""
         if self.assessment.is_accepted:
             self.assessment.verdicts = {r.name: r.verdict.value for r in self.result.ordered_rubrics}
-            # A page holds no lock, and must not overwrite the verdicts of a later edit.
-            unchanged = Assessment.objects.filter(pk=self.assessment.pk, edits=self.assessment.edits)
-            unchanged.update(verdicts=self.assessment.verdicts)
+            Assessment.objects.filter(pk=self.assessment.pk).update(verdicts=self.assessment.verdicts)
 
 
 def result_of(assessment: Assessment) -> Result:

@@ -26,7 +26,7 @@ def record(
     """Call it in the transaction that made the change, after saving."""
     log(assessment, by, summary, changes, owner_sees=owner_sees)
     if assessment.is_accepted:
-        Case(assessment).copy_verdicts()
+        _score(assessment)
 
 
 def log(
@@ -48,10 +48,16 @@ def log(
 def follow_readings(assessment: Assessment) -> None:
     """Read what is missing, or ask for it, and bring the queue's verdicts up to date."""
     assessment.refresh_from_db()
-    Case(assessment)  # Files are read here, so that other writers do not wait for them.
+    Case(assessment).readings.keep()  # Files are read here, so that other writers do not wait for them.
     with transaction.atomic():
         assessment.lock()
-        Case(assessment).copy_verdicts()
+        _score(assessment)
+
+
+def _score(assessment: Assessment) -> None:
+    case = Case(assessment)
+    case.readings.keep()
+    case.copy_verdicts()
 
 
 def differences(section: str, before: Mapping[str, Any], after: Mapping[str, Any]) -> list[dict[str, str]]:

@@ -1,4 +1,4 @@
-"""A study's result as it stands. One that is missing or stale is worked out at once, or left to a job."""
+"""A study's result as it stands. Only a job stores one; until then, a page works a small one out itself."""
 
 import json
 import logging
@@ -12,7 +12,6 @@ from uuid import UUID
 import msgspec
 from django.core.files.storage import default_storage
 from django.db import transaction
-from django.utils import timezone
 
 from assessments.common.jobs import Advance, queue
 from assessments.models import Job, Study, StudyInput, StudyResult
@@ -49,9 +48,7 @@ class Analysis(Generic[T]):
         inputs = list(study.inputs.all())
         row = _current(study, inputs) or self._at_once(study, inputs)
         if row is None:
-            return Outcome(job=queue.ensure(None, study.kind, [study.pk])[study.pk])
-        if not keeping.is_legible(row, self.result_type):
-            return Outcome(job=keeping.mismatch())
+            return Outcome(job=queue.standing(study.kind, [study.pk])[study.pk])
         if row.error:
             return Outcome(error=row.error)
         return Outcome(msgspec.json.decode(row.content, type=self.result_type))
@@ -60,30 +57,31 @@ class Analysis(Generic[T]):
         if (study := Study.objects.filter(pk=study_id).first()) is None:
             return
         inputs = list(study.inputs.all())
-        if not keeping.confirm(StudyResult.objects.filter(study=study, key=_key(study, inputs))):
-            self._renew(study, inputs, advance)
+        if _current(study, inputs):
+            return
+        row = self._worked_out(study, inputs, advance)
+        advance(99, "Storing the result")  # Raises if this worker has lost the job.
+        with transaction.atomic():
+            now = Study.objects.select_for_update().filter(pk=study.pk).first()
+            if now and _key(now, list(now.inputs.all())) == row.key:  # Neither deleted nor changed meanwhile.
+                row.save()
 
     def _at_once(self, study: Study, inputs: Sequence[StudyInput]) -> StudyResult | None:
         try:
             if sum(each.size for each in inputs) > SMALL or any(map(_may_unpack, inputs)):
                 return None
-            return self._renew(study, inputs, lambda progress, step: None)
+            return self._worked_out(study, inputs, lambda progress, step: None)
         except Exception:
             # The job meets the same fault and shows it, while this page still works.
             logger.exception("Could not work out study %s at once", study.pk)
             return None
 
-    def _renew(self, study: Study, inputs: Sequence[StudyInput], advance: Advance) -> StudyResult:
+    def _worked_out(self, study: Study, inputs: Sequence[StudyInput], advance: Advance) -> StudyResult:
         row = StudyResult(study=study, key=_key(study, inputs), version=keeping.READERS_VERSION, content=b"")
         try:
             row.content = msgspec.json.encode(self.work_out(_sides(inputs, advance), study.options))
         except InputError as error:
             row.error = str(error).replace("\0", "")
-        advance(99, "Storing the result")  # Raises if this worker has lost the job.
-        row.made_at = timezone.now()
-        with transaction.atomic():
-            if Study.objects.select_for_update().filter(pk=study.pk).first():  # Not deleted meanwhile.
-                row.save()
         return row
 
 
@@ -103,8 +101,8 @@ def _key(study: Study, inputs: Sequence[StudyInput]) -> str:
 
 
 def _current(study: Study, inputs: Sequence[StudyInput]) -> StudyResult | None:
-    row = StudyResult.objects.filter(study=study, key=_key(study, inputs)).first()
-    return row if row and keeping.stands(row) else None
+    rows = StudyResult.objects.filter(study=study, version=keeping.READERS_VERSION)
+    return rows.filter(key=_key(study, inputs)).first()
 
 
 def _sides(inputs: Sequence[StudyInput], advance: Advance) -> Sides:

@@ -18,6 +18,7 @@ def create(study: Study, sides: Mapping[str, Sequence["File[bytes]"]]) -> Study:
     with adding(study, sides) as inputs:
         study.save()
         StudyInput.objects.bulk_create(inputs)
+        queue.ensure(None, study.kind, [study.pk])
     return study
 
 
@@ -40,12 +41,13 @@ def adding(study: Study, sides: Mapping[str, Sequence["File[bytes]"]]) -> Iterat
 def set_options(study: Study, **options: Any) -> None:
     study.options |= options
     study.save(update_fields=["options"])
-    _retry(study)
+    try_again(study)
 
 
 def try_again(study: Study) -> None:
+    """After a failure, and after any change to its files or options."""
     StudyResult.objects.filter(study=study).delete()
-    _retry(study)
+    queue.retry(queue.ensure(None, study.kind, [study.pk])[study.pk])
 
 
 def delete(study: Study) -> None:
@@ -55,8 +57,3 @@ def delete(study: Study) -> None:
         Job.objects.filter(kind=study.kind, target=study.pk).delete()
         study.delete()
     discard(files)
-
-
-def _retry(study: Study) -> None:
-    for job in Job.objects.filter(kind=study.kind, target=study.pk):
-        queue.retry(job)

@@ -4,7 +4,6 @@ from django.urls import reverse
 
 from assessments.casework.services import assign
 from assessments.models import Assessment, Code
-from assessments.scoring.case import Case
 
 QUEUE = "/assessments/"
 
@@ -120,13 +119,6 @@ def test_an_answer_too_long_for_the_index_is_saved(client, owner, assessor):
     add("Long", owner, request={"repository": "".join(map(chr, range(0x4E00, 0x5E00)))})
     client.force_login(assessor)
     assert found(client, q="long owner") == ["Long"]
-
-
-def test_a_page_does_not_overwrite_the_verdicts_of_a_later_edit(assessment):
-    case = Case(assessment)
-    Assessment.objects.update(edits=1, verdicts={"core": "good"})
-    case.copy_verdicts()
-    assert Assessment.objects.get().verdicts == {"core": "good"}
 
 
 def test_home_keeps_its_lists_short(client, assessor):

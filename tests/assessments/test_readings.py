@@ -132,9 +132,8 @@ def test_a_reading_is_kept_until_the_readers_change(client, assessment, nothing_
         closed.setattr(default_storage, "open", lambda *_: pytest.fail("The page opened the file."))
         assert "4 runs" in words(client.get(url("evidence:list", assessment)))
     monkeypatch.setattr(keeping, "READERS_VERSION", "newer")
-    assert len(points(assessment)) == 4  # As a worker of another version has just made it.
-    monkeypatch.setattr(keeping, "STARTED", timezone.now())
-    assert "still being read" in words(client.get(url("evidence:list", assessment)))
+    assert "Read now" in words(client.get(url("evidence:list", assessment)))
+    client.post(url("evidence:read_again", assessment, assessment.evidence.get().sha256))
     run_due_jobs()
     assert len(points(assessment)) == 4
 

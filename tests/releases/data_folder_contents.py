@@ -20,6 +20,7 @@ from assessments.issuing.gallery.services import publish
 from assessments.issuing.reports import services as reporting
 from assessments.machines.services import register
 from assessments.models import Assessment, Job, Stage, Study, User, VideoLink
+from assessments.operations.catching_up import catch_up
 from assessments.results import services as results
 from assessments.scoring.case import result_of
 from assessments.studies.services import create as create_study
@@ -141,8 +142,10 @@ def _assess(owner, assessor):
 
 
 def run_jobs():
+    catch_up()
     while Job.objects.due().exists():
         run_due_jobs()
+        catch_up()
     assert list(Job.objects.failing().values_list("kind", "error")) == []
 
 
@@ -164,12 +167,9 @@ def _outline(assessment):
 def check(expected):
     client = Client(headers={"Host": "localhost"})
     assert client.login(username="administrator@example.org", password=PASSWORD)
+    run_jobs()  # After an upgrade, the evidence is read again.
     for path, words in expected["pages"].items():
-        page = client.get(path)
-        if Job.objects.due().exists():  # After an upgrade, the evidence is read again.
-            run_jobs()
-            page = client.get(path)
-        assert words in page.text, path
+        assert words in client.get(path).text, path
     for path, checksum in expected["downloads"].items():
         assert sha256(client.get(path).getvalue()).hexdigest() == checksum, path
     for assessment_id, outline in expected["results"].items():

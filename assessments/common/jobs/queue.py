@@ -42,6 +42,13 @@ def ensure(assessment: Assessment | None, kind: str, targets: Collection[UUID]) 
     return jobs
 
 
+def standing(kind: str, targets: Collection[UUID]) -> dict[UUID, Job]:
+    """For a page, which queues nothing: where a target's work is yet to be asked for, its job is unsaved."""
+    jobs = Job.objects.filter(kind=kind, target__in=targets).exclude(state=Job.State.DONE)
+    found = {job.target: job for job in jobs}
+    return {target: found.get(target) or Job(kind=kind, target=target) for target in targets}
+
+
 def retry(job: Job) -> None:
     """Give a failed job a fresh set of attempts. Any other job is left alone."""
     if _start_afresh(Job.objects.filter(pk=job.pk, state=Job.State.FAILED)):

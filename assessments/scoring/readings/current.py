@@ -1,4 +1,4 @@
-"""The readings of an assessment as they stand. What is missing is read at once or left to a job."""
+"""The readings of an assessment as they stand. Looking at them writes nothing and queues nothing."""
 
 import logging
 from collections.abc import Iterable, Iterator, Sequence
@@ -12,9 +12,7 @@ from assessments.scoring.readings.keeping import (
     as_row,
     from_row,
     is_current,
-    is_legible,
     keep,
-    mismatch,
 )
 from perfclinic.files.archives import is_archive
 from perfclinic.model.decisions import Decision, standing
@@ -44,19 +42,25 @@ class Unread(NamedTuple):
 
 class Readings:
     def __init__(self, assessment: Assessment, decisions: Sequence[Decision]) -> None:
+        self._assessment = assessment
         self.evidence = {each.sha256: each for each in assessment.evidence.order_by("name")}
         self.corrections = {checksum: made.value for checksum, made in standing(decisions, "columns").items()}
         self.exclusions = standing(decisions, "exclusion")
         self._decoded: dict[str, Reading] = {}
         self._rows = {row.pk: row for row in StoredReading.objects.filter(evidence__assessment=assessment)}
-        fresh = list(self._read_small([*self._stale(), *self._illegible()]))
-        keep(fresh)
-        self._rows |= {row.pk: row for row in fresh}
-        self.is_renewed = bool(fresh)
+        self._fresh = list(self._read_small(self._stale()))
+        self._rows |= {row.pk: row for row in self._fresh}
         stale = self._stale()
-        jobs = queue.ensure(assessment, JOB_KIND, [each.pk for each in stale])
+        jobs = queue.standing(JOB_KIND, [each.pk for each in stale])
         self.unread = {each.sha256: Unread(each, jobs[each.pk]) for each in stale}
-        self.unread |= {each.sha256: Unread(each, mismatch()) for each in self._illegible()}
+
+    def keep(self) -> None:
+        """Store what was read just now, and queue the rest."""
+        keep(self._fresh)
+        if stale := [unread.evidence.pk for unread in self.unread.values()]:
+            # A job under way may be reading by an earlier correction. This way, the workers notice.
+            StoredReading.objects.filter(pk__in=stale).update(version="")
+            queue.ensure(self._assessment, JOB_KIND, stale)
 
     @property
     def awaited(self) -> list[Unread]:
@@ -78,10 +82,6 @@ class Readings:
 
     def _stale(self) -> list[Evidence]:
         return [each for each in self.evidence.values() if not self._is_current(each)]
-
-    def _illegible(self) -> list[Evidence]:
-        kept = (each for each in self.evidence.values() if each.pk in self._rows)
-        return [each for each in kept if not is_legible(self._rows[each.pk]) and self._is_current(each)]
 
     def _read_small(self, stale: Iterable[Evidence]) -> Iterator[StoredReading]:
         allowance = ALLOWANCE

@@ -6,6 +6,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from assessments.models import Job, Study, StudyResult
+from assessments.operations.catching_up import catch_up
 from assessments.studies import results
 from assessments.studies.comparisons import analysis
 from tests.jobs import run_due_jobs
@@ -117,12 +118,14 @@ def test_many_tasks_come_in_pages_and_by_verdict(submit, client):
 
 def test_a_result_is_kept_until_the_code_changes(submit, client, monkeypatch):
     submit()
-    url, made = Study.objects.get().get_absolute_url(), StudyResult.objects.get().made_at
-    client.get(url)
+    run_due_jobs()
+    made = StudyResult.objects.get().made_at
+    catch_up()
+    run_due_jobs()
     assert StudyResult.objects.get().made_at == made
     monkeypatch.setattr(results.keeping, "READERS_VERSION", "next")
-    monkeypatch.setattr(results.keeping, "STARTED", made)
-    client.get(url)
+    catch_up()
+    run_due_jobs()
     assert StudyResult.objects.get().version == "next"
 
 

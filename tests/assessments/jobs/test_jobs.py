@@ -87,12 +87,6 @@ def test_mail_is_tried_for_three_days_and_ever_less_often(assessment, monkeypatc
     assert row()[0] == "failed"
 
 
-def test_a_kind_from_a_later_version_waits_for_a_worker_that_knows_it(assessment):
-    queue.enqueue(assessment, "novel", uuid4())
-    run_due_jobs()
-    assert row() == ("waiting", 0, "")
-
-
 def test_a_lapsed_lease_passes_on_and_its_first_holder_can_change_nothing(job):
     first = claim()
     assert claim() is None
