@@ -22,7 +22,7 @@ urlpatterns = [
     path("", include("assessments.machines.urls")),
     path("", include("assessments.machines.porting.urls")),
     path("", include("assessments.issuing.transfer.urls")),
-    path(ASSESSMENT + "delete/", include("assessments.casework.deleting.urls")),
+    path("", include("assessments.casework.deleting.urls")),
     path(ASSESSMENT + "evidence/", include("assessments.evidence.urls")),
     path(ASSESSMENT + "kit/", include("assessments.machines.kits.urls")),
     path(ASSESSMENT + "results/", include("assessments.results.urls")),

@@ -133,7 +133,8 @@ class PersonForm(EditForm):
     role = forms.ChoiceField(choices=ROLES, widget=forms.RadioSelect)
     is_active = forms.BooleanField(
         label="May sign in",
-        help_text="Deactivating an account revokes its API tokens. Its requests, comments and history stay.",
+        help_text="Deactivating an account ends its sign-ins and API tokens for good. "
+        "Its requests, comments and history stay.",
         required=False,
     )
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth import update_session_auth_hash
+from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.contrib.auth.views import PasswordResetConfirmView, PasswordResetView
 from django.db import transaction
 from django.http import HttpRequest, HttpResponse
@@ -33,7 +34,14 @@ def change(request: HttpRequest) -> HttpResponse:
     return form.with_status(render(request, "accounts/password.html", {"form": form}))
 
 
+class ResetLinks(PasswordResetTokenGenerator):
+    def _make_hash_value(self, user: Any, timestamp: int) -> str:
+        """A link ends with the sessions, so one from before a deactivation stays dead."""
+        return f"{super()._make_hash_value(user, timestamp)}{user.get_session_auth_hash()}"
+
+
 class ResetView(PasswordResetView):
+    token_generator = ResetLinks()
     template_name = "accounts/reset.html"
     form_class = ResetForm
     success_url = reverse_lazy("accounts:sign_in")
@@ -51,6 +59,7 @@ class ResetView(PasswordResetView):
 
 
 class SetPasswordView(PasswordResetConfirmView):
+    token_generator = ResetLinks()
     template_name = "accounts/set_password.html"
     form_class = NewPasswordForm
     post_reset_login = True  # Which also lets in someone whose sign-ins a stranger has used up.

@@ -60,10 +60,12 @@ def change_account(person: User, by: User, *, role: str, is_active: bool) -> int
         log.info("%r changed the role of %r from %s to %s", by.email, person.email, person.role, role)
     if is_active != person.is_active:
         log.info("%r %s %r", by.email, "reactivated" if is_active else "deactivated", person.email)
-    person.role, person.is_active = role, is_active
-    person.save(update_fields=["role", "is_active"])
-    if not is_active:
+    if not (is_active and person.is_active):  # On return too: one may have been made just as they left.
         person.tokens.all().delete()
+    if is_active and not person.is_active:
+        person.reactivations += 1
+    person.role, person.is_active = role, is_active
+    person.save(update_fields=["role", "is_active", "reactivations"])
     if not (person.is_administrator and is_active):  # They could come back by a link that they kept.
         Invitation.objects.filter(invited_by=person).delete()
     if person.is_assessor and person.is_active:

@@ -1,4 +1,5 @@
-from typing import Self
+from datetime import datetime, timedelta
+from typing import ClassVar, Self
 from uuid import uuid4
 
 from django.db import models
@@ -75,8 +76,20 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
         return self.select_related("code").prefetch_related(people).latest_first()
 
 
+_Manager = models.Manager.from_queryset(AssessmentQuerySet)
+
+
+class UndeletedManager(_Manager["Assessment"]):
+    """The default, so that no page, list or count has to remember to leave out what was deleted."""
+
+    def get_queryset(self) -> AssessmentQuerySet:
+        return AssessmentQuerySet(self.model, using=self._db).filter(deleted_at=None)
+
+
 class Assessment(models.Model):
     """One frozen revision, one benchmark and one machine."""
+
+    KEPT_AFTER_DELETION = timedelta(days=30)
 
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     code = models.ForeignKey(Code, models.PROTECT, related_name="assessments")
@@ -86,7 +99,7 @@ class Assessment(models.Model):
     stage = models.CharField(max_length=20, choices=Stage, default=Stage.DRAFT)
     is_example = models.BooleanField(default=False)
     # Of the zip's content, so that importing it twice makes one assessment.
-    import_checksum = models.CharField(max_length=64, null=True, blank=True, unique=True)
+    import_checksum = models.CharField(max_length=64, null=True, blank=True)  # noqa: DJ001
     # False after an import, whose result must not change with this site's graphs and machines.
     follows_site = models.BooleanField(default=True)
 
@@ -108,14 +121,23 @@ class Assessment(models.Model):
     submitted_at = models.DateTimeField(null=True, blank=True)
     updated_at = models.DateTimeField(default=timezone.now)
 
-    objects = AssessmentQuerySet.as_manager()
+    deleted_at = models.DateTimeField(null=True, blank=True)
+    deleted_by = models.ForeignKey(User, models.PROTECT, null=True, blank=True, related_name="+")
+
+    objects: ClassVar[UndeletedManager] = UndeletedManager()
+    with_deleted = AssessmentQuerySet.as_manager()
 
     class Meta:
         indexes = [
-            models.Index(fields=["stage", "-updated_at", "id"]),
-            models.Index(fields=["is_assigned", "-updated_at", "id"]),
+            models.Index(fields=["stage", "-updated_at", "id", "deleted_at"]),
+            models.Index(fields=["is_assigned", "-updated_at", "id", "deleted_at"]),
             # Holds all that the queue filters by, so that counting and paging read no row.
-            models.Index(fields=["-updated_at", "id", "stage", "verdicts", "keywords"]),
+            models.Index(fields=["-updated_at", "id", "stage", "verdicts", "keywords", "deleted_at"]),
+        ]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["import_checksum"], condition=Q(deleted_at=None), name="imported_once"
+            )
         ]
 
     def __str__(self) -> str:
@@ -132,6 +154,11 @@ class Assessment(models.Model):
     def is_with_owner(self) -> bool:
         """Only then may the request change."""
         return self.stage in (Stage.DRAFT, Stage.RETURNED)
+
+    @property
+    def erased_at(self) -> datetime | None:
+        """Until then, an administrator can bring a deleted one back."""
+        return self.deleted_at + self.KEPT_AFTER_DELETION if self.deleted_at else None
 
     @property
     def owners(self) -> list[User]:

@@ -35,6 +35,11 @@ class Study(models.Model):
         page = "comparisons:page" if self.kind == self.Kind.COMPARISON else "histories:page"
         return reverse(page, args=[self.pk])
 
+    @property
+    def shown_assessment(self) -> Assessment | None:
+        """A deleted one stays attached, since it may be brought back."""
+        return self.assessment if self.assessment and not self.assessment.deleted_at else None
+
     def lock(self) -> None:
         self.refresh_from_db(from_queryset=Study.objects.select_for_update())
 

@@ -4,6 +4,7 @@ from uuid import uuid4
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.db import models
 from django.db.models.functions import Lower
+from django.utils.crypto import salted_hmac
 
 
 class UserManager(BaseUserManager["User"]):
@@ -36,6 +37,10 @@ class User(AbstractBaseUser):
     joined_at = models.DateTimeField(auto_now_add=True)
     # They have shown that the address is theirs: by a link sent to it, or on the provider's word.
     is_confirmed = models.BooleanField(default=False)
+    # Made on a site that could send it a link. Any other account works unconfirmed.
+    must_confirm = models.BooleanField(default=False)
+    # Sessions and reset links are bound to it, so raising it ends them all.
+    reactivations = models.PositiveIntegerField(default=0)
 
     objects: ClassVar[UserManager] = UserManager()
 
@@ -47,6 +52,17 @@ class User(AbstractBaseUser):
 
     def __str__(self) -> str:
         return self.name or self.email
+
+    def get_session_auth_hash(self) -> str:
+        of_password = super().get_session_auth_hash()
+        if not self.reactivations:
+            return of_password
+        return salted_hmac(of_password, str(self.reactivations), algorithm="sha256").hexdigest()
+
+    @property
+    def awaits_confirmation(self) -> bool:
+        """Then they can read, but send nothing."""
+        return self.must_confirm and not self.is_confirmed
 
     @property
     def is_assessor(self) -> bool:

@@ -8,6 +8,7 @@ from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.utils import timezone
 
+from assessments.casework.deleting.services import erase_expired
 from assessments.common.notices.mail import drop_stale
 from assessments.common.storage import UNFINISHED
 from assessments.models import Evidence, Job, Report, SideBySideReport, StudyInput, Worker
@@ -22,6 +23,7 @@ def tidy() -> None:
     Worker.objects.filter(seen_at__lt=now(-DAY)).delete()
     Job.objects.filter(state=Job.State.DONE, due_at__lt=now(-30 * DAY)).delete()
     drop_stale()
+    erase_expired()
     call_command("clearsessions", skip_checks=True)
     remove_strays(older_than=DAY)  # No upload takes that long.
 

@@ -3,11 +3,12 @@
 import pytest
 from django.core.files.base import ContentFile
 from django.urls import URLResolver, get_resolver
+from django.utils import timezone
 
 from assessments.evidence.services import add_files
 from assessments.issuing.gallery.services import publish
 from assessments.issuing.reports import making, services
-from assessments.models import Invitation, Job, RegisteredMachine, Study, VideoLink
+from assessments.models import Assessment, Code, Invitation, Job, RegisteredMachine, Study, VideoLink
 from assessments.scoring.case import result_of
 from assessments.studies.services import create
 from decision_trees.loading import installed_graph
@@ -34,7 +35,11 @@ def arguments(assessment, assessor, owner, outsider, settings, tmp_path, monkeyp
     machine = RegisteredMachine.objects.create(name="Cluster")
     runs = [ContentFile(b"time\n1\n", "runs.csv")]
     study = create(Study(kind="comparison", owner=owner, title="Runs"), {"before": runs, "after": runs})
+    deleted = Assessment.objects.create(
+        code=Code.objects.create(name="Gone"), stage="submitted", deleted_at=timezone.now(), deleted_by=owner
+    )
     return {
+        "deleted_id": deleted.pk,
         "study_id": study.pk,
         "history_id": create(Study(kind="history", owner=owner, title="Runs"), {"": runs}).pk,
         "input_id": study.inputs.first().pk,

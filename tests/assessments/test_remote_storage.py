@@ -4,6 +4,7 @@ from zipfile import ZipFile
 
 from django.core.files.storage import default_storage
 
+from assessments.casework.deleting.services import erase_now
 from assessments.issuing.reports import making
 from assessments.scoring.case import result_of
 from tests.assessments.evidence_pages import TIMES, upload, url, words
@@ -50,6 +51,7 @@ def test_an_assessment_lives_and_goes_without_local_files(
     assert len(default_storage.objects) == 4 + 3  # With the zip's member, and the report in three forms.
     client.force_login(owner)
     client.post(url("deleting:delete", assessment), {"name": "Flow"})
+    erase_now(assessment, owner)
     run_jobs()
     assert default_storage.objects == {}
     assert list(tmp_path.iterdir()) == []

@@ -1,4 +1,4 @@
-"""The job that removes a deleted assessment's files. It is safe to repeat after any failure."""
+"""The job that removes an erased assessment's files. It is safe to repeat after any failure."""
 
 from uuid import UUID
 

@@ -63,7 +63,7 @@ def save_answers(assessment: Assessment, by: User, answers: Mapping[str, Any]) -
         return
     assessment.request = after
     assessment.save(update_fields=["request"])
-    if not assessment.code.assessments.exclude(pk=assessment.pk).exists():
+    if not Assessment.with_deleted.filter(code=assessment.code).exclude(pk=assessment.pk).exists():
         name_code(assessment)  # A name that others share changes only with a submission.
     if assessment.stage == Stage.DRAFT:
         # Assessors will read the history, and what a draft once said is its owner's alone.

@@ -59,8 +59,11 @@ def withdrawn(report: Report, by: User) -> None:
 
 
 def deleted(assessment: Assessment, by: User) -> None:
-    """Call it while the assessment still exists."""
     _tell(_parties(assessment), assessment, "assessment deleted", "deleted", by, outlives=True)
+
+
+def brought_back(assessment: Assessment, by: User) -> None:
+    _tell(_parties(assessment), assessment, "assessment brought back", "brought_back", by)
 
 
 def told_of_deletion(assessment: Assessment, by: User) -> list[User]:

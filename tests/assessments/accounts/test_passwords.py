@@ -56,7 +56,7 @@ def test_the_link_ends_after_an_hour_or_with_the_account(client, owner, monkeypa
     now = default_token_generator._now()
     for minutes, status in ((61, 404), (59, 302)):
         later = now + timedelta(minutes=minutes)
-        monkeypatch.setattr(default_token_generator, "_now", lambda later=later: later)
+        monkeypatch.setattr(type(default_token_generator), "_now", lambda _, later=later: later)
         assert client.get(link).status_code == status
     User.objects.update(is_active=False)
     assert client.get(link).status_code == 404

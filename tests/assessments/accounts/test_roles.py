@@ -8,7 +8,7 @@ from assessments.accounts.services import change_account
 from assessments.accounts.tokens import services as tokens
 from assessments.common.refusal import RefusedError
 from assessments.models import User
-from tests.assessments.accounts.steps import at_once
+from tests.assessments.accounts.steps import at_once, link_sent_to, sign_in, signed_in_as
 
 
 def test_the_log_says_who_changed_whose_account(owner, administrator, caplog):
@@ -62,3 +62,22 @@ def test_someone_who_has_just_lost_the_role_changes_nothing(owner, administrator
     change_account(User.objects.get(pk=second.pk), administrator, role="owner", is_active=True)
     with pytest.raises(RefusedError, match="no longer an administrator"):
         change_account(owner, second, role="administrator", is_active=True)
+
+
+@pytest.mark.parametrize("deactivated_by", ["this release", "release 0.1.0"])
+def test_reactivating_an_account_revives_no_old_way_in(client, owner, administrator, deactivated_by):
+    client.force_login(owner)
+    secret = tokens.make(owner, "Script")
+    Client().post(reverse("accounts:reset"), {"email": owner.email})
+    if deactivated_by == "this release":
+        change_account(owner, administrator, role="owner", is_active=False)
+    else:
+        User.objects.filter(pk=owner.pk).update(is_active=False)
+    change_account(owner, administrator, role="owner", is_active=True)
+
+    assert client.get(reverse("accounts:profile")).url.startswith(reverse("accounts:sign_in"))
+    assert tokens.find(secret) is None
+    assert client.get(link_sent_to(owner.email)).status_code == 404
+    sign_in(client, owner.email)
+    change_account(owner, administrator, role="assessor", is_active=True)
+    assert signed_in_as(client) == owner

@@ -11,17 +11,21 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from assessments.casework.deleting.services import delete_assessment
+from assessments.accounts.services import change_account
+from assessments.accounts.tokens import services as tokens
+from assessments.casework.deleting.services import bring_back, delete_assessment, erase_now
 from assessments.casework.intake.services import reassess, start_request
 from assessments.casework.services import add_comment
 from assessments.evidence.services import add_files
 from assessments.issuing.gallery.services import publish
 from assessments.issuing.reports import making
 from assessments.issuing.reports.services import request_draft
-from assessments.models import Assessment, Code, Job, Notice, Removal, SideBySideReport, Study
+from assessments.models import Assessment, Code, Job, Notice, Publication, Removal, SideBySideReport, Study
+from assessments.operations.tidying import tidy
 from assessments.studies.codes.services import request_pdf
 from assessments.studies.codes.sides import Side
 from assessments.studies.services import create
+from tests.assessments.routes import arguments, routes  # noqa: F401
 from tests.jobs import run_due_jobs
 
 RUNS = b"cores,time\n1,100\n2,60\n"
@@ -38,12 +42,25 @@ def stored(folder=""):
 
 def tables_with_rows():
     return {
-        model.__name__ for model in apps.get_app_config("assessments").get_models() if model.objects.exists()
+        model.__name__
+        for model in apps.get_app_config("assessments").get_models()
+        if model._base_manager.exists()
     }
 
 
 def page(assessment):
     return reverse("deleting:delete", args=[assessment.pk])
+
+
+def erase(assessment, by):
+    delete_assessment(assessment, by)
+    erase_now(assessment, by)
+
+
+def tidy_after(**time):
+    Assessment.with_deleted.exclude(deleted_at=None).update(deleted_at=timezone.now() - timedelta(**time))
+    tidy()
+    run_due_jobs()
 
 
 @pytest.fixture
@@ -77,11 +94,11 @@ def in_memory(settings):
     }
 
 
-def test_everything_goes_once_the_name_is_typed(client, full, owner, tmp_path, mailoutbox):
+def test_everything_goes_thirty_days_after_the_name_is_typed(client, full, owner, tmp_path, mailoutbox):
     client.force_login(owner)
     assert page(full) in client.get(full.get_absolute_url()).text
     asking = client.get(page(full)).text
-    for text in ("1 comment", "1 released report", "page in the gallery", "Assessor will be told"):
+    for text in ("1 comment", "1 released report", "page in the gallery", "Assessor will be told", "30 days"):
         assert text in asking
     for wrong in ("", "Flux"):
         assert "Nothing was deleted" in client.post(page(full), {"name": wrong}).text
@@ -90,7 +107,10 @@ def test_everything_goes_once_the_name_is_typed(client, full, owner, tmp_path, m
     mailoutbox.clear()
 
     assert "Flow is deleted" in client.post(page(full), {"name": " flow"}, follow=True).text
-    run_due_jobs()
+    tidy_after(days=29, hours=23)
+    assert len(stored()) == 1 + 3 + 3 + 1
+    assert f"On {timezone.now() + timedelta(30):%-d %B %Y} its request" in mailoutbox[0].body
+    tidy_after(days=30)
     assert stored() == set()
     assert not (tmp_path / str(full.pk)).exists()
     assert tables_with_rows() - {"GraphVersion"} == {"User", "Job"}
@@ -108,7 +128,7 @@ def test_the_same_file_survives_in_another_assessment_and_a_study(side, in_memor
     reports = [file["key"] for report in staying.reports.all() for file in report.files.values()]
     assert SideBySideReport.objects.get().file["key"] in stored()
 
-    delete_assessment(going, owner)
+    erase(going, owner)
     run_due_jobs()
     assert stored() == {*same, *reports}
     assert [default_storage.open(key).read() for key in same] == [RUNS, RUNS]
@@ -118,11 +138,12 @@ def test_the_same_file_survives_in_another_assessment_and_a_study(side, in_memor
 
 
 def test_a_failure_before_the_commit_loses_nothing(full, owner, monkeypatch):
-    before = (stored(), tables_with_rows(), Notice.objects.get())
+    delete_assessment(full, owner)
+    before = (stored(), tables_with_rows(), Notice.objects.count())
     monkeypatch.setattr(Code, "delete", lambda code: 1 / 0)
     with pytest.raises(ZeroDivisionError):
-        delete_assessment(full, owner)
-    assert (stored(), tables_with_rows(), Notice.objects.get()) == before
+        erase_now(full, owner)
+    assert (stored(), tables_with_rows(), Notice.objects.count()) == before
     assert not Job.objects.filter(kind="removal").exists()
 
 
@@ -134,7 +155,7 @@ def test_the_removal_carries_on_after_its_worker_dies_half_way(full, owner, monk
             raise SystemExit
         remove(key)
 
-    delete_assessment(full, owner)
+    erase(full, owner)
     with monkeypatch.context() as dying:
         dying.setattr(default_storage, "delete", die_half_way)
         with pytest.raises(SystemExit):
@@ -149,13 +170,16 @@ def test_the_removal_carries_on_after_its_worker_dies_half_way(full, owner, monk
 @pytest.mark.parametrize(
     "step", [(making, "render_pdf"), (default_storage, "save")], ids=["layout", "storing"]
 )
-def test_a_job_that_is_running_leaves_nothing_behind(step, assessment, owner, issue, monkeypatch, mailoutbox):
+@pytest.mark.parametrize("remove", [delete_assessment, erase])
+def test_a_job_that_is_running_leaves_nothing_behind(
+    step, remove, assessment, owner, issue, monkeypatch, mailoutbox
+):
     carry_on = getattr(*step)
 
-    def deleted_meanwhile(*arguments):
-        outcome = carry_on(*arguments)
+    def deleted_meanwhile(*given):
+        outcome = carry_on(*given)
         if Assessment.objects.exists():
-            delete_assessment(assessment, owner)
+            remove(assessment, owner)
             run_due_jobs()
         return outcome
 
@@ -182,7 +206,7 @@ def test_two_people_may_delete_at_once(assessment, owner, administrator):
 
     with ThreadPoolExecutor() as pool:
         assert sorted(pool.map(delete, [owner, administrator])) == [302, 404]
-    assert Removal.objects.count() == 1
+    assert assessment.events.count() == 1
 
 
 def test_an_assessor_may_delete_only_worked_examples(client, assessment, assessor):
@@ -204,3 +228,72 @@ def test_a_draft_is_its_owners_alone_to_delete(client, owner, administrator):
     client.force_login(owner)
     client.post(reverse("intake:delete", args=[draft.pk]))
     assert (Code.objects.count(), Notice.objects.count(), Removal.objects.count()) == (0, 0, 1)
+
+
+def test_no_route_shows_a_deleted_assessment_to_anyone(arguments, assessment, owner, assessor, administrator):  # noqa: F811
+    Code.objects.filter(pk=assessment.code_id).update(name="Telltale")
+    Publication.objects.update(name="Telltale")
+    Study.objects.update(assessment=assessment)
+    assessment.refresh_from_db()
+    delete_assessment(assessment, owner)
+    for user in (owner, assessor, administrator):
+        client = Client(headers={"Authorization": f"Bearer {tokens.make(user, 'Script')}"})
+        client.force_login(user)
+        for name, needed in routes():
+            if name in ("deleting:list", "api:unknown") or name.startswith(("guide:", "graphs:")):
+                continue
+            answer = client.get(reverse(name, kwargs={key: arguments[key] for key in needed}))
+            assert b"Telltale" not in answer.getvalue(), name
+            if {"assessment_id", "code_id", "publication_id"} & set(needed):
+                assert answer.status_code in (403, 404, 405), name
+    assert "0 assessments" in client.get(reverse("casework:queue")).text
+    assert "Telltale" in client.get(reverse("deleting:list")).text
+
+
+def test_an_administrator_brings_all_back_but_the_public_page(
+    client, full, owner, administrator, issue, mailoutbox
+):
+    run_due_jobs()
+    unmade = issue(full, made=False)
+    delete_assessment(full, owner)
+    tidy_after(days=29)
+    assert not full.reports.get(pk=unmade.pk).files
+    mailoutbox.clear()
+
+    client.force_login(administrator)
+    assert "Flow is back" in client.post(reverse("deleting:bring_back", args=[full.pk]), follow=True).text
+    tidy_after(days=31)
+    client.force_login(owner)
+    assert client.get(reverse("reporting:download", args=[full.pk, unmade.pk, "pdf"])).getvalue() == b"%PDF 2"
+    assert default_storage.open(full.evidence.get().storage_key).read() == RUNS
+    assert not Publication.objects.exists()
+    told = {message.to[0] for message in mailoutbox if "brought back" in message.subject}
+    assert told == {"owner@example.org", "assessor@example.org"}
+
+
+def test_it_comes_back_to_the_queue_if_its_assessor_has_left(assessment, owner, assessor, administrator):
+    delete_assessment(assessment, owner)
+    change_account(assessor, administrator, role="assessor", is_active=False)
+    bring_back(assessment, administrator)
+    assert Assessment.objects.assigned_to(None).get() == assessment
+
+
+def test_a_deleted_import_neither_blocks_its_zip_nor_comes_back_as_a_twin(client, assessment, administrator):
+    Assessment.objects.update(import_checksum="0" * 64)
+    delete_assessment(assessment, administrator)
+    again = Assessment.objects.create(code=Code.objects.create(), import_checksum="0" * 64)
+    client.force_login(administrator)
+    answer = client.post(reverse("deleting:bring_back", args=[assessment.pk]), follow=True)
+    assert "has been imported again" in answer.text
+    assert Assessment.objects.get() == again
+
+
+def test_erasing_one_leaves_the_code_to_another_that_may_come_back(client, full, later, administrator):
+    for each in (full, later):
+        delete_assessment(each, administrator)
+    client.force_login(administrator)
+    erasing = reverse("deleting:erase", args=[full.pk])
+    assert "Nothing was deleted" in client.post(erasing, {"name": "Flux"}).text
+    client.post(erasing, {"name": "Flow"})
+    bring_back(later, administrator)
+    assert Assessment.with_deleted.get(code__name="Flow", previous=None) == later
