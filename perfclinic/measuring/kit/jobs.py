@@ -1,7 +1,7 @@
 """The jobs that an assessment still needs."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from perfclinic.measuring.kit.cost import runtimes
@@ -21,6 +21,7 @@ from perfclinic.model.verdicts import Verdict
 
 USUAL_LIMIT, MARGIN, SPARE = 120, 3, 15  # Minutes, a factor, minutes.
 TOOL_SECONDS = 30
+TIMED = "the evidence holds timings there already. Set those aside to have them run again"
 LOOP = "for ((repeat = 1; repeat <= {}; repeat++)); do"
 
 
@@ -103,16 +104,34 @@ class Planner:
             self.notes.append("The request names neither MPI nor OpenMP, so cores are filled with threads.")
         if self._applies("intra_node"):
             yield from self._intra_node()
-        if self._applies("inter_node") and (self.by_ranks or "MPI" in self.models):
+        else:
+            self._left_out("core", self.options.cores, f"the intra-node rubric {self._why_not}")
+        if not self._applies("inter_node"):
+            self._left_out("node", self.options.nodes, f"the inter-node rubric {self._why_not}")
+        elif self.by_ranks or "MPI" in self.models:
             yield from self._inter_node()
+        else:
+            self._left_out("node", self.options.nodes, "the request does not name MPI")
         if self._lacks("io"):
             cores = self.node if self._applies("intra_node") or self.by_ranks else 1
             lines = [f"trace_io {self._layout(cores)} {self.size}"]
             purpose = f"Runs once under Darshan, on {counted(cores, 'core')}."
             yield self._job("io", purpose, lines, [self.runtimes.on(cores)])
 
+    @property
+    def _why_not(self) -> str:
+        return "is not among those chosen" if self.options.rubrics else "does not apply to this code"
+
+    def _left_out(self, kind: str, counts: Iterable[int], why: str) -> None:
+        if counts := sorted(set(counts)):
+            self.notes.append(
+                f"Of the {kind} counts given, the kit leaves out {listed(counts, most=40)}: {why}."
+            )
+
     def _intra_node(self) -> Iterator[Job]:
-        if not (wanted := core_counts(self.result, self.options, self.node)):
+        wanted = core_counts(self.result, self.options, self.node)
+        self._left_out("core", set(self.options.cores) - {each.p for each in wanted}, TIMED)
+        if not wanted:
             return
         if (series := scored_series(self.result, "intra_node")) and not is_from_kit(self.result, series):
             self.notes.append(
@@ -134,6 +153,8 @@ class Planner:
         grows = kind == "weak" or (kind != "strong" and "code.size_parameter" in self.typed)
         wanted = node_counts(self.result, self.options, grows=grows, complexity=complexity)
         self.sizes |= {each.size for each in wanted}
+        why = TIMED if scored_series(self.result, "inter_node") else "a series needs two counts at least"
+        self._left_out("node", set(self.options.nodes) - {each.p for each in wanted}, why)
         if wanted and not self.options.sizes:
             self.notes.append(
                 "No problem sizes were given, so the inter-node series keeps one problem (strong scaling)."

@@ -57,7 +57,8 @@ class Kit:
 def suggested_choices(inputs: Inputs) -> dict[str, str]:
     """The last kit's, else what the assessment says."""
     typed = parse_description(inputs.description)
-    modules = " ".join(typed.get("pre_assessment.modules", "").split())
+    lines = (line.partition("#")[0].split() for line in typed.get("pre_assessment.modules", "").splitlines())
+    modules = "; ".join(" ".join(words) for words in lines if words)
     choices = {"partition": typed.get("machine.queue", ""), "modules": modules}
     choices |= earlier_choices(inputs.files)
     return {key: text for key, text in choices.items() if key in OPTIONS}

@@ -5,13 +5,13 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from perfclinic.measuring.kit.modules import Command, module_commands
 from perfclinic.model.errors import InputError
 from perfclinic.model.units import parse_duration
 from perfclinic.model.verdicts import RUBRICS
 
 # sbatch reads #SBATCH lines by rules of its own, so no quoting is relied on there.
 NAME = re.compile(r"\w[\w.,+@/:=-]{0,199}", re.ASCII)
-MODULE_LIST = re.compile(r"Currently Loaded Module\w*:|(?<!\S)\d+\)|\((?:default|[A-Z,]+)\)|\bmodule load\b")
 MOST_COUNTS = 40
 
 
@@ -28,7 +28,7 @@ class Options:
     gpu_partition: str = ""
     qos: str = ""
     mpi: str = ""
-    modules: tuple[str, ...] = ()
+    modules: tuple[Command, ...] = ()
     time: int = 0  # Minutes; 0 leaves it to the estimate.
     repeats: int = 3
     cores_per_node: int = 0
@@ -86,8 +86,8 @@ OPTIONS = {
     "partition": Option("Partition", "One whose nodes are all alike.", _name),
     "modules": Option(
         "Modules",
-        "Loaded in this order. Add those of LIKWID, Darshan and ncu.",
-        lambda text: tuple(map(_name, _words(MODULE_LIST.sub(" ", text)))),
+        "Names, or commands such as module purge, in order. Add those of LIKWID, Darshan and ncu.",
+        module_commands,
     ),
     "nodes": Option("Node counts", "For the inter-node series; 1,2,4,8 unless given.", _wholes),
     "sizes": Option(

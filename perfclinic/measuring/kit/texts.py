@@ -66,7 +66,7 @@ def environment(options: Options, *, needs_size: bool) -> str:
         "#!/bin/bash",
         MARK,
         "# What the build and every job start with.",
-        *(f"module load {shlex.quote(name)} || exit 1" for name in options.modules),
+        *(f"module {shlex.join(command)} || exit 1" for command in options.modules),
         *([f"export SLURM_MPI_TYPE={shlex.quote(options.mpi)}"] if options.mpi else []),
         f"export KIT_NEEDS_SIZE={'yes' if needs_size else 'no'}",
     ]

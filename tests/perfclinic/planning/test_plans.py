@@ -82,7 +82,7 @@ def test_planning_again_keeps_the_first_kit_and_takes_over_its_edits(tmp_path, c
 
 
 @pytest.mark.parametrize("option", ["account", "partition", "gpu_partition", "qos", "mpi", "modules", "time"])
-@pytest.mark.parametrize("text", ["a\n#SBATCH --nodes=9", "$(id)", "a --wrap=id", "-x", "a'b", "30;"])
+@pytest.mark.parametrize("text", ["a\n#SBATCH --nodes=9", "$(id)", "a --wrap=id", "-x", "a'b", "30&"])
 def test_text_that_is_no_plain_name_is_refused(option, text):
     with pytest.raises(OptionError, match=f"--{option.replace('_', '-')}: "):
         parse_options({option: text})
@@ -109,3 +109,45 @@ def test_every_script_passes_shellcheck(tmp_path):
     checked = subprocess.run(["shellcheck", *folder.rglob("*.sh")], capture_output=True, text=True)
     assert (checked.returncode, checked.stdout) == (0, "")
     assert "module load gcc/13 " in (folder / "environment.sh").read_text()
+
+
+@pytest.mark.parametrize(
+    ("typed", "commands"),
+    [
+        ("module purge\nmodule load gcc/13 openmpi # Ours.", ["purge", "load gcc/13", "load openmpi"]),
+        ("module --force purge && ml gcc; module list", ["--force purge", "load gcc"]),
+        (
+            "module use /apps/mods module swap cce gcc\nlikwid",
+            ["use /apps/mods", "swap cce gcc", "load likwid"],
+        ),
+        (
+            "Currently Loaded Modules:\n 1) env (S) 2) gcc\n\n Where:\n S: Module is Sticky",
+            ["load env", "load gcc"],
+        ),
+    ],
+)
+def test_module_commands_keep_their_meaning(typed, commands):
+    inputs = Inputs({"pre_assessment": {"modules": typed}})
+    script = plan_kit(inputs, no_evidence(), {}).files["environment.sh"]
+    lines = [line for line in script.splitlines() if line.startswith("module ")]
+    assert lines == [f"module {command} || exit 1" for command in commands]
+
+
+def test_another_command_is_not_taken_for_modules():
+    with pytest.raises(OptionError, match="'export CC=gcc' is no module command"):
+        parse_options({"modules": "module load gcc; export CC=gcc"})
+
+
+@pytest.mark.parametrize(
+    ("model", "choices", "note"),
+    [
+        ("MPI", {"cores": "1,2,4"}, "core counts given, the kit leaves out 1 and 4: the evidence holds"),
+        ("MPI", {"nodes": "2"}, "node counts given, the kit leaves out 2: a series needs two"),
+        ("MPI", {"nodes": "1,2", "rubrics": "io"}, "1 and 2: the inter-node rubric is not among those"),
+        ("OpenMP", {"nodes": "1,2"}, "1 and 2: the inter-node rubric does not apply"),
+    ],
+)
+def test_a_typed_count_is_run_or_noted(tmp_path, model, choices, note):
+    came_back(tmp_path, "intra-node", [(1, 1, 1, 100), (1, 4, 1, 26)])
+    (tmp_path / "assessment.toml").write_text(MPI.replace("MPI", model))
+    assert note in " ".join(planned(tmp_path, **choices).notes)
