@@ -44,6 +44,7 @@ def assign(assessment: Assessment, to: User | None, by: User) -> None:
     summary = "took the request" if to == by else f"assigned it to {to}" if to else "put it back in the queue"
     change = {"key": "assessor", "label": "Assessor", "before": str(before or ""), "after": str(to or "")}
     changes.record(assessment, by, summary, [change], owner_sees=True)
+    occasions.assigned(assessment, by, before=before)
 
 
 @transaction.atomic

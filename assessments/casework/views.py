@@ -38,6 +38,7 @@ def tasks(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "next": next((task for task in listed if task.status == "To do"), None) if is_due else None,
         "as_owner": as_owner,
         "assign_form": AssignForm(initial={"assessor": assessment.assessor}) if as_assessor else None,
+        "changes": assessment.changed_since_return() if assessment.stage == Stage.SUBMITTED else None,
         "comment": assessment.comments.last(),
         "comparison": link_to_previous(assessment, user),
     }

@@ -168,6 +168,17 @@ class Assessment(models.Model):
     def assessor(self) -> User | None:
         return next((m.user for m in self.memberships.all() if m.role == Membership.Role.ASSESSOR), None)
 
+    def changed_since_return(self) -> list[dict[str, str]] | None:
+        """The request's answers that differ from when it was last returned. None if it never was."""
+        net: dict[str, dict[str, str]] = {}
+        for changes in self.events.order_by("-id").values_list("changes", flat=True):
+            for change in changes:
+                if change["key"] == "pre_assessment.outcome":
+                    return [each for each in net.values() if each["before"] != each["after"]]
+                if change["key"].startswith("code."):
+                    net[change["key"]] = net.get(change["key"], change) | {"before": change["before"]}
+        return None
+
     def lock(self) -> None:
         """Read the row again and hold it until the transaction ends, so that a guard sees the truth."""
         # no_key: others may still add rows that point here, which would otherwise wait and could deadlock.

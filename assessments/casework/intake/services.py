@@ -45,6 +45,7 @@ def reassess(earlier: Assessment, by: User) -> Assessment:
         assessment.memberships.create(user=owner, role=Membership.Role.OWNER)
     behalf = "" if by in owners else " on the owner's behalf"
     changes.record(assessment, by, f"started the request from an earlier one{behalf}", owner_sees=True)
+    occasions.drafted(assessment, by)
     return assessment
 
 

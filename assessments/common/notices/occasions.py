@@ -15,7 +15,24 @@ LONGEST_NAME = 80  # In a subject.
 
 def submitted(assessment: Assessment, by: User, *, again: bool) -> None:
     headline = "request resubmitted" if again else "request to pre-assess"
-    _tell(_assessors(assessment), assessment, headline, "submitted", by, again=again)
+    changed = assessment.changed_since_return() if again else []
+    _tell(_assessors(assessment), assessment, headline, "submitted", by, again=again, changed=changed)
+
+
+def assigned(assessment: Assessment, by: User, *, before: User | None) -> None:
+    """The new assessor hears of it. So do the owners and the earlier assessor, if there was one."""
+    if to := assessment.assessor:
+        _tell([to], assessment, "assigned to you", "assigned", by)
+    if before:
+        # Back in the queue, it needs someone to pick it up.
+        colleagues = [] if to else _assessors(assessment)
+        people = [person for person in (*assessment.owners, before, *colleagues) if person != to]
+        headline = "a new assessor" if to else "back in the queue"
+        _tell(people, assessment, headline, "reassigned", by, before=before)
+
+
+def drafted(assessment: Assessment, by: User) -> None:
+    _tell(assessment.owners, assessment, "a reassessment to complete", "drafted", by)
 
 
 def concluded(assessment: Assessment, by: User) -> None:

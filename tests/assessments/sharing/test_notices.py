@@ -3,6 +3,7 @@
 import pytest
 from django.db import transaction
 
+from assessments.accounts.services import change_account
 from assessments.casework import services as casework
 from assessments.casework.intake import services as intake
 from assessments.issuing.reports import making
@@ -134,3 +135,44 @@ def test_a_worked_example_sends_nothing(assessment, colleague, issue, sent):
     casework.add_comment(assessment, colleague, "Instructive.")
     issue(assessment)
     assert not sent()
+
+
+def test_people_hear_who_assesses(submitted, assessor, colleague, administrator, sent):
+    sent()
+    casework.assign(submitted, assessor, administrator)
+    ((name, message),) = sent().items()
+    assert (name, message.subject) == ("assessor", "[Perfclinic] Flow: assigned to you")
+    casework.assign(submitted, colleague, administrator)
+    messages = sent()
+    assert set(messages) == {"owner", "assessor", "colleague"}
+    assert "Colleague has taken over" in messages["owner"].body
+    change_account(colleague, administrator, role="assessor", is_active=False)
+    messages = sent()
+    assert set(messages) == {"owner", "assessor"}
+    assert "Colleague no longer assesses Flow.\n\nIt is back in the queue" in messages["owner"].body
+
+
+def test_an_owner_hears_of_a_reassessment_drafted_for_them(submitted, assessor, sent):
+    casework.take(submitted, assessor)
+    casework.conclude(submitted, assessor, Stage.ACCEPTED)
+    sent()
+    draft = intake.reassess(submitted, assessor)
+    ((name, message),) = sent().items()
+    assert name == "owner"
+    assert f"/assessments/{draft.pk}/" in message.body
+
+
+def test_a_resubmission_shows_what_changed(submitted, assessor, owner, sent, client):
+    casework.take(submitted, assessor)
+    client.force_login(assessor)
+    assert "Changed since" not in client.get(submitted.get_absolute_url()).text
+    casework.conclude(submitted, assessor, Stage.RETURNED, "It does not build.")
+    sent()
+    intake.save_answers(submitted, owner, {"revision": "v1.3", "benchmark": "A pipe"})
+    intake.save_answers(submitted, owner, {"revision": "v1.4", "benchmark": "A cavity"})
+    intake.submit(submitted, owner)
+    page = client.get(submitted.get_absolute_url())
+    (change,) = page.context["changes"]
+    assert (change["before"], change["after"]) == ("v1.2", "v1.4")
+    assert "Changed since it was returned" in page.text
+    assert f"\n- {change['label']}\n" in sent()["assessor"].body
