@@ -46,9 +46,11 @@ def free_port() -> int:
 
 
 @contextmanager
-def redis_server(port: int, folder: Path) -> Iterator[tuple[subprocess.Popen[bytes], redis.Redis]]:
+def redis_server(
+    port: int, folder: Path, *options: str
+) -> Iterator[tuple[subprocess.Popen[bytes], redis.Redis]]:
     command = [str(program("redis-server")), "--bind", "127.0.0.1", "--port", str(port), "--save", ""]
-    process = subprocess.Popen(command, cwd=folder, stdout=subprocess.DEVNULL)
+    process = subprocess.Popen([*command, *options], cwd=folder, stdout=subprocess.DEVNULL)
     client = redis.Redis("127.0.0.1", port)
 
     def answers() -> bool:

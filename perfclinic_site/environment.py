@@ -8,13 +8,13 @@ from importlib.util import find_spec
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Any
-from urllib.parse import SplitResult, unquote, urlsplit
+from urllib.parse import SplitResult, parse_qsl, unquote, urlencode, urlsplit
 
 import dj_database_url
 from django.core.exceptions import ImproperlyConfigured
 from django.http.request import split_domain_port
 
-from perfclinic_site import data_folder
+from perfclinic_site import data_folder, mounts
 
 NAMES = (
     *("ALLOWED_HOSTS", "DATA", "DATABASE_URL", "DEBUG", "EMAIL_FROM", "EMAIL_URL", "OIDC_CLIENT_ID"),
@@ -124,15 +124,38 @@ def redis_url() -> str:
     parts = _address("REDIS_URL", ("redis", "rediss"), "a Redis", "redis://localhost:6379/0")
     if parts and not re.fullmatch(r"/?\d*", parts.path):
         raise ImproperlyConfigured("PERFCLINIC_REDIS_URL must end with a database's number, such as /0.")
-    return text("REDIS_URL")
+    return _checking_certificates(parts) if parts and parts.scheme == "rediss" else text("REDIS_URL")
+
+
+def _checking_certificates(address: SplitResult) -> str:
+    """Celery checks none unless the address says so, nor if it misspells that."""
+    options = {"ssl_cert_reqs": "required", "ssl_check_hostname": "true"} | dict(parse_qsl(address.query))
+    if options["ssl_cert_reqs"] not in ("required", "CERT_REQUIRED", "none", "CERT_NONE"):
+        raise ImproperlyConfigured(
+            "PERFCLINIC_REDIS_URL must have ssl_cert_reqs=required or none, or neither."
+        )
+    return address._replace(query=urlencode(options)).geturl()
 
 
 def database(folder: Path) -> dict[str, Any]:
     if url := text("DATABASE_URL"):
         return _postgresql(url)
-    # Without all three, concurrent writers fail with "database is locked".
-    options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"}
+    journal = f"PRAGMA journal_mode={_journal_mode(folder)}"
+    # Without the first two, concurrent writers fail with "database is locked".
+    options = {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": journal}
     return {"ENGINE": "django.db.backends.sqlite3", "NAME": data_folder.database(folder), "OPTIONS": options}
+
+
+def _journal_mode(folder: Path) -> str:
+    """A write-ahead log lets pages read during a write, but needs memory that all its users share."""
+    mount = mounts.mount_of(data_folder.prepare(folder) / data_folder.DATABASE)
+    if not mount.locks_hold:
+        raise ImproperlyConfigured(
+            f"The data folder {folder} is on {mount.kind}, without locks that hold between machines, so "
+            "SQLite could damage its database there. Name a folder on a local disk with --data, and move any "
+            "files of the site to it. Or set PERFCLINIC_DATABASE_URL to use PostgreSQL."
+        )
+    return "DELETE" if mount.is_shared else "WAL"
 
 
 def _postgresql(url: str) -> dict[str, Any]:

@@ -121,6 +121,8 @@ STORAGES = {
     "default": environment.storage(),
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
+# django-storages holds a fetched file in memory up to this size, and by default whatever its size.
+AWS_S3_MAX_MEMORY_SIZE = GS_MAX_MEMORY_SIZE = 2**20
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 LARGEST_UPLOAD = 4 * 10**9  # Bytes of files in one request. The server refuses more before it arrives.

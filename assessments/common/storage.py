@@ -6,11 +6,15 @@ import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from secrets import token_hex
-from typing import NamedTuple
+from tempfile import NamedTemporaryFile
+from threading import Lock
+from typing import IO, NamedTuple
 from uuid import UUID
+from weakref import WeakValueDictionary, finalize
 
 from django.core.files import File
 from django.core.files.base import ContentFile
@@ -85,7 +89,7 @@ def flush(key: str) -> None:
 def storing(assessment_id: UUID) -> Iterator[Callable[["File[bytes]"], Stored]]:
     """Gives a `store` whose files are removed again if the block fails. Commit their rows within it.
 
-    If the process dies instead, its marker leads jobs/tidying.py to them.
+    If the process dies instead, its marker leads operations/tidying.py to them.
     """
     files: list[Stored] = []
     prefix = token_hex(8)
@@ -105,6 +109,39 @@ def storing(assessment_id: UUID) -> Iterator[Callable[["File[bytes]"], Stored]]:
     default_storage.delete(marker)
 
 
+def opener(key: str) -> Callable[[], IO[bytes]]:
+    """For a file that is opened many times. A remote one is fetched once, while anybody holds its opener."""
+    if isinstance(default_storage, FileSystemStorage):
+        return partial(default_storage.open, key, "rb")
+    return _copies.setdefault(key, _LocalCopy(key))
+
+
+class _LocalCopy:
+    """It cannot go stale, because stored files never change."""
+
+    def __init__(self, key: str) -> None:
+        self.key, self.fetching = key, Lock()
+        self.path: Path | None = None
+
+    def __call__(self) -> IO[bytes]:
+        with self.fetching:
+            self.path = self.path or self._fetch()
+        return self.path.open("rb")
+
+    def _fetch(self) -> Path:
+        # Closed between uses: a history has thousands of files.
+        with (
+            default_storage.open(self.key, "rb") as remote,
+            NamedTemporaryFile(prefix="perfclinic-", delete=False) as copy,
+        ):
+            finalize(self, Path(copy.name).unlink, missing_ok=True)
+            shutil.copyfileobj(remote, copy)
+        return Path(copy.name)
+
+
+_copies = WeakValueDictionary[str, _LocalCopy]()
+
+
 def read_intact(stored: Stored) -> bytes | None:
     """None if the file is gone or is no longer what was stored."""
     try:
@@ -118,3 +155,10 @@ def read_intact(stored: Stored) -> bytes | None:
 def discard(files: Iterable[Stored]) -> None:
     for stored in files:
         default_storage.delete(stored.key)
+
+
+def files_in(folder: str) -> list[str]:
+    try:
+        return default_storage.listdir(folder)[1]
+    except FileNotFoundError:
+        return []

@@ -6,6 +6,7 @@ from assessments.models.decision import Decision
 from assessments.models.evidence import Evidence
 from assessments.models.graph import GraphVersion
 from assessments.models.history import Comment, Event, Receipt
+from assessments.models.installation import Installation
 from assessments.models.job import Job, JobQuerySet, Worker
 from assessments.models.machine import MachineOutput, RegisteredMachine
 from assessments.models.notice import Notice
@@ -31,6 +32,7 @@ __all__ = [
     "GraphVersion",
     "IdempotencyKey",
     "Identity",
+    "Installation",
     "Invitation",
     "Job",
     "JobQuerySet",

@@ -10,7 +10,7 @@ from django.utils import timezone
 
 from assessments.casework.deleting.services import erase_expired
 from assessments.common.notices.mail import drop_stale
-from assessments.common.storage import UNFINISHED
+from assessments.common.storage import UNFINISHED, files_in
 from assessments.models import Evidence, Job, Report, SideBySideReport, StudyInput, Worker
 from assessments.models.job import now
 
@@ -33,7 +33,7 @@ def remove_strays(older_than: timedelta) -> None:
 
     Only those that a marker leads to: a site started on the wrong database must not empty its storage.
     """
-    for name in _files_in(UNFINISHED):
+    for name in files_in(UNFINISHED):
         marker, (folder, _, prefix) = f"{UNFINISHED}/{name}", name.partition(".")
         with suppress(FileNotFoundError):  # Its process has finished, or another worker was first.
             if prefix and timezone.now() - default_storage.get_modified_time(marker) >= older_than:
@@ -42,7 +42,7 @@ def remove_strays(older_than: timedelta) -> None:
 
 
 def _remove_unnamed(folder: str, prefix: str) -> None:
-    stored = {f"{folder}/{name}" for name in _files_in(folder) if name.startswith(prefix)}
+    stored = {f"{folder}/{name}" for name in files_in(folder) if name.startswith(prefix)}
     for key in stored - _named(f"{folder}/{prefix}"):
         default_storage.delete(key)
         logger.info("Removed the stray file %s", key)
@@ -56,10 +56,3 @@ def _named(start: str) -> set[str]:
         keys.update(file["key"] for file in files.values())
     pdfs = SideBySideReport.objects.filter(file__icontains=start).values_list("file", flat=True)
     return keys | {file["key"] for file in pdfs}
-
-
-def _files_in(folder: str) -> list[str]:
-    try:
-        return default_storage.listdir(folder)[1]
-    except FileNotFoundError:
-        return []

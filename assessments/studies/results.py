@@ -10,10 +10,10 @@ from typing import Any, Generic, NamedTuple, TypeVar
 from uuid import UUID
 
 import msgspec
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from assessments.common.jobs import Advance, queue
+from assessments.common.storage import opener
 from assessments.models import Job, Study, StudyInput, StudyResult
 from assessments.scoring.readings import keeping
 from assessments.scoring.readings.progress import watched
@@ -86,8 +86,7 @@ class Analysis(Generic[T]):
 
 
 def as_file(stored: StudyInput) -> EvidenceFile:
-    opener = partial(default_storage.open, stored.storage_key, "rb")
-    return EvidenceFile(stored.name, stored.sha256, stored.size, opener)
+    return EvidenceFile(stored.name, stored.sha256, stored.size, opener(stored.storage_key))
 
 
 def _may_unpack(stored: StudyInput) -> bool:

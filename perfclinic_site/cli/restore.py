@@ -11,6 +11,11 @@ from perfclinic_site.cli.terminal import print_lines
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("file", type=Path, metavar="FILE", help="an archive from `perfclinic backup`")
+    parser.add_argument(
+        "--take-over-storage",
+        action="store_true",
+        help="keep the files of the site that this one replaces, which must never run again",
+    )
     starting.add_data_option(parser)
 
 
@@ -23,7 +28,7 @@ def run(options: Namespace) -> int:
 
         starting.check_storage()
         with explained(f"Cannot restore {options.file}"):
-            manifest = restore(options.file)
+            manifest = restore(options.file, take_over_storage=options.take_over_storage)
     restored = f"Restored the database and {files_in(manifest)}, as they were at {manifest.made_at}."
     print_lines([restored, *starting.whereabouts()])
     return report_faults(manifest)

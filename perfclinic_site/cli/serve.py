@@ -38,7 +38,7 @@ def run(options: Namespace) -> int:
             _check_proxy()
             starting.check_storage()
             schema.migrate()
-            starting.warn_of_other_storage()
+            starting.claim_storage()
         _serve(listener, with_worker=not options.no_worker)
     return 0
 

@@ -92,7 +92,23 @@ def check_storage() -> None:
         raise InputError(f"Cannot use the storage {backend}: {reason}. Check PERFCLINIC_STORAGE.") from error
 
 
-def warn_of_other_storage() -> None:
+def claim_storage() -> None:
+    from assessments.common.storage import is_full
+    from assessments.operations import storage_claim
+
+    try:
+        storage_claim.claim()
+    except InputError:
+        raise
+    except Exception as error:
+        if not is_full(error):  # Then the next start claims it.
+            reason = getattr(error, "strerror", None) or type(error).__name__
+            cure = "The site must be allowed to list, read, write and delete its files."
+            raise InputError(f"Cannot use the storage: {reason}. {cure}") from error
+    _warn_of_other_storage()
+
+
+def _warn_of_other_storage() -> None:
     """The usual mistake on a second machine: the site's database, but a data folder of its own."""
     from django.core.files.storage import default_storage
 

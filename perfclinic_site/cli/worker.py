@@ -24,7 +24,7 @@ def run(options: Namespace) -> int:
             starting.check_storage()
             print(*starting.whereabouts(), sep="\n", flush=True)
             _wait_for_tables()
-            starting.warn_of_other_storage()
+            starting.claim_storage()
         source = "Celery over Redis" if settings.REDIS_URL else "the database"
         print(f"The worker is taking jobs from {source} (Ctrl-C stops it).", flush=True)
         call_command("worker")

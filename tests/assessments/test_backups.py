@@ -16,6 +16,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.core.management import call_command
 from django.db import connection
+from django.test import override_settings
 
 from assessments.evidence.services import add_files
 from assessments.issuing.reports import making
@@ -23,8 +24,10 @@ from assessments.models import Assessment, Evidence, Notice, Study, User
 from assessments.operations.backups import archive, rows, snapshot
 from assessments.operations.backups.restoring import restore
 from assessments.operations.backups.saving import back_up
+from assessments.operations.storage_claim import CLAIMS, claim
 from assessments.scoring.case import result_of
 from assessments.studies import services as studies
+from perfclinic.model.errors import InputError
 from perfclinic_site.cli import main, starting
 from tests.releases.data_folder_contents import check, fill
 from tests.releases.make_data_folder import KEPT
@@ -38,7 +41,7 @@ SOUND = KEPT / "0.1.0" / "backup.zip"
 @pytest.fixture(autouse=True)
 def files(settings, tmp_path):
     settings.MEDIA_ROOT = tmp_path / "files"
-    return lambda: [path for path in (tmp_path / "files").rglob("*") if path.is_file()]
+    return lambda: [path for path in (tmp_path / "files").glob("*/*") if path.parent.name != CLAIMS]
 
 
 @pytest.fixture
@@ -261,3 +264,34 @@ def test_a_database_of_a_later_release_is_refused(path, perfclinic, tmp_path):
 def test_a_site_with_one_account_is_not_overwritten(perfclinic, owner, files):
     assert "the site is not empty" in perfclinic("restore", SOUND)[1]
     assert (files(), list(User.objects.all())) == ([], [owner])
+
+
+def test_a_storage_serves_one_site(path, perfclinic, tmp_path, settings, files, assessment, assessor):
+    live = settings.MEDIA_ROOT
+    add_evidence(assessment, assessor, "a")
+    back_up(path)
+    before = files()
+
+    with other_site(tmp_path / "trial"), override_settings(MEDIA_ROOT=live):
+        status, said = perfclinic("restore", path)  # Unclaimed, as release 0.1.0 leaves it.
+        assert (status, User.objects.count(), files()) == (2, 0, before)
+        assert "in use by another site" in said
+
+    claim()
+    claim()
+    with other_site(tmp_path / "trial"):
+        before[0].rename(tmp_path / "aside")  # The claim alone is enough.
+        with override_settings(MEDIA_ROOT=live):
+            assert "--take-over-storage" in perfclinic("restore", path)[1]
+        (tmp_path / "aside").rename(before[0])
+        assert perfclinic("restore", path)[0] == 0
+        claim()
+        with override_settings(MEDIA_ROOT=live), pytest.raises(InputError, match="with another database"):
+            claim()  # Restored apart, and then started with the live site's settings.
+
+    with other_site(tmp_path / "successor"), override_settings(MEDIA_ROOT=live):
+        assert perfclinic("restore", path, "--take-over-storage")[0] == 0
+        claim()
+    assert files() == before
+    with pytest.raises(InputError, match="delete claimed-by/"):
+        claim()

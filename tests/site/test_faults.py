@@ -19,6 +19,7 @@ import psycopg
 import pytest
 from aiosmtpd.controller import Controller
 
+from assessments.operations.storage_claim import CLAIMS
 from tests.servers import eventually, free_port, new_database, postgresql, redis_server
 from tests.site.serving import PERFCLINIC, is_running, serving
 
@@ -57,7 +58,7 @@ def refusal_of(site, path, form=None):
 
 def files_of(site):
     folder = site.data / "files"
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    return {str(path.relative_to(folder)) for path in folder.glob("*/*") if path.parent.name != CLAIMS}
 
 
 def trapping(traps):

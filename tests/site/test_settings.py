@@ -74,6 +74,7 @@ def test_a_service(load):
         ("DATABASE_URL", "hunter2"),
         ("REDIS_URL", "amqp://:hunter2@example.org"),
         ("REDIS_URL", "redis://:hunter2@example.org/site"),
+        ("REDIS_URL", "rediss://:hunter2@example.org/0?ssl_cert_reqs=Required"),
         ("STORAGE", "hunter2"),
         ("STORAGE", '{"BACKEND": "a.B", "options": {"key": "hunter2"}}'),
         ("STORAGE", '{"BACKEND": "a.B", "OPTIONS": "hunter2"}'),

@@ -60,12 +60,17 @@ def _files(case: Case) -> list[EvidenceFile]:
     unpacked |= {entry.sha256 for entry in evidence if entry.unpacking_warnings is not None}
     files = [
         replace(file, name=f"{record.ARCHIVES}/{file.name}") if file.sha256 in unpacked else file
-        for file in map(as_file, rows)
+        for file in map(_read_once, rows)
     ]
     reports = [_report(row) for row in assessment.reports.released().order_by("kind", "version")]
     described = _record(case, own, evidence, [entry for entry, _ in reports])
     issued = [file for _, made in reports for file in made]
     return [*own, *files, *issued, EvidenceFile.in_memory(record.RECORD, record.as_json(described))]
+
+
+def _read_once(row: Evidence) -> EvidenceFile:
+    """Straight from the storage, or local copies of all the files would pile up until the zip ends."""
+    return replace(as_file(row), open=partial(default_storage.open, row.storage_key, "rb"))
 
 
 def _decisions(case: Case) -> list[Decision]:

@@ -13,13 +13,19 @@ from django.core.files.storage import default_storage
 from django.db import connection, transaction
 
 from assessments.common import storage
-from assessments.operations import schema
+from assessments.operations import schema, storage_claim
 from assessments.operations.backups import archive, rows, snapshot
 from assessments.operations.backups.archive import Manifest
 from perfclinic.model.errors import InputError
 
+IN_USE = (
+    "the storage is in use by another site, whose files this one would delete. "
+    "For a trial, give it a data folder and a PERFCLINIC_STORAGE of its own. "
+    "If it replaces that site for good, stop that site and add --take-over-storage"
+)
 
-def restore(path: Path) -> Manifest:
+
+def restore(path: Path, *, take_over_storage: bool = False) -> Manifest:
     with _opened(path) as zipped, TemporaryDirectory(prefix="perfclinic-") as scratch:
         manifest = archive.read_manifest(zipped)
         _check_empty()
@@ -29,11 +35,14 @@ def restore(path: Path) -> Manifest:
         with snapshot.opened(database):
             schema.migrate(snapshot.ALIAS)
             schema.migrate()
+            if not take_over_storage and storage_claim.is_in_use():
+                raise InputError(IN_USE)
             with _files_restored(zipped, manifest.files), transaction.atomic():
                 _check_empty()  # The files may have taken hours.
                 models = rows.lasting(schema.tables())
                 rows.clear(models, "default")
                 rows.copy(models, snapshot.ALIAS, "default")
+    storage_claim.take_over()
     return manifest
 
 

@@ -14,7 +14,7 @@ BATCH = 50  # A report's row may hold megabytes.
 # These mean nothing on a restored site, and sessions and unsent e-mails hold secrets.
 PASSING = {
     "sessions.Session",
-    *(f"assessments.{name}" for name in ("Allowance", "Notice", "Receipt", "Worker")),
+    *(f"assessments.{name}" for name in ("Allowance", "Installation", "Notice", "Receipt", "Worker")),
 }
 
 

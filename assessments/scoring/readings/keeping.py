@@ -3,15 +3,14 @@
 import json
 import re
 from collections.abc import Mapping
-from functools import partial
 from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
 import msgspec
-from django.core.files.storage import default_storage
 
 import perfclinic
+from assessments.common.storage import opener
 from assessments.models import Evidence, StoredReading
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.reading import Reading
@@ -32,8 +31,7 @@ READERS_VERSION = _readers_version()
 
 
 def as_file(evidence: Evidence) -> EvidenceFile:
-    opener = partial(default_storage.open, evidence.storage_key, "rb")
-    return EvidenceFile(evidence.name, evidence.sha256, evidence.size, opener)
+    return EvidenceFile(evidence.name, evidence.sha256, evidence.size, opener(evidence.storage_key))
 
 
 def key_of(evidence: Evidence, correction: Correction) -> str:
