@@ -10,6 +10,7 @@ from django.utils.safestring import SafeString
 from perfclinic.model import formatting
 from perfclinic.model.facts import Term
 from perfclinic.model.porting import Outlook
+from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import Verdict
 from reports import charts, traces
 from reports.markup import render_markdown
@@ -48,6 +49,13 @@ def cite_all(terms: Iterable[Term]) -> SafeString:
 def badge(verdict: Verdict | Outlook, tone: str = "") -> SafeString:
     shape = format_html('<span aria-hidden="true">{}</span>', verdict.shape)
     return format_html('<span class="verdict {}">{} {}</span>', tone or verdict.value, shape, verdict.label)
+
+
+@register.filter
+def verdict(rubric: Rubric) -> SafeString:
+    if rubric.override:
+        return format_html('{} <span class="small quiet muted">(overridden)</span>', badge(rubric.verdict))
+    return badge(rubric.verdict)
 
 
 @register.filter

@@ -36,7 +36,7 @@ def refresh(assessments: QuerySet[Any]) -> None:
 def _keywords(assessment: Assessment) -> str:
     owners = [member.user for member in assessment.memberships.all() if member.role == Membership.Role.OWNER]
     texts = [
-        assessment.code.name,
+        *dict.fromkeys([str(assessment.request.get("name") or ""), assessment.code.name]),
         *(text for owner in owners for text in (owner.name, owner.email)),
         assessment.machine.get("name"),
         assessment.request.get("revision"),

@@ -115,8 +115,10 @@ def set_aside(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpR
         author_of=lambda _: authors.of_decision(file.evidence.assessment, "exclusion", checksum),
     )
     if form.is_valid():
-        services.set_aside(file.evidence, access.signed_in(request), form.cleaned_data["reason"])
+        notes = services.set_aside(file.evidence, access.signed_in(request), form.cleaned_data["reason"])
         messages.success(request, f"{file.evidence} is set aside and no longer counts.")
+        for note in notes:
+            messages.add_message(request, *note)
         return redirect("evidence:list", assessment_id)
     return _page(request, "evidence/set_aside.html", file, form=form)
 
@@ -129,8 +131,10 @@ def restore(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpRes
         author = authors.of_decision(file.evidence.assessment, "exclusion", checksum)
         messages.error(request, f"{author.did(f'set {file.evidence} aside anew')} Read why, then restore it.")
     elif file.exclusion:
-        services.restore(file.evidence, access.signed_in(request))
+        notes = services.restore(file.evidence, access.signed_in(request))
         messages.success(request, f"{file.evidence} is restored.")
+        for note in notes:
+            messages.add_message(request, *note)
     return redirect("evidence:list", assessment_id)
 
 

@@ -15,6 +15,7 @@ from perfclinic.model.formatting import counted, figure, quantity
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS, title_of
 from perfclinic.selection.corrections import lacks_counts, settle
+from perfclinic.selection.evidence import exclusions_of
 from reports.traces import extent
 
 HEADLINES = 3
@@ -122,13 +123,14 @@ class Listed:
 def listing(case: Case, only: Iterable[Evidence] = ()) -> list[Listed]:
     """Every file, unless some are named."""
     readings, decided = case.readings, [made for made in case.inputs.decisions if made.kind == "run"]
+    exclusions = exclusions_of(case.inputs)
     members = Counter(evidence.archive_id for evidence in readings.evidence.values())
     return [
         Listed(
             evidence,
             settle(readings.read(as_file(evidence)), as_file(evidence), decided),
             readings.corrections.get(evidence.sha256),
-            readings.exclusions.get(evidence.sha256),
+            exclusions.get(evidence.name),
             readings.unread.get(evidence.sha256),
             members[evidence.pk],
         )

@@ -11,7 +11,6 @@ from django.core.files import File
 from django.core.files.base import ContentFile
 from django.db import transaction
 
-from assessments.evidence.services import FIGURE_SECTIONS
 from assessments.models import Assessment, Evidence, User
 from assessments.scoring import changes
 from assessments.scoring.case import description_of
@@ -27,6 +26,8 @@ from perfclinic.model.inputs import Description, EvidenceFile
 LARGEST = 1_000_000  # Bytes.
 TOP_DESCRIPTION = re.compile(rf"(\./)?([^./][^/]*/)?{re.escape(DESCRIPTION)}")  # At most one folder down.
 NEVER_TAKEN = ("code.", "pre_assessment.outcome", "pre_assessment.reasons")
+# The history alone knows where a figure came from, by these entries. Earlier releases wrote the first too.
+TOOK, CLEARED = "took figures from {}", "cleared the figures taken from {}"
 
 
 class Note(NamedTuple):
@@ -83,6 +84,39 @@ def take_from_archive(archive: Evidence, file: EvidenceFile, *, is_first: bool) 
     return warnings
 
 
+def clear_taken(archive: Evidence, by: User) -> list[Note]:
+    """Those figures of its description that nobody has changed since. Call it with the assessment locked."""
+    assessment, name = archive.assessment, f"{archive}/{DESCRIPTION}"
+    now = description_of(assessment)
+    taken = [change["key"] for change in _last_changed_by(assessment, TOOK.format(name)) if change["after"]]
+    if not taken:
+        return []
+    _save(assessment, by, CLEARED.format(name), dict.fromkeys(taken))
+    cleared = "; ".join(_labelled(key, now) for key in taken)
+    return [Note(messages.INFO, f"Cleared, as they were taken from {name}: {cleared}.")]
+
+
+def take_again(archive: Evidence, by: User) -> list[Note]:
+    """What `clear_taken` cleared, where the gap is still there."""
+    name, cleared = f"{archive}/{DESCRIPTION}", dict[str, dict[str, Any]]()
+    for change in _last_changed_by(archive.assessment, CLEARED.format(name)):
+        section, key = change["key"].split(".")
+        is_flag = FIELDS[change["key"]].kind == "flag"
+        cleared.setdefault(section, {})[key] = change["before"] == "Yes" if is_flag else change["before"]
+    return _fill_gaps(archive.assessment, by, name, cleared) if cleared else []
+
+
+def _last_changed_by(assessment: Assessment, summary: str) -> Iterator[dict[str, str]]:
+    """The changes under that entry of the history which still stand."""
+    now, events = description_of(assessment), assessment.events.order_by("id")
+    last = {change["key"]: (event, change) for event in events for change in event.changes}
+    for full_key, (event, change) in last.items():
+        if event.summary == summary and full_key in FIELDS:
+            section, key = full_key.split(".")
+            if as_text(FIELDS[full_key], now.get(section, {}).get(key)) == change["after"]:
+                yield change
+
+
 def _first_bytes(chunks: Iterable[bytes]) -> bytes:
     data = b""
     for chunk in chunks:
@@ -130,7 +164,7 @@ def _fill_gaps(assessment: Assessment, by: User, name: str, dropped: Description
     if any(key not in offered and ours.get(key) != value for key, value in theirs.items()):
         summary += " The request and its outcome are never taken from a file."
     if new:
-        _save(assessment, by, name, {key: _typed(key, dropped) for key in new})
+        _save(assessment, by, TOOK.format(name), {key: _typed(key, dropped) for key in new})
     return [
         Note(messages.SUCCESS if new else messages.INFO, summary),
         *(Note(messages.WARNING, n) for n in notes),
@@ -147,17 +181,23 @@ def _unfit(
         yield key.split(".")[0], f"It does not fit the figures typed here. {message}"
 
 
-def _save(assessment: Assessment, by: User, name: str, typed: Mapping[str, Any]) -> None:
+def _save(assessment: Assessment, by: User, summary: str, typed: Mapping[str, Any]) -> None:
+    """A value of None clears the figure."""
     before = description_of(assessment)
     after = {section: dict(values) for section, values in before.items()}
     for full_key, value in typed.items():
         section, key = full_key.split(".")
-        after.setdefault(section, {})[key] = value
-    assessment.machine, assessment.checklist = after.get("machine", {}), after.get("pre_assessment", {})
-    assessment.figures = {section: after[section] for section in FIGURE_SECTIONS if section in after}
-    assessment.save(update_fields=["machine", "checklist", "figures"])
+        if value is None:
+            del after[section][key]
+        else:
+            after.setdefault(section, {})[key] = value
     changed = [d for s in after for d in changes.differences(s, before.get(s, {}), after[s])]
-    changes.record(assessment, by, f"took figures from {name}", changed)
+    assessment.machine, assessment.checklist = after.pop("machine", {}), after.pop("pre_assessment", {})
+    assessment.figures = {
+        section: values for section, values in after.items() if values and section != "code"
+    }
+    assessment.save(update_fields=["machine", "checklist", "figures"])
+    changes.record(assessment, by, summary, changed)
 
 
 def _typed(full_key: str, description: Description) -> Any:

@@ -62,13 +62,14 @@ def _unpack(archive: Evidence, advance: Advance) -> Reading:
     advance(85, "Reading its files")
     small = [each.evidence for each in arrivals if each.is_new and each.evidence.size <= SMALL]
     keep([row for member in small if (row := read_if_quick(member, None))])
+    # These words are kept, so they must stay true whatever is set aside or restored later.
     copies = [
-        f"{name} has the same content as {evidence}, so it counts once."
+        f"{name} has the same content as {evidence}, and counts only as that file does."
         for name, evidence, is_new in arrivals
         if not is_new and name != evidence.name
     ]
     if len(copies) > 5:
-        copies[4:] = [f"{len(copies) - 4} more of its files are copies, and count once."]
+        copies[4:] = [f"{len(copies) - 4} more of its files are copies, and were not added again."]
     damaged = (member.error for member in members if member.error)
     return Reading("archive", warnings=(*_own_files(archive, unpacked.warnings), *damaged, *copies))
 

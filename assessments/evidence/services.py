@@ -4,11 +4,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import Any, NamedTuple
 
+from django.contrib import messages
 from django.core.files import File
 from django.db import transaction
 
 from assessments.common.jobs import queue
 from assessments.common.storage import Stored, discard, storing
+from assessments.evidence import own_files
 from assessments.evidence.names import distinct_names, safe_name
 from assessments.models import Assessment, Decision, Evidence, StoredReading, User
 from assessments.scoring import changes
@@ -102,15 +104,49 @@ def read_again(evidence: Evidence) -> None:
     changes.follow_readings(evidence.assessment)
 
 
-def set_aside(evidence: Evidence, by: User, reason: str) -> None:
-    """An archive takes its files with it."""
-    values = {each.sha256: True for each in (evidence, *evidence.members.all())}
+@transaction.atomic
+def set_aside(evidence: Evidence, by: User, reason: str) -> list[own_files.Note]:
+    """An archive takes its files with it, and the figures that were taken from its description."""
+    evidence.assessment.lock()
+    values = dict.fromkeys([evidence.sha256, *_following(evidence)], True)
     _decide_all(evidence.assessment, by, f"set {evidence} aside: {reason}", "exclusion", values, reason)
+    return own_files.clear_taken(evidence, by)
 
 
-def restore(evidence: Evidence, by: User) -> None:
-    values = {each.sha256: None for each in (evidence, *evidence.members.all())}
+@transaction.atomic
+def restore(evidence: Evidence, by: User) -> list[own_files.Note]:
+    evidence.assessment.lock()
+    following = _following(evidence)
+    values = dict.fromkeys([evidence.sha256, *following])
     _decide_all(evidence.assessment, by, f"restored {evidence}", "exclusion", values)
+    notes = own_files.take_again(evidence, by)
+    if staying := [each for each in evidence.members.order_by("name") if each.sha256 not in values]:
+        text = f"Still set aside, for a reason of its own: {listed(staying, 5)}."
+        notes.append(own_files.Note(messages.INFO, text))
+    return notes
+
+
+def _following(archive: Evidence) -> list[str]:
+    """The checksums of its files, less those that were set aside by themselves."""
+    apart, archive_reason = set[str](), None
+    for made in archive.assessment.decisions.filter(kind="exclusion"):
+        if made.subject == archive.sha256:
+            archive_reason = made.reason if made.value else None
+        elif not made.value:
+            apart.discard(made.subject)
+        elif made.reason != archive_reason:
+            apart.add(made.subject)
+    return [each.sha256 for each in archive.members.all() if each.sha256 not in apart]
+
+
+def copy_note(arrival: Arrival) -> str:
+    """For a file whose content was there already."""
+    evidence = arrival.evidence
+    last = evidence.assessment.decisions.filter(kind="exclusion", subject=evidence.sha256).last()
+    same = f"{arrival.name} has the same content as {evidence}"
+    if last and last.value:
+        return f"{same}, which is set aside, so it does not count. Restore that file to make it count."
+    return f"{same}, so it counts once."
 
 
 def correct_runs(

@@ -133,17 +133,14 @@ def _after_adding(
     added = [arrival.evidence for arrival in arrivals if arrival.is_new]
     if added:
         messages.success(request, f"Added {listed(added) if len(added) < 4 else f'{len(added)} files'}.")
-    notes = [
-        f"{name} is kept as {evidence}, since its own name was taken or unusable."
-        if is_new
-        else f"{name} has the same content as {evidence}, so it counts once."
-        for name, evidence, is_new in arrivals
-        if not is_new or name != evidence.name
-    ]
-    for note in notes[:MOST_MESSAGES]:
-        messages.info(request, note)
-    if more := notes[MOST_MESSAGES:]:
-        messages.info(request, f"The same goes for {counted(len(more), 'more file')}.")
+    noted = [each for each in arrivals if not each.is_new or each.name != each.evidence.name]
+    for each in noted[:MOST_MESSAGES]:
+        renamed = f"{each.name} is kept as {each.evidence}, since its own name was taken or unusable."
+        messages.info(request, renamed if each.is_new else services.copy_note(each))
+    if more := noted[MOST_MESSAGES:]:
+        messages.info(
+            request, f"{counted(len(more), 'more file')} had been added before, or got another name."
+        )
     if len(arrivals) == len(added) == 1 and added[0].size <= SMALL:
         (file,) = listing(Case(assessment), added)
         if file.may_be_table and preview_table(as_file(file.evidence)):

@@ -8,6 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from assessments.models.user import User
+from perfclinic.model.description import as_text
+from perfclinic.model.fields import FIELDS
 
 
 class Stage(models.TextChoices):
@@ -111,6 +113,7 @@ class Assessment(models.Model):
 
     # A copy from the latest result, for lists: {rubric: verdict}.
     verdicts = models.JSONField(default=dict, blank=True)
+    overridden = models.JSONField(default=list, blank=True)  # Rubrics whose verdict is the assessor's own.
 
     # Copies for the queue's filters, kept by casework/indexing.py.
     keywords = models.TextField(blank=True, editable=False)
@@ -141,10 +144,16 @@ class Assessment(models.Model):
         ]
 
     def __str__(self) -> str:
-        return str(self.code)
+        return self.name or str(self.code)
 
     def get_absolute_url(self) -> str:
         return reverse("casework:tasks", args=[self.pk])
+
+    @property
+    def name(self) -> str:
+        """As its own request gives it. The code goes by the name that was submitted last."""
+        # An import may have left it longer than the form allows.
+        return as_text(FIELDS["code.name"], self.request.get("name"))[: Code.LONGEST_NAME]
 
     @property
     def is_accepted(self) -> bool:

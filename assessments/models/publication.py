@@ -7,7 +7,6 @@ from django.urls import reverse
 from django.utils import timezone
 
 from assessments.models.report import Report
-from perfclinic.model.verdicts import RUBRICS
 
 
 class PublicationQuerySet(models.QuerySet["Publication"]):
@@ -49,7 +48,3 @@ class Publication(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("gallery:report", args=[self.pk])
-
-    @property
-    def overridden_titles(self) -> list[str]:
-        return [RUBRICS[name] for name in self.overridden]

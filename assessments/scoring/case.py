@@ -52,7 +52,9 @@ class Case:
         """To the assessment's row, for the queue. Call it while the assessment is locked."""
         if self.assessment.is_accepted:
             self.assessment.verdicts = {r.name: r.verdict.value for r in self.result.ordered_rubrics}
-            Assessment.objects.filter(pk=self.assessment.pk).update(verdicts=self.assessment.verdicts)
+            self.assessment.overridden = [r.name for r in self.result.ordered_rubrics if r.override]
+            row = Assessment.objects.filter(pk=self.assessment.pk)
+            row.update(verdicts=self.assessment.verdicts, overridden=self.assessment.overridden)
 
 
 def result_of(assessment: Assessment) -> Result:

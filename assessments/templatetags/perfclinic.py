@@ -1,11 +1,13 @@
 """Filters and tags that pages share."""
 
 import re
+from typing import NamedTuple
 
 from django import template
 from django.utils.html import escape
 from django.utils.safestring import SafeString, mark_safe
 
+from assessments.models import Assessment, Publication
 from perfclinic.model.formatting import quantity
 from perfclinic.model.verdicts import RUBRICS, Verdict
 from reports.markup import render_markdown
@@ -20,12 +22,21 @@ def as_verdict(value: str) -> Verdict:
     return Verdict(value)
 
 
+class ListedRubric(NamedTuple):
+    title: str
+    verdict: Verdict
+    override: bool
+
+
 @register.filter
-def by_rubric(verdicts: dict[str, str]) -> list[tuple[str, Verdict]]:
-    """Assessment.verdicts as titles and verdicts, in the method's order."""
-    if not verdicts:
+def listed_rubrics(row: Assessment | Publication) -> list[ListedRubric]:
+    """From the row's copy of its verdicts, in the method's order."""
+    if not row.verdicts:
         return []
-    return [(title, Verdict(verdicts.get(name, Verdict.NOT_ASSESSED))) for name, title in RUBRICS.items()]
+    return [
+        ListedRubric(title, Verdict(row.verdicts.get(name, Verdict.NOT_ASSESSED)), name in row.overridden)
+        for name, title in RUBRICS.items()
+    ]
 
 
 @register.simple_tag

@@ -6,13 +6,18 @@ from assessments.scoring.case import Case
 from assessments.walks.pages import Stop, WalkPages
 from assessments.walks.showing import Ending, endings
 from decision_trees.graph import Graph
+from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import Verdict
 
 
 @dataclass(frozen=True)
 class Topic:
     walks: list[WalkPages]
-    verdict: Verdict | None  # A site's own graph has none.
+    rubric: Rubric | None  # A site's own graph has none.
+
+    @property
+    def verdict(self) -> Verdict | None:
+        return self.rubric.verdict if self.rubric else None
 
     @property
     def graph(self) -> Graph:
@@ -59,9 +64,8 @@ class Topic:
 
 def topics_of(case: Case) -> list[Topic]:
     """The worst verdict first."""
-    verdicts = {rubric.name: rubric.verdict for rubric in case.result.ordered_rubrics}
     walks = {walk.id: WalkPages(case, walk) for walk in case.result.diagnosis.walks}
-    return [Topic(pages.siblings, verdicts.get(name)) for name, pages in walks.items()]
+    return [Topic(pages.siblings, case.result.rubrics.get(name)) for name, pages in walks.items()]
 
 
 def doubted(topics: list[Topic]) -> list[Stop]:

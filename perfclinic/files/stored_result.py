@@ -55,11 +55,39 @@ def from_stored(stored: Content) -> Result:
 
 
 def findings_of(stored: Content) -> Content:
-    """What tells whether a result has changed: not the version, nor descriptions that older ones lack."""
-    content = {key: value for key, value in upgraded(stored).items() if key not in ("version", "selected")}
+    """What tells whether a result has changed.
+
+    Not the version, nor descriptions that older ones lack, nor where in its file a figure stands. Nor what
+    the site lends to every assessment: graphs count by what they conclude, and machines in `estimates_of`.
+    """
+    left_out = ("version", "selected", "facts", "figures")
+    content = {key: value for key, value in upgraded(stored).items() if key not in left_out}
     content["checks"] = [check | {"counts": []} for check in content["checks"]]
     content["rubrics"] = {
         name: rubric | {"series": [each | {"failed": [], "traits": {}} for each in rubric["series"]]}
         for name, rubric in content["rubrics"].items()
     }
+    content["porting"] = content["porting"]["points"] if content["porting"] else []
+    content["diagnosis"] = _concluded(content["diagnosis"])
     return content
+
+
+def _concluded(diagnosis: Content) -> Content:
+    answers = [
+        (walk["graph"]["id"], step["subject"], step["question"]["id"], step["answer"])
+        for walk in diagnosis["walks"]
+        for step in walk["steps"]
+        if step["answer"] and step["answer"]["origin"] == "assessor"
+    ]
+    listed = {
+        part: [each | {"question": each["question"]["id"]} for each in diagnosis[part]]
+        for part in ("findings", "leads", "notes", "measurements")
+    }
+    return diagnosis | listed | {"walks": answers}
+
+
+def estimates_of(stored: Content) -> Content:
+    """The porting advice, by target."""
+    porting = upgraded(stored)["porting"]
+    targets = porting["targets"] if porting else []
+    return {each["name"]: (each["verdict"], each["low"], each["high"], each["limit"]) for each in targets}

@@ -203,6 +203,10 @@ class Rubric:
         return [choice for choice in self.choices if not self.question or choice.key != self.question.key]
 
     @property
+    def verdict_text(self) -> str:
+        return self.verdict.label + (" (overridden)" if self.override else "")
+
+    @property
     def drawn_score(self) -> float | None:
         return self.score_range[0] if self.score_range else self.score
 

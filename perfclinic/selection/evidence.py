@@ -2,9 +2,10 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
+from pathlib import PurePosixPath
 from typing import Any
 
-from perfclinic.model.decisions import standing
+from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.formatting import counted
 from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.model.result import FileSummary, signature
@@ -19,7 +20,7 @@ MOST_REMARKS = 6
 
 def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading | None]]:
     """Every file by name, with its reading if it counts."""
-    corrections, exclusions = standing(inputs.decisions, "columns"), standing(inputs.decisions, "exclusion")
+    corrections, exclusions = standing(inputs.decisions, "columns"), exclusions_of(inputs)
     # Of copies, the one whose name gives counts is read.
     kept = (file for file in inputs.files if file.name not in exclusions)
     ranked = sorted(kept, key=lambda file: (not counts_in(file.name), file.name))
@@ -28,7 +29,7 @@ def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading 
         correction = corrections.get(file.sha256) or corrections.get(file.name)
         reading = settle(read(file, correction.value if correction else None), file, inputs.decisions)
         summary = _summary(file, reading)
-        if exclusion := exclusions.get(file.sha256) or exclusions.get(file.name):
+        if exclusion := exclusions.get(file.name):
             yield replace(summary, exclusion=signature(exclusion)), None
         elif reading.error or not reading.is_evidence:
             yield summary, None
@@ -36,6 +37,21 @@ def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading 
             yield replace(summary, warnings=(_copy_warning(file.name, first),), remarks=()), None
         else:
             yield summary, reading
+
+
+def exclusions_of(inputs: Inputs) -> dict[str, Decision]:
+    """By file name. An archive takes its files with it, unless something was decided of them."""
+    made = standing(inputs.decisions, "exclusion")
+    own = {file.name: its for file in inputs.files if (its := made.get(file.sha256) or made.get(file.name))}
+    decided = {decision.subject for decision in inputs.decisions if decision.kind == "exclusion"}
+    following = {
+        file.name: own[archive]
+        for file in inputs.files
+        if own and decided.isdisjoint((file.name, file.sha256))
+        for archive in map(str, PurePosixPath(file.name).parents)
+        if archive in own
+    }
+    return own | following
 
 
 def _copy_warning(name: str, first: str) -> str:

@@ -52,7 +52,7 @@ def _overview(result: Result) -> Iterator[str]:
     yield f"{result.name} ({result.method.title})\n"
     width = max(len(rubric.score_text) for rubric in result.ordered_rubrics) or 1
     for rubric in result.ordered_rubrics:
-        verdict = f"{rubric.verdict.shape} {rubric.verdict.label}"
+        verdict = f"{rubric.verdict.shape} {rubric.verdict_text}"
         yield wrapped(
             f"{rubric.title:<11} {rubric.score_text or '-':<{width}}  {verdict:<17} ", rubric.summary
         )

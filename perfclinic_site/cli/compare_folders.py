@@ -108,7 +108,7 @@ def _overview(pair: SideBySide) -> Iterator[str]:
 
 def _scores(pair: SideBySide) -> Iterator[str]:
     for score in pair.scores:
-        old, new = (f"{r.score_text} {r.verdict.label.lower()}".strip() for r in (score.before, score.after))
+        old, new = (f"{r.score_text} {r.verdict_text.lower()}".strip() for r in (score.before, score.after))
         yield f"  {score.after.title:<11} {old:<21} → {new:<21} {wording.score_change(score)}".rstrip()
         yield from (wrapped("    ", remark) for remark in (score.obstacle, *score.remarks) if remark)
 

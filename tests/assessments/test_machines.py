@@ -11,6 +11,8 @@ from assessments.issuing.reports import services as reporting
 from assessments.machines import services
 from assessments.models import RegisteredMachine
 from assessments.scoring.case import Case, result_of
+from assessments.walks.graphs.services import add_version
+from decision_trees.loading import installed_texts
 from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder
 from perfclinic.files.stored_result import to_stored
@@ -18,6 +20,7 @@ from perfclinic.model.machines.decided import assessed_machine, machines_of
 from perfclinic.readers.machines.loading import load_machine
 from tests.assessments.evidence_pages import MARKUP, TIMES, upload, url, words
 from tests.machine_output import ALL_CORES, LSCPU, NCU, ONE_CORE, PEAK
+from tests.small_graphs import small_text
 
 
 @pytest.fixture(autouse=True)
@@ -190,3 +193,21 @@ def test_more_machines_need_no_more_queries(client, assessment, assessor, small)
     for number in range(3):
         services.register(assessor, {"name": f"Node {number}"})
     assert queries() == before
+
+
+def test_a_new_machine_or_graph_does_not_change_an_issued_result(client, assessment, assessor):
+    typed = {"runtime": "100 s", "operations": "1 TFLOP", "bytes_moved": "2 TB", "cores": "128"}
+    assessment.figures = {"porting": typed, "core": {"peak": "10 GFLOP/s", "observed": "2 GFLOP/s"}}
+    assessment.save()
+    confirmed = reporting.fingerprint(result_of(assessment))
+    reporting.issue_report(assessment, assessor, version=1, confirmed=confirmed)
+    services.add_preset(services.register(assessor, {"name": "Big"})[0], assessor, "NVIDIA H100 SXM")
+    add_version(small_text("build", B1=("b-fast", "b-slow")), assessor)
+    add_version(re.sub(r"(?m)^version = \d+", "version = 99", installed_texts()["core"]), assessor)
+    page = words(client.get(url("reporting:list", assessment)))
+    assert "Version 1 holds the current result. A new version would add the porting target “Big" in page
+
+    second = reporting.issue_report(assessment, assessor, version=2, confirmed=confirmed)
+    assert reporting.holds(second, result_of(assessment))
+    second.result["result"]["porting"]["targets"][0]["high"] = 1234.0  # As if corrected since.
+    assert not reporting.holds(second, result_of(assessment))

@@ -82,6 +82,8 @@ def found(client, **query):
 
 def test_search_follows_each_change(client, assessment, assessor, owner):
     client.force_login(assessor)
+    del assessment.request["name"]  # Its own name would still find it.
+    assessment.save()
     for row, column, value, old, new in [
         (assessment.code, "name", "Strömung", "flow", "STRÖMUNG"),
         (assessment, "request", {"revision": "v7"}, "v1.2", "v7"),

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
@@ -8,7 +10,10 @@ from assessments.casework.intake.services import reassess, save_answers, submit
 from assessments.casework.intake.steps import NEEDED
 from assessments.issuing.reports.services import fingerprint, issue_report
 from assessments.models import Assessment, Job, SideBySideReport, Stage
+from assessments.results.services import override_verdict
 from assessments.scoring.case import result_of
+from assessments.scoring.changes import follow_readings
+from perfclinic.model.verdicts import Verdict
 from reports import side_by_side
 from tests.jobs import run_due_jobs
 
@@ -170,3 +175,58 @@ def test_a_name_that_only_an_import_allows_can_be_submitted_again(assessment, ow
     save_answers(draft, owner, {"revision": "v2"})
     submit(draft, owner)
     assert str(Assessment.objects.get(pk=draft.pk)) == kept
+
+
+def test_a_new_name_is_the_reassessments_alone(client, assessment, first, owner, assessor):
+    later = reassess(assessment, owner)
+    save_answers(later, owner, dict.fromkeys(NEEDED, "Given") | {"name": "Surge", "parallel_models": ["MPI"]})
+    submit(later, owner)
+    client.force_login(assessor)
+    assert "Surge" not in client.get(reverse("reporting:list", args=[assessment.pk])).text
+    assert assessment.get_absolute_url() in client.get(reverse("casework:queue"), {"q": "flow"}).text
+    page = client.get(reverse("codes:code", args=[later.code_id])).text
+    assert "Assessments of Surge" in page
+    assert "As Flow" in page
+
+
+def test_one_persons_pdf_leaves_anothers(
+    client, assessment, first, owner, assessor, settings, tmp_path, monkeypatch
+):
+    settings.MEDIA_ROOT = tmp_path
+    monkeypatch.setattr(side_by_side, "typeset", str.encode)
+    later = follow(assessment, assessor, 7.5)
+    issued = address("codes:pdf", later, first, issue(later, assessor))
+    asked = [
+        (owner, issued),
+        (assessor, f"{issued}&changed=machine.name"),  # As an address of release 0.1.0 gave marks.
+        (assessor, address("codes:pdf", later, first, later)),
+    ]
+    for user, pdf in asked:
+        client.force_login(user)
+        client.post(pdf)
+        run_due_jobs()
+    for user, pdf in asked:
+        client.force_login(user)
+        assert b"+0.500" in client.get(pdf).content
+
+
+def test_an_override_is_marked_wherever_its_verdict_is_shown(client, assessment, first, owner, assessor):
+    later = follow(assessment, assessor, 2)
+    later.memberships.get_or_create(user=assessor, role="assessor")
+    override_verdict(later, assessor, result_of(later).rubrics["core"], Verdict.GOOD, "Bound by memory")
+    tabs = ("casework:tasks", "evidence:list", "results:page", "walks:topics", "reporting:issue")
+    code = reverse("codes:code", args=[later.code_id])
+    pages = [(assessor, reverse(tab, args=[later.pk])) for tab in tabs]
+    pages += [(assessor, page) for page in (reverse("casework:queue"), "/", code)]
+    pages += [(assessor, address("codes:compare", later, first, later)), (owner, code)]
+    for user, page in pages:
+        if user == owner:
+            issue(later, assessor)
+        client.force_login(user)
+        text = client.get(page).text.partition('id="method"')[0]  # That part gives the thresholds.
+        after = re.findall(r"</span> Good</span>(.{0,50})", text)
+        assert after, page
+        assert all("overridden" in each for each in after), page
+    Assessment.objects.filter(pk=later.pk).update(figures={})
+    follow_readings(later)
+    assert Assessment.objects.get(pk=later.pk).overridden == []  # It has lapsed.

@@ -165,6 +165,7 @@ def _outline(assessment):
 
 
 def check(expected):
+    copied = dict(Assessment.objects.values_list("pk", "overridden"))  # Before anything is scored again.
     client = Client(headers={"Host": "localhost"})
     assert client.login(username="administrator@example.org", password=PASSWORD)
     run_jobs()  # After an upgrade, the evidence is read again.
@@ -175,6 +176,8 @@ def check(expected):
     for assessment_id, outline in expected["results"].items():
         found = _outline(Assessment.objects.get(pk=assessment_id))
         assert found["verdicts"] == outline["verdicts"]
+        rubrics = result_of(row := Assessment.objects.get(pk=assessment_id)).ordered_rubrics
+        assert copied[row.pk] == [rubric.name for rubric in rubrics if rubric.override]
         assert found["scores"] == pytest.approx(outline["scores"])
     if "token" in expected:
         assert tokens.find(expected["token"]).user.email == "assessor@example.org"

@@ -13,8 +13,6 @@ from assessments.common.notices import occasions
 from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Code, Membership, Stage, User
 from assessments.scoring import changes
-from perfclinic.model.description import as_text
-from perfclinic.model.fields import FIELDS
 
 # Answers that a reassessment cannot inherit.
 OF_THE_REVISION = ("revision", "example_runs")
@@ -90,10 +88,9 @@ def submit(assessment: Assessment, by: User) -> None:
 
 
 def name_code(assessment: Assessment) -> None:
-    """After the request's answer, which an import may have left longer than the form allows."""
-    name = as_text(FIELDS["code.name"], assessment.request.get("name"))[: Code.LONGEST_NAME]
-    if name != assessment.code.name:  # Saving it locks all the code's assessments.
-        assessment.code.name = name
+    """For the page of all its assessments. Each of them keeps its own name."""
+    if assessment.name != assessment.code.name:  # Saving it locks all the code's assessments.
+        assessment.code.name = assessment.name
         assessment.code.save(update_fields=["name"])
 
 

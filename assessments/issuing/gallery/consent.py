@@ -78,6 +78,11 @@ def withdraw(request: HttpRequest, assessment_id: UUID, report_id: UUID) -> Http
     user = access.signed_in(request)
     assessment = get_object_or_404(services.withdrawable_by(user), pk=assessment_id)
     report = get_object_or_404(services.issued_reports(assessment).defer("result"), pk=report_id)
-    services.withdraw(report, user)
-    messages.success(request, f"Version {report.version} is no longer public.")
+    earlier = services.public_reports(assessment).filter(version__lt=report.version)
+    for each in [report, *earlier] if "earlier" in request.POST else [report]:
+        services.withdraw(each, user)
+        messages.success(request, f"Version {each.version} is no longer public.")
+    if (listed := services.public_reports(assessment).first()) and listed in earlier:
+        text = f"Version {listed.version} is still public, and the gallery now lists it, as superseded."
+        messages.warning(request, text)
     return redirect("reporting:list", assessment.pk)

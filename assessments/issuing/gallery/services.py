@@ -84,6 +84,11 @@ def _for_the_list(result: Result) -> dict[str, Any]:
     }
 
 
+def public_reports(assessment: Assessment) -> QuerySet[Report]:
+    """The one that the gallery lists comes first."""
+    return issued_reports(assessment).filter(publication__isnull=False).defer("result")
+
+
 @transaction.atomic
 def withdraw(report: Report, by: User) -> None:
     """Its address is never used again. Safe to repeat."""

@@ -12,7 +12,7 @@ from assessments.common.storage import Stored, discard
 from assessments.models import Assessment, Job, Report, Stage, User
 from assessments.scoring import changes
 from assessments.scoring.case import Case, result_of
-from perfclinic.files.stored_result import findings_of, to_stored
+from perfclinic.files.stored_result import estimates_of, findings_of, from_stored, to_stored
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
 
@@ -39,7 +39,8 @@ def request_draft(assessment: Assessment, by: User) -> Report:
     assessment.lock()
     result, draft = result_of(assessment), assessment.reports.drafts().first()
     failed = assessment.jobs.filter(kind=JOB_KIND, state=Job.State.FAILED)
-    if draft and draft.author == by and holds(draft, result) and not failed.filter(target=draft.pk).exists():
+    is_same = draft and draft.author == by and draft.result == to_stored(result)
+    if draft and is_same and not failed.filter(target=draft.pk).exists():
         return draft
     _discard_drafts(assessment)
     return _create(assessment, by, Report.Kind.FINAL, None, result)
@@ -84,7 +85,26 @@ def reports_with_jobs(assessment: Assessment, user: User) -> list[tuple[Report, 
 
 
 def holds(report: Report, result: Result) -> bool:
-    return findings_of(report.result) == findings_of(to_stored(result))
+    """Nothing that it says would now be said otherwise. A machine that has come or gone changes nothing."""
+    stored = to_stored(result)
+    then, now = estimates_of(report.result), estimates_of(stored)
+    same_advice = all(then[target] == now[target] for target in then.keys() & now.keys())
+    return same_advice and findings_of(report.result) == findings_of(stored)
+
+
+def additions(report: Report, result: Result) -> list[str]:
+    """What the site has gained since, which a new version would print."""
+    then = from_stored(report.result)
+    known = estimates_of(report.result)
+    targets = [name for name in estimates_of(to_stored(result)) if name not in known]
+    versions = {(walk.id, walk.version) for walk in then.diagnosis.walks}
+    graphs = [
+        f"version {walk.version} of the graph “{walk.title}”"
+        for walk in result.diagnosis.walks
+        if walk.steps and (walk.id, walk.version) not in versions
+    ]
+    machines = [f"the porting target “{name}”" for name in targets]
+    return [*machines, *dict.fromkeys(graphs)]
 
 
 def fingerprint(result: Result) -> str:

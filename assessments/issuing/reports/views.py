@@ -42,6 +42,7 @@ def _next_version(assessment: Assessment) -> dict[str, object]:
     if last or drafted:
         result = result_of(assessment)
         context["changed"] = last and not services.holds(last, result)
+        context["additions"] = last and services.additions(last, result)
         context["draft_is_old"] = drafted and not services.holds(drafted, result)
     return context
 
@@ -82,6 +83,7 @@ def _confirmation(request: HttpRequest, assessment: Assessment) -> HttpResponse:
         "version": version,
         "last": last,
         "unchanged": last is not None and services.holds(last, result),
+        "additions": last and services.additions(last, result),
         "result": result,
         "may_edit": True,
         "unread": case.readings.awaited,

@@ -116,7 +116,7 @@ def _record(
     return record.Record(
         format=record.FORMAT,
         perfclinic=VERSION,
-        code=assessment.code.name,
+        code=assessment.name or assessment.code.name,
         stage=cast(Any, assessment.stage),
         is_example=assessment.is_example,
         owners=sorted(owner.name for owner in assessment.owners),

@@ -48,6 +48,7 @@ def decisions_to_keep(folder: Folder, files: Mapping[str, EvidenceFile]) -> list
         if fault := unstorable(asdict(made)):
             raise InputError(f"{DECISIONS}: decision {number} holds {fault}. Remove it.")
     decisions = [*_by_checksum(folder.inputs.decisions, files), *_other_graphs(folder)]
+    decisions += _still_aside(folder, files, decisions)
     check_graphs(decisions)
     return decisions
 
@@ -61,6 +62,18 @@ def _by_checksum(decisions: tuple[Decision, ...], files: Mapping[str, EvidenceFi
     names = {file.name: name for name, file in files.items()}
     by_kind = {"columns": checksums, "exclusion": checksums, "run": names}
     return [replace(d, subject=by_kind.get(d.kind, {}).get(d.subject, d.subject)) for d in decisions]
+
+
+def _still_aside(folder: Folder, files: Mapping[str, EvidenceFile], made: list[Decision]) -> list[Decision]:
+    """An export sets files aside by checksum, which an edit changes."""
+    exported = {entry.name: entry.sha256 for entry in folder.record.evidence} if folder.record else {}
+    aside = standing(made, "exclusion")
+    settled = {*exported.values(), *(decision.subject for decision in made if decision.kind == "exclusion")}
+    return [
+        replace(aside[exported[file.name]], subject=file.sha256)
+        for file in files.values()
+        if file.sha256 not in settled and exported.get(file.name) in aside
+    ]
 
 
 def _other_graphs(folder: Folder) -> list[Decision]:

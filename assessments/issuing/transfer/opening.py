@@ -134,7 +134,7 @@ def _departures(files: dict[str, EvidenceFile], inputs: Inputs, record: Record) 
     if edited := sorted(gone & new):
         yield (
             f"Edited after the export: {listed(edited, 5)}. "
-            "An edited file counts as a new one, even if the old one was corrected or set aside."
+            "A file that was set aside stays so. Corrections to the columns no longer apply."
         )
     for what, names in (("Removed", gone - new), ("Added", new - gone)):
         if names:

@@ -173,3 +173,17 @@ def test_the_list_is_paged_and_its_queries_do_not_grow(public, report, owner):
         copy = Report.objects.create(assessment=other, kind="final", version=1, result={})
         Publication.objects.create(report=copy, name="Flow", verdicts=verdicts)
     assert [queries(), queries(page=2), queries(page="x", q="\0")] == [(2, 25), (2, 6), (2, 25)]
+
+
+@pytest.mark.parametrize("sent", [{"earlier": "on"}, {}])
+def test_an_earlier_version_never_comes_back_unannounced(
+    client, public, report, assessment, owner, issue, sent
+):
+    services.publish(report, owner)
+    services.publish(second := issue(assessment), owner)
+    page = client.get(reverse("reporting:list", args=[assessment.pk])).text
+    assert 'name="earlier" checked' in page
+    assert "Otherwise the gallery lists version 1 again" in page
+    answer = client.post(url("withdraw", second), sent, follow=True).text
+    assert ("Version 1 is no longer public" if sent else "Version 1 is still public") in answer
+    assert ("Superseded" in public.get(GALLERY).text) is not bool(sent)

@@ -110,3 +110,12 @@ def test_what_was_edited_counts_and_is_pointed_out(assessment, assessor, colleag
     ]
     client.force_login(colleague)
     assert "Removed after the export: log.txt" in words(client.get(url("casework:history", copy)))
+
+
+def test_a_file_that_was_set_aside_stays_so_when_it_is_edited(assessment, assessor, colleague):
+    (arrival,) = evidence.add_files(assessment, assessor, [ContentFile(TIMES, "times.csv")])
+    evidence.set_aside(arrival.evidence, assessor, "Noisy")
+    files = unzipped(exported(assessment)) | {"times.csv": TIMES.replace(b"\n", b"\r\n")}
+    result = result_of(imported(files, colleague).assessment)
+    assert [file.exclusion.reason for file in result.files] == ["Noisy"]
+    assert not result.rubrics["intra_node"].series
