@@ -6,16 +6,13 @@ import nh3
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-SCHEMES = {"http", "https", "mailto"}
 TAGS = {
     "a", "blockquote", "br", "code", "em", "h1", "h2", "h3", "h4", "h5", "h6", "hr", "li", "ol", "p", "pre",
     "strong", "table", "tbody", "td", "th", "thead", "tr", "ul",
 }  # fmt: skip
 ATTRIBUTES = {"a": {"href"}, "ol": {"start"}, "td": {"align"}, "th": {"align"}}
-# Without these rules, raw HTML and images stay as the text that was typed.
-INLINE_RULES_OFF = ("html", "image_link", "image_reference", "short_image_ref")
-# The parser reads to the end of the paragraph for each of these, so thousands would hold up a page.
-UNCLOSED = re.compile(r"""\[(?![^\[\]]*\])|\]\((?![^()'"]*\))""")
+# The parser reads on to the end for each of these, so thousands would hold up a page.
+UNCLOSED = re.compile(r"""\[(?![^\[\]]*\])|\]\((?![^()'"]*\))|^(?:`{3,}|~{3,})[^`~\n]""", re.MULTILINE)
 MOST_UNCLOSED = 100
 
 
@@ -25,16 +22,20 @@ def render_markdown(text: str, top_heading: int = 3) -> SafeString:
         return SafeString("")
     if len(UNCLOSED.findall(text)) > MOST_UNCLOSED:
         return _verbatim(text)
+    from reports import dialect  # Slow to import, and many reports have no notes.
+
     try:
-        html = _convert(text)
-    except RecursionError:
+        html = dialect.to_html(text)
+    except (RecursionError, dialect.TooLargeError):
         return _verbatim(text)
     clean = nh3.clean(
         html,
         tags=TAGS,
         attributes=ATTRIBUTES,
-        attribute_filter=_absolute_links_only,
-        url_schemes=SCHEMES,
+        attribute_filter=lambda tag, name, value: (
+            value if name != "href" or dialect.is_absolute(value) else None
+        ),
+        url_schemes=dialect.SCHEMES,
         link_rel="nofollow noopener noreferrer",
     )
     return SafeString(_demote_headings(clean, top_heading))
@@ -42,24 +43,6 @@ def render_markdown(text: str, top_heading: int = 3) -> SafeString:
 
 def _verbatim(text: str) -> SafeString:
     return format_html("<pre>{}</pre>", text)
-
-
-def _convert(text: str) -> str:
-    from markdown import Markdown  # Slow to import, and many reports have no notes.
-
-    parser = Markdown(
-        extensions=["fenced_code", "nl2br", "sane_lists", "tables"],
-        extension_configs={"tables": {"use_align_attribute": True}},
-    )
-    parser.preprocessors.deregister("html_block")
-    for rule in INLINE_RULES_OFF:
-        parser.inlinePatterns.deregister(rule)
-    return parser.convert(text)
-
-
-def _absolute_links_only(tag: str, attribute: str, value: str) -> str | None:
-    scheme, colon, _ = value.partition(":")
-    return value if attribute != "href" or (colon and scheme.lower() in SCHEMES) else None
 
 
 def _demote_headings(html: str, top: int) -> str:
