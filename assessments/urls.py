@@ -11,6 +11,7 @@ urlpatterns = [
     path("api/v1/", include("assessments.api.urls")),
     path("comparisons/", include("assessments.studies.comparisons.urls")),
     path("codes/<uuid:code_id>/", include("assessments.studies.codes.urls")),
+    path("forms/", include("assessments.common.editing.urls")),
     path("graphs/", include("assessments.walks.graphs.urls")),
     path("guide/", include("assessments.walks.guide.urls")),
     path("histories/", include("assessments.studies.histories.urls")),

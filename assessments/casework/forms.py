@@ -7,6 +7,7 @@ from django.forms.utils import flatatt
 from django.utils.html import format_html, format_html_join
 from django.utils.safestring import SafeString
 
+from assessments.common.editing.fields import MarkdownArea
 from assessments.common.editing.forms import EditForm
 from assessments.common.forms import TextField, form_field
 from assessments.models import Stage, User
@@ -62,12 +63,20 @@ class OutcomeForm(forms.Form):
         return self.cleaned_data
 
 
-class CommentForm(forms.Form):
-    text = TextField(
-        label="Add a comment",
+def _comment_field(label: str) -> TextField:
+    return TextField(
+        label=label,
         max_length=20_000,
         strip=False,
         help_text="The owner and all assessors can read it. Markdown works, for lists, links and code.",
-        widget=forms.Textarea({"rows": 5}),
+        widget=MarkdownArea({"rows": 5}),
         error_messages={"required": "Write something first."},
     )
+
+
+class CommentForm(forms.Form):
+    text = _comment_field("Add a comment")
+
+
+class CorrectionForm(EditForm):
+    text = _comment_field("Comment")

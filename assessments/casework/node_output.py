@@ -1,8 +1,9 @@
 """The machine form, filled from what lscpu, likwid-topology or /proc/meminfo printed."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
+from django.http import QueryDict
 
 from assessments.evidence.forms import SeveralFilesField
 from perfclinic.model.fields import SECTIONS
@@ -14,6 +15,12 @@ LARGEST = 1_000_000  # Bytes.
 KEYS = {field.key for field in SECTIONS["machine"]}
 
 
+class Filled(NamedTuple):
+    answers: QueryDict
+    labels: list[str]  # Of the fields that the output gave.
+    notes: list[str]
+
+
 class NodeOutputForm(forms.Form):
     output = forms.CharField(
         label="Paste the output",
@@ -22,6 +29,21 @@ class NodeOutputForm(forms.Form):
         widget=forms.Textarea({"rows": 3, "class": "commands", "spellcheck": "false", "wrap": "off"}),
     )
     uploads = SeveralFilesField(label="Or choose its files", required=False)
+
+    def has_output(self) -> bool:
+        return self.is_bound and bool(self["uploads"].data or (self["output"].data or "").strip())
+
+    def fill(self, typed: QueryDict) -> Filled:
+        """The answers as typed, with what the output says in place. Call it on a valid form."""
+        filled = Filled(typed.copy(), [], [])
+        for field in SECTIONS["machine"]:
+            if found := self.cleaned_data["machine"].get(field.key):
+                if (before := typed.get(field.key, "").strip()) not in ("", found):
+                    filled.notes.append(f"{field.label} was “{before}”, and is now “{found}”.")
+                filled.answers[field.key] = found
+                filled.labels.append(field.label)
+        filled.notes.extend(self.cleaned_data["warnings"])
+        return filled
 
     def clean(self) -> dict[str, Any]:
         """Adds "machine", the fields found, and "warnings". Of two files, the first to give a figure wins."""

@@ -63,24 +63,24 @@ def _saved(
 def machine(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.assessed(request, assessment_id)
     snapshot = snapshot_of(assessment)
-    is_output = "output" in request.POST
-    output = NodeOutputForm(request.POST, request.FILES) if is_output else NodeOutputForm()
-    read = output.cleaned_data["machine"] if output.is_valid() else {}
+    # One form holds the node's output and the answers, so that neither button drops the other's part.
+    output = NodeOutputForm(posted(request), request.FILES or None)
+    is_filling = "fill" in request.POST or output.has_output()
+    filled = output.fill(request.POST) if is_filling and output.is_valid() else None
     form = SectionForm(
         SECTIONS["machine"],
         assessment.machine,
-        None if is_output else posted(request),
+        filled.answers if filled else posted(request),
         hints=MACHINE,
-        offered=read,
         author_of=lambda key: authors.of_field(assessment, f"machine.{key}"),
     )
-    if _saved(request, assessment, "machine", form):
+    if not is_filling and _saved(request, assessment, "machine", form):
         return redirect(assessment)
     context = {
         "assessment": assessment,
         "form": form,
-        "output": output,
-        "read": [field.label for field in SECTIONS["machine"] if field.key in read],
+        "output": output if is_filling and not filled else NodeOutputForm(),
+        "filled": filled,
         "snapshot": snapshot,
         "may_change": assessment.stage != Stage.REJECTED,
         "pick": PickForm(snapshot.machine if snapshot else None),

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Any, Literal
 
 from django.db import transaction
+from django.utils import timezone
 
 from assessments.common.forms import merged
 from assessments.common.notices import occasions
@@ -17,6 +18,7 @@ from perfclinic.files.method_file import load_method
 Section = Literal["machine", "pre_assessment"]
 COLUMNS = {"machine": "machine", "pre_assessment": "checklist"}
 OUTCOMES = (Stage.ACCEPTED, Stage.RETURNED, Stage.REJECTED)
+MOST_COMMENTS = 500  # By one person on one assessment.
 
 
 @transaction.atomic
@@ -85,7 +87,26 @@ def conclude(assessment: Assessment, by: User, outcome: Stage, reasons: str = ""
 @transaction.atomic
 def add_comment(assessment: Assessment, by: User, text: str) -> Comment:
     assessment.lock()
+    if assessment.comments.filter(author=by).count() >= MOST_COMMENTS:
+        raise RefusedError(f"You have written {MOST_COMMENTS} comments here. Remove one to add another.")
     comment = assessment.comments.create(author=by, author_name=str(by), text=text)
     changes.record(assessment, by, "commented", owner_sees=True)
     occasions.commented(comment, by)
     return comment
+
+
+@transaction.atomic
+def correct_comment(comment: Comment, by: User, text: str) -> None:
+    """The history does not keep the old text, which may have been a secret pasted by mistake."""
+    comment.assessment.lock()
+    if text != comment.text:
+        comment.text, comment.edited_at = text, timezone.now()
+        comment.save(update_fields=["text", "edited_at"])
+        changes.record(comment.assessment, by, "corrected a comment", owner_sees=True)
+
+
+@transaction.atomic
+def remove_comment(comment: Comment, by: User) -> None:
+    comment.assessment.lock()
+    comment.delete()
+    changes.record(comment.assessment, by, "removed a comment", owner_sees=True)

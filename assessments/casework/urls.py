@@ -1,6 +1,6 @@
 from django.urls import path
 
-from assessments.casework import pre_assessment, queue, views
+from assessments.casework import comments, pre_assessment, queue, views
 
 ONE = "assessments/<uuid:assessment_id>/"
 
@@ -11,7 +11,9 @@ urlpatterns = [
     path(ONE, views.tasks, name="tasks"),
     path(ONE + "take/", views.take, name="take"),
     path(ONE + "assign/", views.assign, name="assign"),
-    path(ONE + "comments/", views.comments, name="comments"),
+    path(ONE + "comments/", comments.comments, name="comments"),
+    path(ONE + "comments/<uuid:comment_id>/", comments.correct, name="correct_comment"),
+    path(ONE + "comments/<uuid:comment_id>/remove/", comments.remove, name="remove_comment"),
     path(ONE + "history/", views.history, name="history"),
     path(ONE + "pre-assessment/", pre_assessment.summary, name="pre_assessment"),
     path(ONE + "pre-assessment/machine/", pre_assessment.machine, name="machine"),

@@ -6,17 +6,16 @@ from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
 from django.db.models import prefetch_related_objects
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments.casework import services
-from assessments.casework.forms import AssignForm, CommentForm
+from assessments.casework.forms import AssignForm
 from assessments.casework.tasks import assessor_tasks, owner_tasks
 from assessments.common import access
 from assessments.common.administrators import hold_administrators
 from assessments.common.editing import authors
-from assessments.common.forms import posted
 from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Stage
 from assessments.studies.codes.sides import link_to_previous
@@ -82,18 +81,6 @@ def assign(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     services.assign(assessment, assessor, access.signed_in(request))
     messages.success(request, f"Assigned to {assessor}." if assessor else "It is back in the queue.")
     return redirect(assessment)
-
-
-def comments(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
-    assessment = access.visible(request, assessment_id)
-    if assessment.stage == Stage.DRAFT:
-        raise Http404
-    form = CommentForm(posted(request))
-    if form.is_valid():
-        comment = services.add_comment(assessment, access.signed_in(request), form.cleaned_data["text"])
-        return redirect(f"{request.path}#comment-{comment.pk}")
-    context = {"assessment": assessment, "form": form, "comments": assessment.comments.all()}
-    return render(request, "casework/comments.html", context)
 
 
 @require_safe

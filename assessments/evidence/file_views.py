@@ -15,6 +15,7 @@ from django.views.decorators.http import require_POST, require_safe
 from assessments.common import access
 from assessments.common.editing import authors
 from assessments.common.editing.basis import has_changed
+from assessments.common.editing.onward import onward
 from assessments.common.editing.turns import in_turn
 from assessments.common.forms import posted
 from assessments.evidence import services
@@ -97,10 +98,15 @@ def columns(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpRes
     undo = "undo" in request.POST
     if has_changed(request, file.correction, "basis-undo") if undo else has_changed(request, form.layout):
         form.add_error(None, f"{author().did('corrected this table')} Check it, then send yours again.")
+    elif onward(request) and form.is_valid() and not form.has_changed():
+        return redirect(onward(request))  # Saving would confirm the roles.
     elif undo or form.is_valid():
         correction = None if undo else form.correction()
         if (correction or None) != file.correction:
             services.correct_columns(file.evidence, access.signed_in(request), correction)
+        if onward(request):
+            messages.success(request, f"Your correction of {file.evidence} is saved.")
+            return redirect(onward(request))
         messages.success(request, "Saved. This is how the table is understood now.")
         return redirect("evidence:columns", assessment_id, checksum)
     return _page(request, "evidence/columns.html", file, preview=preview, form=form)

@@ -8,6 +8,7 @@ from django.conf import settings
 from django.core.files.base import ContentFile, File
 from django.core.files.uploadedfile import UploadedFile
 
+from assessments.common.editing.files import CarriedFiles
 from assessments.common.editing.forms import EditForm
 from assessments.evidence.listing import Listed
 from perfclinic.model.formatting import quantity
@@ -23,6 +24,7 @@ class SeveralFilesInput(forms.FileInput):
 
 class SeveralFilesField(forms.FileField):
     widget = SeveralFilesInput
+    bound_field_class = CarriedFiles
 
     def clean(self, data: Any, initial: Any = None) -> list[UploadedFile]:
         clean_one = super().clean
@@ -95,7 +97,6 @@ class PasteForm(forms.Form):
         text: str = self.cleaned_data["text"].replace("\r\n", "\n")
         if not text.strip():
             raise forms.ValidationError("Paste a table or a tool’s output.")
-        # Not max_length, with which a browser would cut the table short without a word.
         if len(text) > LONGEST_PASTE:
             raise forms.ValidationError(f"This is over {LONGEST_PASTE:,} characters. Upload it as a file.")
         return text

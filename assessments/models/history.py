@@ -14,6 +14,7 @@ class Comment(models.Model):
     author_name = models.CharField(max_length=200)
     text = models.TextField()
     written_at = models.DateTimeField(default=timezone.now)
+    edited_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         ordering = ["written_at"]

@@ -5,6 +5,7 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from assessments.common.editing.fields import MarkdownArea
 from assessments.common.editing.forms import EditForm
 from perfclinic.files.method_file import site_methods
 from perfclinic.model.facts import short_id
@@ -72,7 +73,7 @@ class OverrideForm(ReasonedForm):
 class NoteForm(DecisionForm):
     text = forms.CharField(
         required=False,
-        widget=forms.Textarea(attrs={"rows": 6}),
+        widget=MarkdownArea({"rows": 6}),
         help_text="In Markdown. The report prints it. Save it empty to remove it.",
     )
     LONGEST = 50_000
@@ -84,7 +85,6 @@ class NoteForm(DecisionForm):
         self.fields["text"].label = "Summary" if subject == "summary" else "Note"
 
     def clean_text(self) -> str:
-        # Not max_length, with which a browser would cut a long paste short without a word.
         text: str = self.cleaned_data["text"].replace("\r\n", "\n")
         if len(text) > self.LONGEST:
             raise forms.ValidationError(f"This has {len(text):,} characters. Shorten it to {self.LONGEST:,}.")

@@ -46,8 +46,10 @@ function upload(found) {
   request.onloadend = () => {
     isBusy = false;
     bar.hidden = true;
-    if (request.response?.location) location.assign(request.response.location);
-    else if (request.response?.error) say(request.response.error, true);
+    if (request.response?.location) {
+      form.reset();  // Or the chosen files would count as unsaved.
+      location.assign(request.response.location);
+    } else if (request.response?.error) say(request.response.error, true);
     else say("The upload failed. Load this page again to see what arrived, and add the rest.", true);
   };
   isBusy = true;

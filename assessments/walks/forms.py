@@ -8,6 +8,7 @@ from django.http import QueryDict
 from django.utils.safestring import SafeString
 
 from assessments.common.editing import authors
+from assessments.common.editing.fields import MarkdownArea
 from assessments.common.editing.forms import EditForm
 from assessments.walks.pages import Stop
 from assessments.walks.services import figure_subject
@@ -85,7 +86,7 @@ class QuestionForm(EditForm):
         required=False,
         max_length=4000,
         help_text="What you measured or why you judge so. The report prints it.",
-        widget=forms.Textarea({"rows": 2}),
+        widget=MarkdownArea({"rows": 2}),
     )
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
     stated = ["reply"]

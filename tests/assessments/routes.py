@@ -46,6 +46,7 @@ def arguments(assessment, assessor, owner, outsider, settings, tmp_path, monkeyp
         "machine_id": machine.pk,
         "output_id": machine.outputs.create(name="lscpu.txt", data=b"Socket(s): 2").pk,
         "assessment_id": assessment.pk,
+        "comment_id": assessment.comments.create(author=owner, author_name="Owner", text="Why?").pk,
         "code_id": assessment.code_id,
         "user_id": outsider.pk,
         "token": "forged",

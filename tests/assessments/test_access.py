@@ -60,6 +60,9 @@ RULES = {
     **rules("codes:pdf", INVOLVED, INVOLVED),
     **rules("intake:reassess", None, INVOLVED),
     **rules("casework:comments", INVOLVED, INVOLVED),
+    **rules("casework:correct_comment casework:remove_comment", OWNER, OWNER),  # Its author.
+    **rules("editing:preview", None, SIGNED_IN),
+    **rules("editing:resend", SIGNED_IN, None),
     **rules("casework:machine casework:checklist casework:outcome", ASSIGNED, ASSIGNED, Stage.SUBMITTED),
     **rules("intake:step intake:delete", OWNER, OWNER, Stage.DRAFT),
     **rules("intake:submit", None, OWNER, Stage.DRAFT),

@@ -35,7 +35,7 @@ def save(client, assessment, step, query="", **typed):
 
 def test_a_draft_starts_with_its_first_saved_step(client, owner):
     client.force_login(owner)
-    assert "Owner, owner@example.org" in client.get(reverse("intake:start")).text
+    assert "Owner, owner@example.org" in client.get(reverse("intake:start"), follow=True).text
     assert "Enter the name of the code" in client.post(reverse("intake:start"), {}).text
     assert not Assessment.objects.exists()
     response = client.post(reverse("intake:start"), CODE | {"description": "", "contact": ""})

@@ -18,6 +18,8 @@ from tests.assessments.test_access import RULES
 
 # With these arguments they send the visitor on, so only that much of them is counted.
 REDIRECTS = {
+    "editing:resend",
+    "intake:start",
     "accounts:confirm",
     "accounts:sign_up",
     "codes:pdf",

@@ -201,10 +201,10 @@ def test_a_kept_reading_has_no_nul_or_nan():
 
 def test_the_machine_form_is_filled_from_pasted_output(client, assessment):
     page = url("casework:machine", assessment)
-    shown = client.post(page, {"output": LSCPU.decode()}).context["form"].initial
+    shown = client.post(page, {"output": LSCPU.decode()}).context["form"].cleaned_data
     assert (shown["name"], shown["processor"], shown["cores_per_node"]) == ("Cluster", "Example 4000", "8")
     sent = {"output": "", "uploads": [SimpleUploadedFile("node.txt", LSCPU)]}
-    assert client.post(page, sent).context["form"].initial["sockets"] == "2"
+    assert client.post(page, sent).context["form"].cleaned_data["sockets"] == "2"
     assert "does not describe a node" in words(client.post(page, {"output": TIMES.decode()}))
     assessment.refresh_from_db()
     assert assessment.machine["cores_per_node"] == "128"

@@ -26,7 +26,8 @@ class StepForm(SectionForm):
     ) -> None:
         offered = {} if "rubrics" in stored else {"rubrics": suggestion(stored)}
         super().__init__(step.fields, stored, data, hints=HINTS, offered=offered, **options)
-        self.action = (data or {}).get("action", "continue")
+        sent = data or {}
+        self.action = "leave" if "onward" in sent else sent.get("action", "continue")
         if "name" in self.fields:
             self.fields["name"] = form_field(
                 FIELDS["code.name"], *HINTS["name"], max_length=Code.LONGEST_NAME

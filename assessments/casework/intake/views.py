@@ -1,3 +1,4 @@
+from secrets import token_hex
 from typing import Any
 from uuid import UUID
 
@@ -14,6 +15,7 @@ from assessments.casework.intake.forms import StepForm, suggestion
 from assessments.casework.intake.steps import NEEDED, STEPS, Step, missing, step_after
 from assessments.common import access
 from assessments.common.editing import authors
+from assessments.common.editing.onward import onward
 from assessments.common.editing.turns import in_turn
 from assessments.common.forms import posted
 from assessments.common.refusal import RefusedError
@@ -21,13 +23,28 @@ from assessments.models import Assessment, Stage
 from perfclinic.model.description import as_text
 from perfclinic.model.fields import FIELDS
 
+STARTED, MOST_STARTED = "started_requests", 20  # In the session: the draft that each address made.
+
 
 def start(request: HttpRequest) -> HttpResponse:
-    """The first step, which makes the draft when it is saved."""
+    """The first step, which makes the draft when it is saved.
+
+    Each visit gets an address of its own, so that Back leads to the draft that was made there.
+    """
     user, first = access.signed_in(request), STEPS["code"]
+    visit, started = request.GET.get("visit", "")[:16], request.session.get(STARTED, [])
+    made = dict(started).get(visit)
+    draft = Assessment.objects.owned_by(user).filter(pk=made).first() if made else None
+    if draft:
+        return step(request, assessment_id=draft.pk, slug=first.slug)
+    if not visit and request.method != "POST":
+        return redirect(reverse("intake:start", query={"visit": token_hex(4)}))
     form = StepForm(first, {"contact": f"{user.name}, {user.email}"}, posted(request))
     if form.is_valid():
-        return _onward(request, services.start_request(user, form.cleaned_data), first, form.action)
+        draft = services.start_request(user, form.cleaned_data)
+        if visit:
+            request.session[STARTED] = [*started, [visit, str(draft.pk)]][-MOST_STARTED:]
+        return _onward(request, draft, first, form.action)
     return render(request, "intake/start.html", {"form": form, "step": first, "steps": STEPS.values()})
 
 
@@ -74,11 +91,15 @@ def step(request: HttpRequest, assessment_id: UUID, slug: str) -> HttpResponse:
     elif not assessment.is_with_owner:
         return redirect("intake:request", assessment.pk)
     context |= {"steps": STEPS.values(), "suggested": _suggested(assessment)}
+    if assessment.is_with_owner:
+        context["saved_on_leaving"] = "step"
     return render(request, "intake/step.html", context)
 
 
 def _onward(request: HttpRequest, assessment: Assessment, saved: Step, action: str) -> HttpResponse:
-    """`action` is the button pressed: continue, later, add_run, check or the slug of a step."""
+    """`action` is the button pressed: continue, later, leave, add_run, check or the slug of a step."""
+    if address := onward(request):
+        return redirect(address)
     if action == "later":
         messages.success(request, "Your answers are saved. Come back whenever you like.")
         return redirect(assessment)

@@ -11,12 +11,13 @@ from django.utils.safestring import SafeString
 
 from assessments.common.editing.authors import Author
 from assessments.common.editing.basis import digest
+from assessments.common.editing.fields import UncutField
 from assessments.common.editing.pages import Saves
 
 LONGEST_QUOTED = 80  # A longer value is shown below its field, not in the error.
 
 
-class MergedField(forms.BoundField):
+class MergedField(UncutField):
     """Knows three values: the one shown, the one typed, and the one saved now."""
 
     form: "EditForm"
@@ -27,7 +28,9 @@ class MergedField(forms.BoundField):
         # Always the value saved now: a page that comes back has merged it, or has told of the clash.
         kept = {"id": self.html_initial_id, "hx-preserve": "true"}
         shown = forms.HiddenInput(kept if "hx-preserve" in self.field.widget.attrs else {})
-        return self.as_widget() + shown.render(self.html_initial_name, self._text(self.saved))
+        # After Back or Reload a browser would refill the field, but not what it showed. unsaved.js does both.
+        widget = self.as_widget(attrs={"autocomplete": "off"})
+        return widget + shown.render(self.html_initial_name, self._text(self.saved))
 
     @property
     def saved(self) -> Any:

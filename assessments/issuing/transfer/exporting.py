@@ -127,7 +127,8 @@ def _record(
         evidence=evidence,
         reports=reports,
         comments=[
-            record.CommentEntry(c.author_name, c.written_at, c.text) for c in assessment.comments.all()
+            record.CommentEntry(c.author_name, c.written_at, c.text, c.edited_at)
+            for c in assessment.comments.all()
         ],
         history=[
             record.EventEntry(

@@ -34,6 +34,7 @@ class CommentEntry(Struct):
     author: Name
     time: Time
     text: str
+    edited: Time | None = None
 
 
 class Change(Struct):
@@ -99,6 +100,7 @@ def read_record(data: bytes) -> Record:
         raise InputError(f"{RECORD} is not as Perfclinic wrote it: {error}. {START_AGAIN}") from error
     times = [record.created_at, record.submitted_at, *(each.added_at for each in record.evidence)]
     times += [each.time for entries in (record.reports, record.comments, record.history) for each in entries]
+    times += [each.edited for each in record.comments]
     if odd := next((time for time in times if time and time.year not in YEARS), None):
         raise InputError(f"{RECORD} holds a date in the year {odd.year}. {START_AGAIN}")
     return record

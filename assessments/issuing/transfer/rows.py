@@ -104,7 +104,13 @@ def add_report(assessment: Assessment, report: IssuedReport, files: Mapping[str,
 
 def add_past(assessment: Assessment, record: Record) -> None:
     Comment.objects.bulk_create(
-        Comment(assessment=assessment, author_name=each.author, text=each.text, written_at=each.time)
+        Comment(
+            assessment=assessment,
+            author_name=each.author,
+            text=each.text,
+            written_at=each.time,
+            edited_at=each.edited,
+        )
         for each in record.comments
     )
     Event.objects.bulk_create(

@@ -5,13 +5,11 @@ from typing import Any
 
 from django import forms
 from django.core.files.base import ContentFile, File
-from django.core.files.uploadedfile import UploadedFile
 
 from assessments.common.editing.forms import EditForm
 from assessments.evidence.forms import LARGEST_FILE, LONGEST_PASTE, SeveralFilesField
 from assessments.studies.comparisons.analysis import SIDES
 from assessments.studies.forms import StudyForm
-from perfclinic.files.text import decode
 from perfclinic.model.formatting import quantity
 from perfclinic.studies.comparison import TOLERANCE
 
@@ -67,29 +65,11 @@ class RunsForm(StudyForm):
                 self.add_error(side, f"{large.name} is over the limit of {quantity(LARGEST_FILE, 'B')}.")
 
     def runs(self, side: str) -> list["File[bytes]"]:
-        """Never both: the box may still hold the faulty file that the chosen one mends."""
+        """Never both: the box may still hold the faulty runs that the chosen file mends."""
         if files := [file for file in self.cleaned_data[side] if file]:
             return files
         text = self.cleaned_data[f"{side}_text"].replace("\r\n", "\n")
         return [ContentFile(text.encode(), f"pasted-{side}.txt")] if text.strip() else []
-
-    def keep_uploads(self) -> list[str]:
-        """A browser cannot refill a file field, so a lone text file moves into the box. Names the rest."""
-        data, lost = self.data.copy(), []  # type: ignore[attr-defined]
-        for side in SIDES:
-            files = self.files.getlist(side)
-            if len(files) == 1 and (text := _as_text(files[0])):
-                data[f"{side}_text"] = text
-            else:
-                lost += [str(file.name) for file in files]
-        self.data = data
-        return lost
-
-
-def _as_text(file: UploadedFile) -> str:
-    file.seek(0)
-    content = file.read(LONGEST_PASTE + 1)
-    return "" if len(content) > LONGEST_PASTE else decode(content) or ""
 
 
 class MarksForm(EditForm):

@@ -51,8 +51,7 @@ def add(request: HttpRequest) -> HttpResponse:
             return redirect(study)
         services.delete(study)
         form.add_error(None, error)
-    lost = form.keep_uploads() if request.FILES else []
-    return render(request, "comparisons/add.html", {"form": form, "lost": listed(lost) if lost else ""})
+    return render(request, "comparisons/add.html", {"form": form})
 
 
 @require_http_methods(["GET", "HEAD", "POST"])

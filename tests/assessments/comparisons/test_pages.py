@@ -74,7 +74,8 @@ def test_one_run_a_side_settles_nothing(submit):
 def test_an_error_keeps_the_upload_and_stores_nothing(submit, fault, tmp_path):
     page = text(submit(before=SimpleUploadedFile("old.csv", table(7).encode()), before_text="", **fault))
     assert "There is a problem" in page
-    assert table(7) in page
+    assert "Still chosen, unless you untick them or choose others" in page
+    assert "old.csv" in page
     assert not Study.objects.exists()
     assert not [path for path in tmp_path.rglob("*") if path.is_file()]
 

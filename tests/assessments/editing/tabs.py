@@ -12,7 +12,7 @@ def signed_in(user):
 
 def opened(user, address, holding):
     client = signed_in(user)
-    return Tab(client, client.get(address), holding)
+    return Tab(client, client.get(address, follow=True), holding)
 
 
 class Tab:

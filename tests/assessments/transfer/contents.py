@@ -71,7 +71,7 @@ def rich_assessment(owner, assessor):
     _add_evidence(assessment, assessor)
     _decide(assessment, assessor)
     issue(assessment, assessor)
-    casework.add_comment(assessment, assessor, "The report is ready.")
+    casework.correct_comment(casework.add_comment(assessment, assessor, "Redy."), assessor, "It is ready.")
     run_due_jobs()
     return assessment
 

@@ -51,7 +51,7 @@ def everything(assessment):
             e.name: (content(e.storage_key), str(e.added_by or e.added_by_name), e.added_at, str(e.archive))
             for e in assessment.evidence.all()
         },
-        "comments": list(assessment.comments.values_list("author_name", "text", "written_at")),
+        "comments": list(assessment.comments.values_list("author_name", "text", "written_at", "edited_at")),
         "reports": [
             (
                 str(r),
