@@ -8,6 +8,7 @@ from typing import Any
 
 import msgspec
 
+from decision_trees.bounded_toml import TooLargeError, parse_toml
 from decision_trees.graph import Condition, Graph, GraphError, Outcome, Question, Recipe, Source, Tool
 
 FORMAT = 1
@@ -41,11 +42,11 @@ def load_graph(text: str, name: str = "graph", facts: frozenset[str] | None = No
     from decision_trees.validation import validate  # Imports networkx, which takes 0.3 s.
 
     try:
-        graph = _convert(tomllib.loads(text))
+        graph = _convert(parse_toml(text))
         validate(graph, facts)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise GraphError(f"{name}: not valid TOML: {error}") from None
-    except GraphError as error:
+    except (GraphError, TooLargeError) as error:
         raise GraphError(f"{name}: {error}") from None
     except ValueError:  # Python refuses to read an integer of thousands of digits.
         raise GraphError(f"{name}: a number has too many digits; shorten it") from None

@@ -1,9 +1,9 @@
 """TOML files as people save them."""
 
-import tomllib
 from pathlib import Path
 from typing import Any
 
+from decision_trees.bounded_toml import MOST_CHARACTERS, TOO_LONG, TooLargeError, parse_toml
 from perfclinic.files.text import encoding_of
 from perfclinic.model.errors import InputError
 
@@ -13,10 +13,14 @@ FORMAT = 1
 def read_toml(path: Path) -> dict[str, Any]:
     """The file's content without its `format` key, which is checked here."""
     try:
+        if path.stat().st_size > MOST_CHARACTERS:
+            raise TooLargeError(TOO_LONG)
         data = path.read_bytes()
-        content = tomllib.loads(data.decode(encoding_of(data), "replace"))
+        content = parse_toml(data.decode(encoding_of(data), "replace"))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}. Check the path and its permissions.") from error
+    except TooLargeError as error:
+        raise InputError(f"{path}: {error}.") from error
     except (ValueError, RecursionError) as error:
         cure = 'Put text and figures with units in straight quotes: peak = "8.8 GFLOP/s".'
         raise InputError(f"{path}: this is not valid TOML: {error}. {cure}") from error

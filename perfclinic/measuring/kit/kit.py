@@ -1,13 +1,13 @@
 """From an assessment, and what earlier kits hand on, to a kit: for the site and the command line alike."""
 
 import re
-import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from decision_trees.bounded_toml import parse_toml
 from perfclinic.files.toml import write_toml
 from perfclinic.measuring.kit import texts
 from perfclinic.measuring.kit.cost import EFFICIENCY
@@ -123,7 +123,7 @@ def latest_text(files: Iterable[EvidenceFile], name: str) -> str:
 
 def earlier_choices(files: Iterable[EvidenceFile]) -> dict[str, str]:
     try:
-        stored = tomllib.loads(latest_text(files, CHOICES))
-    except tomllib.TOMLDecodeError:
+        stored = parse_toml(latest_text(files, CHOICES))
+    except (ValueError, RecursionError):
         return {}  # They are only defaults.
     return {key: value for key, value in stored.items() if isinstance(value, str)}

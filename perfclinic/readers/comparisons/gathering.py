@@ -11,6 +11,7 @@ from perfclinic.model.units.numbers import LARGEST, SMALLEST
 from perfclinic.readers.comparisons.runs import UNNAMED, Clocks, Figure, Run, Runs
 from perfclinic.readers.comparisons.table import read_table
 from perfclinic.readers.document import Document
+from perfclinic.readers.tables.budget import Budget
 from perfclinic.readers.timing.hyperfine_export import benchmarks_in
 from perfclinic.readers.timing.sacct_listing import Job, parse_listing
 
@@ -30,6 +31,7 @@ def read_runs(files: Sequence[EvidenceFile], clocks: Clocks | None = None) -> Ru
     if not files:
         raise InputError("One side has no file. Give the runs from before the change, and those from after.")
     runs, seen = Runs(clocks=clocks or Clocks()), set[str]()
+    budget = Budget(files)
     for file in files:
         if file.sha256 and file.sha256 in seen:
             runs.warnings.append(f"{file.name} is a copy of another file, so it counts once.")
@@ -37,7 +39,7 @@ def read_runs(files: Sequence[EvidenceFile], clocks: Clocks | None = None) -> Ru
         seen.add(file.sha256)
         runs.files.append(file.name)
         try:
-            _read(file, runs)
+            _read(file, runs, budget)
         except InputError as error:
             raise InputError(f"{file.name}: {str(error).removeprefix(file.name + ': ')}") from error
         except OSError as error:
@@ -51,11 +53,13 @@ def read_runs(files: Sequence[EvidenceFile], clocks: Clocks | None = None) -> Ru
     return runs
 
 
-def _read(file: EvidenceFile, runs: Runs) -> None:
+def _read(file: EvidenceFile, runs: Runs, budget: Budget) -> None:
     if file.error:
         raise InputError(file.error)
     if file.size > MOST_BYTES:
         raise InputError(f"it is over {MOST_BYTES // 10**6} MB. Keep fewer runs or columns.")
+    with file.open() as stream:
+        budget.admit_table(file.name, stream.read())
     document = Document(file)
     head = decode(document.head) or ""
     if not document.head.strip():

@@ -16,10 +16,11 @@ from perfclinic.model.history import Status
 from perfclinic.model.units.numbers import LARGEST
 from perfclinic.readers.histories.quantities import BYTES, SECONDS, standard_unit
 from perfclinic.readers.histories.results import Findings, Result, Subject
+from perfclinic.readers.tables.budget import Budget
 
 SUITE = "benchmarks.json"
 RESULT_NAME = re.compile(r"(?:.*[/\\])?[0-9a-f]{8}-[^/\\]+\.json")
-MOST_CASES, MOST_VALUES = 20_000, 2_000_000
+MOST_CASES, MOST_PARAMETERS = 20_000, 30
 _UNIT_BY_PREFIX = {"time": SECONDS, "timeraw": SECONDS, "mem": BYTES, "peakmem": BYTES}
 _SURPRISES = (ArithmeticError, AttributeError, LookupError, OSError, RecursionError, TypeError, ValueError)
 
@@ -49,33 +50,28 @@ class Described(NamedTuple):
 class AsvResults:
     """Gathers files in any order: an archive may hold benchmarks.json last."""
 
+    budget: Budget  # Shared with any tables among the files.
     files: list[ResultFile] = field(default_factory=list)
     suite: dict[str, Described] = field(default_factory=dict)
-    values: int = 0
 
     def add(self, name: str, data: bytes) -> bool:
         """Whether the file is asv's. Raises InputError for one that is, but is damaged."""
         is_suite = name.rpartition("/")[2] == SUITE
         if not (is_suite or RESULT_NAME.fullmatch(name) or b'"commit_hash"' in data):
             return name.rpartition("/")[2] in ("machine.json", "asv.conf.json")
+        self.budget.admit(name, data)
         try:
             document = json.loads(decode(data) or "")
             if is_suite:
                 self.suite |= _suite(document)
             else:
-                self._keep(name, _result_file(name, document))
+                self.files.append(_result_file(name, document, self.budget))
         except InputError:
             raise
         except _SURPRISES as error:
             place = f" at line {error.lineno}" if isinstance(error, json.JSONDecodeError) else ""
             raise InputError(f"{name}: this asv file is damaged{place}. Copy it again.") from error
         return True
-
-    def _keep(self, name: str, file: ResultFile) -> None:
-        self.values += sum(len(entry.cases) for entry in file.entries.values())
-        if self.values > MOST_VALUES:
-            raise InputError(f"{name}: it is past the first {MOST_VALUES:,} values. Give fewer commits.")
-        self.files.append(file)
 
     def report(self, findings: Findings) -> None:
         files = sorted(self.files, key=lambda file: (file.date, file.commit))
@@ -123,7 +119,7 @@ def _suite(document: Mapping[str, Any]) -> dict[str, Described]:
     }
 
 
-def _result_file(name: str, document: Mapping[str, Any]) -> ResultFile:
+def _result_file(name: str, document: Mapping[str, Any], budget: Budget) -> ResultFile:
     if document.get("version", 1) not in (1, 2):
         raise InputError(f"{name}: only formats 1 and 2 of asv are read. Export the results as a table.")
     entries = {}
@@ -133,6 +129,10 @@ def _result_file(name: str, document: Mapping[str, Any]) -> ResultFile:
         else:
             stored = stored if isinstance(stored, dict) else {"result": stored}
             stored["version"] = (document.get("benchmark_version") or {}).get(benchmark)
+        # Each case repeats the benchmark's name, and a choice of each parameter.
+        longest = [max(map(len, map(str, choices)), default=0) for choices in stored.get("params") or []]
+        count = max(1, _count_cases(stored))
+        budget.spend(name, count, count * (len(benchmark) + sum(longest)))
         entries[benchmark] = Entry(str(stored.get("version") or "") or None, _cases(stored))
     folder = name.rpartition("/")[0].rpartition("/")[2]
     requirements = sorted(
@@ -147,12 +147,19 @@ def _result_file(name: str, document: Mapping[str, Any]) -> ResultFile:
     )
 
 
+def _count_cases(stored: Mapping[str, Any]) -> int:
+    params = stored.get("params") or []
+    if len(params) > MOST_PARAMETERS or (count := math.prod(map(len, params))) > MOST_CASES:
+        raise ValueError("too many cases")
+    return count
+
+
 def _cases(stored: Mapping[str, Any]) -> list[tuple[tuple[str, ...], float | None, Status]]:
     """The file's own parameters label its values: the suite describes only the latest ones."""
     params, values = stored.get("params") or [], stored.get("result")
-    if (count := math.prod(map(len, params))) > MOST_CASES:
-        raise ValueError(count)
-    values = values if isinstance(values, list) else [values] * (count if values is None else 1)
+    values = (
+        values if isinstance(values, list) else [values] * (_count_cases(stored) if values is None else 1)
+    )
     cases = product(*([str(value) for value in choices] for choices in params))
     return [(case, *_outcome(value)) for case, value in zip(cases, values, strict=True)]
 

@@ -12,6 +12,7 @@ from perfclinic.readers.histories.asv_results import AsvResults
 from perfclinic.readers.histories.results import Findings
 from perfclinic.readers.histories.tables import read_history_table
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.tables.budget import Budget
 
 LARGEST_FILE, DEEPEST = 50 * 10**6, 3
 # asv keeps results in the hidden .asv, beside whole Python environments and its published site.
@@ -59,12 +60,15 @@ def _read(file: EvidenceFile, asv: AsvResults, findings: Findings) -> bool:
         raise InputError(f"{file.name}: it is over {LARGEST_FILE // 10**6} MB. Split it into several files.")
     with file.open() as stream:
         data = stream.read()
-    return asv.add(file.name, data) or read_history_table(file, findings)
+    if asv.add(file.name, data):
+        return True
+    asv.budget.admit_table(file.name, data)
+    return read_history_table(file, findings)
 
 
 def summarise(file: EvidenceFile) -> Reading:
     """An archive of asv results as one file of an assessment."""
-    asv, findings = AsvResults(), Findings()
+    asv, findings = AsvResults(Budget([file])), Findings()
     gather([file], asv, findings)
     if not asv.files:
         raise InputError(findings.errors[0] if findings.errors else f"{file.name}: it holds no asv results.")

@@ -19,6 +19,7 @@ from perfclinic.readers.tables.workbook import read_sheets
 MOST_BYTES = 2_000_000
 MOST_ROWS = 10_000
 TOO_LARGE = f"a table may have at most {MOST_ROWS:,} runs and {MOST_BYTES // 10**6} MB. Keep fewer repeats."
+MOST_COLUMNS, MOST_GAPS = 1000, 1_000_000  # Of a table that is not limited as above.
 # Only the start of a file is split in every way, so that a long log is dismissed quickly.
 _SAMPLE_LINES, _LONGEST_LINE = 250, 4000
 _WIDE_SPACES, _SPACES = "  ", " "
@@ -94,7 +95,18 @@ def _in_text(file: EvidenceFile, correction: Correction, sought: Sought) -> Tabl
     if sought.limited and max(map(len, lines), default=0) > _LONGEST_LINE:
         return table._replace(fault=f"a line has more than {_LONGEST_LINE:,} characters. Remove long cells.")
     whole = table.layout if lines == sample else _layout(_split(lines, table.delimiter), correction, sought)
+    if whole and not sought.limited:
+        _check_width(whole)
     return _unless_sideways(table._replace(layout=whole), sought) if whole else None
+
+
+def _check_width(layout: Layout) -> None:
+    """Each column is looked up in every row, so a wide header over short rows costs more than its bytes."""
+    place, width = f"line {layout.header_row or 1}", len(layout.headers)
+    if width > MOST_COLUMNS:
+        raise InputError(f"{place}: there are over {MOST_COLUMNS:,} columns. Remove those not needed.")
+    if sum(max(0, width - len(row.cells)) for row in layout.body) > MOST_GAPS:
+        raise InputError(f"{place}: the rows lack over {MOST_GAPS:,} cells. Remove the empty columns.")
 
 
 def _ways(lines: Sequence[str]) -> list[str]:

@@ -15,9 +15,11 @@ from perfclinic.readers.histories.asv_results import AsvResults
 from perfclinic.readers.histories.gathering import gather
 from perfclinic.readers.histories.quantities import is_rate
 from perfclinic.readers.histories.results import Findings, Result, Subject
+from perfclinic.readers.tables.budget import Budget
 from perfclinic.studies.history.series import series_of, steps_of
 
 MOST_WARNINGS = 20
+MOST_COMMITS, MOST_SERIES = 20_000, 30_000
 WANTED = "Give asv's results folder, or a table with the columns commit, date, benchmark and value"
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
@@ -28,6 +30,8 @@ def analyse(files: Sequence[EvidenceFile], *, higher_is_better: Sequence[str] = 
     """`higher_is_better` holds globs of benchmark names. Raises InputError if no file is usable."""
     findings = _read(files)
     commits = _commits(findings.results)
+    subjects = _by_subject(findings.results)
+    _check_extent(len(commits), sum(map(len, subjects.values())))
     positions = {commit.hash: position for position, commit in enumerate(commits)}
     benchmarks = tuple(
         Benchmark(
@@ -39,7 +43,7 @@ def analyse(files: Sequence[EvidenceFile], *, higher_is_better: Sequence[str] = 
             subject.param_names,
             tuple(series_of(subject, results, positions) for results in cases.values()),
         )
-        for subject, cases in sorted(_by_subject(findings.results).items())
+        for subject, cases in sorted(subjects.items())
     )
     steps = [step for index, each in enumerate(benchmarks) for step in steps_of(each, index, commits)]
     warnings = [*_doubts(commits, benchmarks, steps, higher_is_better), *findings.errors, *findings.warnings]
@@ -48,12 +52,21 @@ def analyse(files: Sequence[EvidenceFile], *, higher_is_better: Sequence[str] = 
     return History(commits, benchmarks, tuple(sorted(steps, key=_urgency)), tuple(warnings))
 
 
+def _check_extent(commits: int, series: int) -> None:
+    if commits > MOST_COMMITS:
+        cure = "Give only the latest."
+        raise InputError(f"There are {commits:,} commits, over the limit of {MOST_COMMITS:,}. {cure}")
+    if series > MOST_SERIES:
+        cure = "Make a history of each machine, or of each group of benchmarks."
+        raise InputError(f"There are {series:,} series, over the limit of {MOST_SERIES:,}. {cure}")
+
+
 def _matches(name: str, glob: str) -> bool:
     return name == glob or fnmatchcase(name, glob)
 
 
 def _read(files: Sequence[EvidenceFile]) -> Findings:
-    asv, findings = AsvResults(), Findings()
+    asv, findings = AsvResults(Budget(files)), Findings()
     others = gather(files, asv, findings)
     asv.report(findings)
     if not findings.results:

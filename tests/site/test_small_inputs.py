@@ -1,0 +1,73 @@
+"""Inputs of a few kilobytes that could cost gigabytes. Each is given to a process that has 400 MB."""
+
+import gzip
+import json
+import subprocess
+import sys
+import tarfile
+from io import BytesIO
+
+import pytest
+
+from tests.site.serving import PERFCLINIC, environment
+
+HEADER = b"commit,date,benchmark,value"
+DOTTED = "a." * 20_000 + "a = 1\n"
+LOAD_GRAPH = "import sys, decision_trees.loading as graphs; graphs.load_graph(open(sys.argv[1]).read())"
+
+
+def refusal_of(*command):
+    capped = ["sh", "-c", 'ulimit -d 400000 && exec "$@"', "sh", *command]
+    variables = environment(OPENBLAS_NUM_THREADS="1")
+    ended = subprocess.run(capped, env=variables, capture_output=True, text=True, timeout=120)
+    assert ended.returncode > 0
+    return ended.stderr.splitlines()[-1]
+
+
+def asv(benchmarks, *params):
+    results = {f"time_{number}": [None, params] for number in range(benchmarks)}
+    heading = {"version": 2, "commit_hash": "a" * 8, "date": 1, "result_columns": ["result", "params"]}
+    return json.dumps(heading | {"results": results}).encode()
+
+
+def many_tables():
+    packed, table = BytesIO(), HEADER + b"\n" * 30_000
+    with tarfile.open(fileobj=packed, mode="w") as archive:
+        for number in range(300):
+            entry = tarfile.TarInfo(f"{number}.csv")
+            entry.size = len(table)
+            archive.addfile(entry, BytesIO(table))
+    return packed.getvalue()
+
+
+HISTORIES = {
+    "over 2,000,000 cells": lambda: b"commit,benchmark,value\n" + b"a,b,1\n" * 8_000_000,
+    "over 2,000,000 rows": lambda: HEADER + b"\r" * 8_000_000,
+    "3.csv: with it there are over 100,000 rows": many_tables,
+    "over 1,000 columns": lambda: HEADER + b",p" * 2000 + b"\na,2024-01-01,b,1\n" * 3,
+    "over 100,000 rows or values": lambda: asv(1000, list(range(100)), list(range(200))),
+    "bytes unpacked": lambda: asv(1, ["x" * 10**6], list(range(100)), list(range(200))),
+    "40,000 series": lambda: asv(2, list(range(100)), list(range(200))),
+}
+
+
+@pytest.mark.parametrize("reason", HISTORIES)
+def test_a_history(tmp_path, reason):
+    (path := tmp_path / "history.gz").write_bytes(gzip.compress(HISTORIES[reason](), 6))
+    assert path.stat().st_size < 100_000
+    assert reason in refusal_of(PERFCLINIC, "history", path)
+
+
+def test_a_comparison_with_a_wide_header_over_short_rows(tmp_path):
+    header = b"time (s)" + b"".join(b",p%d" % number for number in range(600))
+    (path := tmp_path / "runs.csv").write_bytes(header + b"\n1,2" * 2000)
+    assert "runs.csv: line 1: the rows lack over 1,000,000 cells" in refusal_of(
+        PERFCLINIC, "compare", path, path
+    )
+
+
+def test_a_dotted_key(tmp_path):
+    (path := tmp_path / "assessment.toml").write_text("format = 1\n" + DOTTED)
+    reason = "line 2: a key has over 32 parts"
+    assert f"assessment.toml: {reason}" in refusal_of(PERFCLINIC, "assess", tmp_path)
+    assert f"GraphError: graph: {reason}" in refusal_of(sys.executable, "-c", LOAD_GRAPH, path)
