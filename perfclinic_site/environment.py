@@ -20,6 +20,7 @@ NAMES = (
     *("ALLOWED_HOSTS", "DATA", "DATABASE_URL", "DEBUG", "EMAIL_FROM", "EMAIL_URL", "OIDC_CLIENT_ID"),
     *("OIDC_CLIENT_SECRET", "OIDC_ISSUER", "OIDC_NAME", "REDIS_URL", "SECRET_KEY", "SIGN_UP", "STORAGE"),
     *("TRUSTED_PROXY", "URL"),
+    *("ASSESSOR_QUOTA_GB", "OWNER_QUOTA_GB"),
 )
 # What other programs call them.
 GUESSES = {"BROKER_URL": "REDIS_URL", "DATA_DIR": "DATA", "DB_URL": "DATABASE_URL", "SMTP_URL": "EMAIL_URL"}
@@ -38,11 +39,18 @@ def text(name: str, default: str = "") -> str:
     return os.environ.get(f"PERFCLINIC_{name}", "").strip() or default
 
 
-def choice(name: str, *options: str) -> str:
-    """The first option is the default."""
-    if (chosen := text(name, options[0]).lower()) not in options:
+def choice(name: str, *options: str, default: str = "") -> str:
+    """Unless another is named, the first option is the default."""
+    if (chosen := text(name, default or options[0]).lower()) not in options:
         raise ImproperlyConfigured(f"PERFCLINIC_{name} must be {' or '.join(options)}.")
     return chosen
+
+
+def gigabytes(name: str, default: int) -> int:
+    """In bytes."""
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?", given := text(name, str(default))):
+        raise ImproperlyConfigured(f"PERFCLINIC_{name} must be a number of gigabytes, such as {default}.")
+    return round(float(given) * 10**9)
 
 
 def _address(name: str, schemes: tuple[str, ...], kind: str, example: str) -> SplitResult | None:

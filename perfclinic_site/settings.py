@@ -65,6 +65,8 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "assessments.operations.large_bodies.middleware",
+    "assessments.accounts.confirming.UnconfirmedMiddleware",
     "assessments.operations.upload_limit.UploadLimitMiddleware",
     "assessments.common.editing.receipts.ReceiptMiddleware",
     "assessments.common.editing.unsaved.UnsavedMiddleware",
@@ -103,7 +105,6 @@ LOGOUT_REDIRECT_URL = "home"
 # Cookies ignore ports, so the default name would sign people out of other Django sites on localhost.
 SESSION_COOKIE_NAME = "perfclinic_session"
 PASSWORD_RESET_TIMEOUT = 3600
-SIGN_UP_IS_OPEN = environment.choice("SIGN_UP", "open", "closed") == "open"
 OIDC_ISSUER, OIDC_CLIENT_ID, OIDC_CLIENT_SECRET = environment.oidc()
 OIDC_NAME = environment.text("OIDC_NAME", "your institution")
 
@@ -114,6 +115,10 @@ if _smtp := environment.smtp():
     EMAIL_USE_TLS, EMAIL_USE_SSL = _smtp["scheme"] == "smtp+tls", _smtp["scheme"] == "smtps"
 else:
     EMAIL_BACKEND = "assessments.common.notices.console.Console"
+# Without a mail server, nobody could show that an address is theirs.
+SIGN_UP_IS_OPEN = (
+    environment.choice("SIGN_UP", "open", "closed", default="open" if _smtp else "closed") == "open"
+)
 
 LANGUAGE_CODE = "en-gb"
 TIME_ZONE = "UTC"
@@ -127,6 +132,8 @@ AWS_S3_MAX_MEMORY_SIZE = GS_MAX_MEMORY_SIZE = 2**20
 MEDIA_ROOT = DATA_DIR / "files"
 DATA_UPLOAD_MAX_NUMBER_FILES = 2000
 LARGEST_UPLOAD = 4 * 10**9  # Bytes of files in one request. The server refuses more before it arrives.
+OWNER_QUOTA = environment.gigabytes("OWNER_QUOTA_GB", 2)
+ASSESSOR_QUOTA = environment.gigabytes("ASSESSOR_QUOTA_GB", 200)
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
 

@@ -18,3 +18,4 @@ else:  # A file, not memory, so that threads each have a connection.
     DATABASES["default"]["TEST"] = {"NAME": f"{_data.name}/tests.sqlite3"}
 WHITENOISE_AUTOREFRESH = True  # Or each new client lists all the static files.
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SIGN_UP_IS_OPEN = True  # As on any site whose e-mail is delivered, which here it is, to a list.

@@ -1,11 +1,13 @@
 """The link by which people show that their account's address is theirs."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.contrib import messages
 from django.core import signing
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import redirect, render
+from django.utils.deprecation import MiddlewareMixin
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments.accounts import letters
@@ -16,9 +18,20 @@ SALT = "perfclinic.confirmation"
 LINK_LIFE = timedelta(days=3)
 
 
+class UnconfirmedMiddleware(MiddlewareMixin):
+    """Whoever has yet to confirm may look after their account, and send no other form."""
+
+    def process_view(self, request: HttpRequest, view: Any, *_: Any) -> HttpResponse | None:
+        if request.method in ("GET", "HEAD") or not getattr(view, "login_required", True):
+            return None
+        is_own_account = request.resolver_match and request.resolver_match.namespace == "accounts"
+        if request.user.is_authenticated and request.user.awaits_confirmation and not is_own_account:
+            return render(request, "accounts/unconfirmed.html", status=403)
+        return None
+
+
 def greet(request: HttpRequest, newcomer: User) -> None:
-    """Nothing waits for a confirmation, so a site without a mail server does not bring it up."""
-    if letters.reach_people() and not newcomer.is_confirmed:
+    if newcomer.awaits_confirmation:
         _send_link(request, newcomer)
 
 

@@ -75,6 +75,22 @@ class NewAccountForm(forms.Form):
         return user
 
 
+class AddressForm(LimitedForm):
+    """Answers alike whether or not the address has an account."""
+
+    email = email_field("Enter the address that you will sign in with.")
+
+    def __init__(self, data: QueryDict | None, network: str) -> None:
+        super().__init__(data)
+        self.network = network
+
+    def clean_email(self) -> str:
+        email = User.objects.normalize_email(self.cleaned_data["email"])
+        limits.spend(limits.SIGN_UPS, self.network)
+        limits.spend(limits.SIGN_UP_MAILS, email.upper())
+        return email
+
+
 class SignUpForm(LimitedForm, NewAccountForm):
     email = email_field("Enter the address that you will sign in with.")
     field_order = ["name", "email", "password"]

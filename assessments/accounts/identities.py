@@ -6,7 +6,7 @@ from django.conf import settings
 from django.db import IntegrityError, transaction
 from django.db.models import QuerySet
 
-from assessments.accounts import invitations
+from assessments.accounts import invitations, letters
 from assessments.accounts.provider import Claims, issuer
 from assessments.common.refusal import RefusedError
 from assessments.models import Identity, Invitation, User
@@ -91,5 +91,6 @@ def _newcomer(claims: Claims, invitation: Invitation | None) -> User:
         )
     else:
         user.email = User.objects.normalize_email(claims.email)
+        user.must_confirm = letters.reach_people()
         user.save()
     return user

@@ -2,13 +2,22 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path
 
-from assessments.accounts import confirming, invitation_views, passwords, people, provider_views, views
+from assessments.accounts import (
+    confirming,
+    invitation_views,
+    passwords,
+    people,
+    provider_views,
+    signing_up,
+    views,
+)
 
 INVITATION = "people/invitations/<uuid:invitation_id>/"
 
 app_name = "accounts"
 urlpatterns = [
-    path("sign-up/", views.sign_up, name="sign_up"),
+    path("sign-up/", signing_up.sign_up, name="sign_up"),
+    path("sign-up/<token>/", signing_up.finish, name="finish_sign_up"),
     path("sign-in/", views.SignInView.as_view(), name="sign_in"),
     path("sign-out/", login_not_required(LogoutView.as_view()), name="sign_out"),
     path("first/<token>/", views.first_administrator, name="first_administrator"),

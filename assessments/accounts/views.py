@@ -1,22 +1,20 @@
-"""Signing up and in, and a person's own account."""
+"""Signing in, the first administrator, and a person's own account."""
 
 from typing import Any
 
-from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LoginView
-from django.db import IntegrityError, transaction
-from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.http import url_has_allowed_host_and_scheme
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
 
-from assessments.accounts import confirming, forms, identities, services
-from assessments.common import access, limits
+from assessments.accounts import forms, identities, services
+from assessments.common import access, limits, quota
 from assessments.common.forms import posted
 from assessments.common.refusal import RefusedError
 from assessments.examples.services import add_examples
@@ -35,28 +33,6 @@ class SignInView(LoginView):
 
     def form_invalid(self, form: Any) -> HttpResponse:
         return forms.LimitedForm.with_status(form, super().form_invalid(form))
-
-
-@login_not_required
-@sensitive_post_parameters()
-def sign_up(request: HttpRequest) -> HttpResponse:
-    if request.user.is_authenticated:
-        return redirect("home")
-    if not settings.SIGN_UP_IS_OPEN:
-        return render(request, "accounts/sign_up_closed.html", status=403)
-    form = forms.SignUpForm(posted(request), limits.network(request))
-    if form.is_valid():
-        user = form.account()
-        try:
-            with transaction.atomic():
-                user.save()
-        except IntegrityError:  # A double click: the first one made the account.
-            form.add_error("email", forms.TAKEN)
-        else:
-            login(request, user)
-            confirming.greet(request, user)
-            return HttpResponseRedirect(wanted_page(request))
-    return form.with_status(render(request, "accounts/sign_up.html", {"form": form}))
 
 
 @login_not_required
@@ -91,5 +67,10 @@ def profile(request: HttpRequest) -> HttpResponse:
         user.save(update_fields=["name"])
         messages.success(request, "Your name is saved.")
         return redirect("accounts:profile")
-    context = {"form": form, "is_connected": identities.of(user).exists()}
+    context = {
+        "form": form,
+        "is_connected": identities.of(user).exists(),
+        "used": quota.in_words(quota.used(user)),
+        "allowed": quota.in_words(quota.allowed(user)),
+    }
     return render(request, "accounts/profile.html", context)

@@ -8,7 +8,7 @@ from ninja.security import HttpBearer
 
 from assessments.accounts.tokens.services import find
 from assessments.api.errors import ApiError
-from assessments.common import access, limits
+from assessments.common import access, limits, quota
 from assessments.common.access import signed_in, visible
 from assessments.models import Assessment, User
 
@@ -51,6 +51,7 @@ def assessor(request: HttpRequest) -> User:
 
 def count_upload(request: HttpRequest) -> None:
     limits.spend(limits.UPLOADS, str(request.user.pk))
+    quota.check(signed_in(request), quota.size_of_files(request))
 
 
 def lock_unchanged(assessment: Assessment, edits: int) -> None:

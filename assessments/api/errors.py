@@ -23,6 +23,7 @@ from ninja import errors
 from ninja.parser import Parser
 
 from assessments.common.limits import LimitError
+from assessments.common.quota import QuotaError
 from assessments.common.refusal import RefusedError
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import quantity
@@ -53,6 +54,8 @@ def answer(request: HttpRequest, error: Any) -> HttpResponse:
             return answer(request, cause)
         case Http404() | ObjectDoesNotExist():  # The second if it was deleted meanwhile.
             return refusal(404, "There is no such thing, or it is not yours to see. Check the id.")
+        case QuotaError():
+            return refusal(413, str(error))
         case RefusedError():
             return refusal(409, str(error))
         case InputError():

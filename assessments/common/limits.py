@@ -30,10 +30,15 @@ GUESSES_AT_ACCOUNT = Limit("failed sign-ins to this account", 100, 15)
 PASSWORD_CHECKS = Limit("wrong passwords", 10, 15)
 # A class shares one network, and makes mistakes.
 SIGN_UPS = Limit("sign-ups from your network", 200, 60)
+SIGN_UP_MAILS = Limit("sign-ups with this address", 3, 60)
 PROVIDER_VISITS = Limit("sign-ins from your network", 300, 15)
 RESETS = Limit("password resets from your network", 60, 60)
 RESET_MAILS = Limit("password resets for this address", 3, 60)
 CONFIRMATION_MAILS = Limit("confirmation links for this address", 3, 60)
+# Of e-mail about assessments. The second leaves room for a class of sixty who all submit and comment.
+LIKE_MAILS = Limit("e-mails with one subject to this address", 20, 60)
+MAILS = Limit("e-mails to this address", 200, 60)
+NOTES_OF_OMISSION = Limit("notes that e-mail is left out", 1, 60)
 
 
 class LimitError(Exception):
@@ -75,12 +80,27 @@ def counting_failures(*charges: tuple[Limit, str]) -> Iterator[None]:
     with ExitStack() as refunds:
         for limit, who in charges:
             spend(limit, who)
-            refunds.callback(_allowance(limit, who).filter(used__gt=0).update, used=F("used") - 1)
+            refunds.callback(_refund, limit, who)
         try:
             yield
         except Exception:
             refunds.pop_all()
             raise
+
+
+@contextmanager
+def counting_successes(*charges: tuple[Limit, str]) -> Iterator[None]:
+    """Counts a block that does not raise. It pays first too."""
+    with ExitStack() as refunds:
+        for limit, who in charges:
+            spend(limit, who)
+            refunds.callback(_refund, limit, who)
+        yield
+        refunds.pop_all()
+
+
+def _refund(limit: Limit, who: str) -> None:
+    _allowance(limit, who).filter(used__gt=0).update(used=F("used") - 1)
 
 
 def _key(limit: Limit, who: str) -> str:

@@ -12,7 +12,8 @@ from assessments.models.user import User
 
 class ApiTokenQuerySet(models.QuerySet["ApiToken"]):
     def usable(self) -> Self:
-        return self.filter(user__is_active=True).exclude(expires_at__lte=timezone.now())
+        current = self.filter(user__is_active=True).exclude(expires_at__lte=timezone.now())
+        return current.exclude(user__must_confirm=True, user__is_confirmed=False)
 
 
 class ApiToken(models.Model):

@@ -35,7 +35,9 @@ RULES = {
     **rules("accounts:sign_up accounts:sign_in", EVERYONE, EVERYONE),
     **rules("accounts:first_administrator", NOBODY, NOBODY),  # Once there is one.
     **rules("accounts:reset", EVERYONE, EVERYONE),
-    **rules("accounts:accept accounts:set_password", NOBODY, NOBODY),  # Without the real link.
+    **rules(
+        "accounts:accept accounts:set_password accounts:finish_sign_up", NOBODY, NOBODY
+    ),  # Without the real link.
     **rules("accounts:oidc accounts:oidc_callback", NOBODY, NOBODY),  # Without a provider.
     **rules("accounts:oidc_connect accounts:oidc_disconnect", NOBODY, NOBODY),
     **rules("accounts:ask_to_confirm", None, SIGNED_IN),

@@ -16,6 +16,11 @@ def signed_in_as(client):
     return client.get(reverse("home")).context["user"]
 
 
+@pytest.fixture(autouse=True)
+def open_without_a_mail_server(settings):
+    settings.EMAIL_BACKEND = "assessments.common.notices.console.Console"
+
+
 def test_signing_up_makes_an_owner_whatever_the_form_claims(client):
     client.post(reverse("accounts:sign_up"), NEW | {"role": "administrator"})
     user = signed_in_as(client)

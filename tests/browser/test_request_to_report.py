@@ -1,4 +1,4 @@
-"""One assessment from sign-up to PDF, on the figures of SHAREing's published LAMMPS assessment."""
+"""One assessment from invitation to PDF, on the figures of SHAREing's published LAMMPS assessment."""
 
 import re
 
@@ -28,7 +28,12 @@ def test_request_to_report(visitor, administrator_page, audit):
     owner, assessor = visitor(), administrator_page
     audit(owner)
     owner.goto("/accounts/sign-up/")
-    fill(owner, {"name": "Owner", "email": "owner@example.org", "password": "correct horse"})
+    expect(owner.get_by_role("heading")).to_have_text("Accounts are by invitation")
+    assessor.goto("/accounts/people/invitations/")
+    fill(assessor, {"email": "owner@example.org"})
+    press(assessor, "Invite")
+    owner.goto(assessor.locator("pre").inner_text())
+    fill(owner, {"name": "Owner", "password": "correct horse"})
     audit(owner)
     press(owner, "Create account")
     submit_request(owner, audit)

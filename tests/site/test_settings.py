@@ -81,6 +81,7 @@ def test_a_service(load):
         ("EMAIL_URL", "smtp://me:hunter2@example.org:port"),
         ("EMAIL_FROM", "hunter2"),
         ("SIGN_UP", "hunter2"),
+        ("OWNER_QUOTA_GB", "hunter2"),
     ],
 )
 def test_a_bad_value_is_named_in_one_line_and_not_repeated(load, name, value):

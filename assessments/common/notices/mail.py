@@ -2,6 +2,7 @@
 
 import logging
 import re
+from contextlib import suppress
 from datetime import timedelta
 from email.utils import format_datetime
 from smtplib import SMTPDataError, SMTPRecipientsRefused, SMTPResponseException
@@ -11,8 +12,10 @@ from uuid import UUID
 from django.conf import settings
 from django.core.mail import EmailMessage
 from django.db import transaction
+from django.template.loader import render_to_string
 from django.utils import timezone
 
+from assessments.common import limits
 from assessments.common.jobs import Advance, queue
 from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Job, Notice
@@ -40,6 +43,31 @@ def deliver(notice_id: UUID, advance: Advance) -> None:
     if (notice := Notice.objects.filter(pk=notice_id).first()) is None:
         return
     try:
+        with limits.counting_successes(*_charges(notice)):
+            _hand_over(notice)
+    except limits.LimitError:
+        _note_omission(notice)
+    notice.delete()
+
+
+def _charges(notice: Notice) -> list[tuple[limits.Limit, str]]:
+    """No flood may keep away a password reset or the news of a deletion, which belong to no assessment."""
+    if notice.assessment_id is None:
+        return []
+    alike = f"{notice.address} {notice.assessment_id} {notice.subject}"
+    return [(limits.LIKE_MAILS, alike), (limits.MAILS, notice.address)]
+
+
+def _note_omission(notice: Notice) -> None:
+    logger.info("Left out an e-mail to %s, who has had many", notice.address)
+    with suppress(limits.LimitError):
+        limits.spend(limits.NOTES_OF_OMISSION, notice.address)
+        text = render_to_string("notices/left_out.txt", {"notice": notice, "site": settings.SITE_URL})
+        send(notice.address, "[Perfclinic] Some e-mail is left out", text)
+
+
+def _hand_over(notice: Notice) -> None:
+    try:
         _message(notice).send()
     except SMTPRecipientsRefused as error:
         raise _declined(notice, *next(iter(error.recipients.values()))) from error
@@ -47,7 +75,6 @@ def deliver(notice_id: UUID, advance: Advance) -> None:
         raise _declined(notice, error.smtp_code, error.smtp_error) from error
     except OSError as error:  # The server is away, or the site's settings do not suit it.
         raise ConnectionError(None, f"The mail server cannot be used: {_cause(error)}") from error
-    notice.delete()
 
 
 def drop_stale() -> None:

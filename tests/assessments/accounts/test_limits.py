@@ -16,6 +16,7 @@ from tests.assessments.accounts.steps import (
     NEW,
     NEW_PASSWORD,
     at_once,
+    link_sent_to,
     reset_password,
     sign_in,
     signed_in_as,
@@ -80,8 +81,9 @@ def test_one_network_cannot_try_account_after_account_but_successes_are_free(cli
 def test_a_class_of_sixty_behind_one_address_can_all_make_mistakes():
     def student(address):
         client, sign_up = Client(REMOTE_ADDR="192.0.2.1"), reverse("accounts:sign_up")
-        client.post(sign_up, NEW | {"email": address, "password": "password"})
-        client.post(sign_up, NEW | {"email": address})
+        client.post(sign_up, {"email": f"typo.{address}"})
+        client.post(sign_up, {"email": address})
+        client.post(link_sent_to(address), NEW)
         return [sign_in(client, address, typed).status_code for typed in ("a", "b", "c", NEW["password"])]
 
     student("first@example.org")
@@ -92,11 +94,11 @@ def test_a_class_of_sixty_behind_one_address_can_all_make_mistakes():
 def test_a_refused_sign_up_keeps_what_was_typed_and_tells_of_no_account(client, owner, lower):
     lower("SIGN_UPS", 1)
     taken = NEW | {"email": owner.email}
-    assert "exists" in client.post(reverse("accounts:sign_up"), taken).text
+    client.post(reverse("accounts:sign_up"), taken)
     for typed in (taken, NEW):
         refused = client.post(reverse("accounts:sign_up"), typed)
         assert (refused.status_code, "Retry-After" in refused) == (429, True)
-        assert 'value="Newcomer"' in refused.text
+        assert f'value="{typed["email"]}"' in refused.text
         assert "exists" not in refused.text
     assert User.objects.count() == 1
 

@@ -103,7 +103,8 @@ def test_an_administrator_gets_back_in_from_the_terminal(client, administrator, 
 
 
 def test_a_confirmation_needs_both_the_link_and_the_account(client, owner, monkeypatch):
-    client.post(reverse("accounts:sign_up"), NEW)
+    client.force_login(User.objects.create_user(**NEW))
+    client.post(reverse("accounts:ask_to_confirm"))
     link, other = link_sent_to(NEW["email"]), Client()
     assert other.get(link).url.startswith(reverse("accounts:sign_in"))
     other.force_login(owner)

@@ -113,7 +113,7 @@ def test_everything_goes_thirty_days_after_the_name_is_typed(client, full, owner
     tidy_after(days=30)
     assert stored() == set()
     assert not (tmp_path / str(full.pk)).exists()
-    assert tables_with_rows() - {"GraphVersion"} == {"User", "Job"}
+    assert tables_with_rows() - {"Allowance", "GraphVersion"} == {"User", "Job"}
     assert sorted(Job.objects.values_list("kind", "state")) == [("notice", "done"), ("removal", "done")]
     assert [(m.to, m.subject) for m in mailoutbox] == [
         (["assessor@example.org"], "[Perfclinic] Flow: assessment deleted")
@@ -232,6 +232,7 @@ def test_a_draft_is_its_owners_alone_to_delete(client, owner, administrator):
 
 def test_no_route_shows_a_deleted_assessment_to_anyone(arguments, assessment, owner, assessor, administrator):  # noqa: F811
     Code.objects.filter(pk=assessment.code_id).update(name="Telltale")
+    Assessment.objects.filter(pk=assessment.pk).update(request={"name": "Telltale"})
     Publication.objects.update(name="Telltale")
     Study.objects.update(assessment=assessment)
     assessment.refresh_from_db()

@@ -1,6 +1,7 @@
 """Sending, through a real SMTP server on loopback."""
 
 import email.policy
+import runpy
 from datetime import timedelta
 
 import pytest
@@ -8,12 +9,16 @@ from aiosmtpd.controller import Controller
 from django.urls import reverse
 from django.utils import timezone
 
+from assessments.casework.deleting.services import delete_assessment
 from assessments.casework.services import add_comment
+from assessments.common import limits
 from assessments.common.notices import mail
-from assessments.models import Code, Job, Notice
+from assessments.models import Allowance, Job, Notice
 from assessments.operations.tidying import tidy
 from benchmarks.servers import free_port
+from perfclinic_site import settings as site_settings
 from tests.jobs import run_due_jobs
+from tests.mail_server import PASSWORD, mail_server
 
 
 class Server:
@@ -84,7 +89,8 @@ def test_a_page_works_while_the_server_is_down_and_its_mail_follows(client, asse
 )
 def test_what_people_type_stays_text(name, shown, assessment, owner, server):
     server.start()
-    Code.objects.update(name=name)
+    assessment.request["name"] = name
+    assessment.save()
     add_comment(assessment, owner, "<b>½</b> {{ site }}\r\n.\r\n\x1b[2JRead and reply:\n" + "é" * 2000)
     run_due_jobs()
     ((recipients, message),) = server.seen
@@ -133,3 +139,73 @@ def test_without_a_server_the_console_shows_whole_links(db, settings, capfd):
     printed = capfd.readouterr().out
     assert "E-mail to owner@example.org" in printed
     assert f"Subject: Strömung\n\nOpen\n{link}\n" in printed
+
+
+@pytest.mark.parametrize("scheme", ["smtp+tls", "smtps"])
+def test_mail_goes_over_tls_with_a_password_and_only_to_a_trusted_server(
+    scheme, db, settings, tmp_path, monkeypatch
+):
+    def attempt(url):
+        monkeypatch.setenv("PERFCLINIC_EMAIL_URL", url)
+        for name, value in runpy.run_path(site_settings.__file__).items():
+            if name.startswith("EMAIL_"):
+                setattr(settings, name, value)
+        run_without_pause()
+        return Job.objects.get().error
+
+    settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
+    mail.send("owner@example.org", "Hello", "Text")
+    with mail_server(tmp_path, scheme) as server:
+        assert "certificate verify failed" in attempt(server.url())
+        assert server.passwords_heard == []
+        monkeypatch.setenv("SSL_CERT_FILE", str(server.certificate))
+        refusal = attempt(server.url("hunter2"))
+        assert "535" in refusal
+        assert "hunter2" not in refusal
+        assert attempt(server.url()) == ""
+    assert server.passwords_heard[-1] == PASSWORD
+    assert [(each["To"], each["Subject"]) for each in server.messages] == [("owner@example.org", "Hello")]
+
+
+def test_a_flood_makes_twenty_e_mails_and_a_note_and_keeps_no_other_news_away(assessment, owner, mailoutbox):
+    def flood(count):
+        for _ in range(count):
+            mail.send("assessor@example.org", "Flow: new comment", "Text", about=assessment)
+        while Notice.objects.exists():
+            run_due_jobs()
+
+    flood(30)
+    mail.send("assessor@example.org", "Flow: request resubmitted", "Text", about=assessment)
+    run_due_jobs()
+    assert [message.subject for message in mailoutbox] == [
+        *["Flow: new comment"] * 20,
+        "[Perfclinic] Some e-mail is left out",
+        "Flow: request resubmitted",
+    ]
+    assert assessment.get_absolute_url() in mailoutbox[20].body
+    Allowance.objects.update(ends_at=timezone.now())
+    flood(1)
+    assert len(mailoutbox) == 23
+
+
+def test_a_full_hour_of_e_mail_does_not_hide_a_deletion(assessment, owner, mailoutbox, monkeypatch):
+    monkeypatch.setattr(limits, "MAILS", limits.MAILS._replace(most=1))
+    for subject in ("First", "Second", "Third"):
+        mail.send("assessor@example.org", subject, "Text", about=assessment)
+        run_due_jobs()
+    delete_assessment(assessment, owner)
+    run_due_jobs()
+    assert [message.subject.removeprefix("[Perfclinic] ") for message in mailoutbox] == [
+        "First",
+        "Some e-mail is left out",
+        "Flow: assessment deleted",
+    ]
+
+
+def test_attempts_that_fail_use_none_of_the_limit(assessment, server, monkeypatch):
+    monkeypatch.setattr(limits, "LIKE_MAILS", limits.LIKE_MAILS._replace(most=1))
+    mail.send("assessor@example.org", "Hello", "Text", about=assessment)
+    run_without_pause()
+    server.start()
+    run_without_pause()
+    assert [message["Subject"] for _, message in server.seen] == ["Hello"]
