@@ -62,3 +62,9 @@ def test_many_comments_are_paged_and_one_person_has_at_most_500(client, assessme
     assert page.text.count("<article") == 25
     back = client.post(url("casework:correct_comment", assessment, comment.pk), {"text": "The oldest"})
     assert "The oldest" in client.get(back.url).text
+
+
+def test_a_stored_table_of_two_million_cells_is_shown_as_typed(client, assessment, owner, comment):
+    text = "a|" * 1000 + "\n" + "-|" * 1000 + "\n" + "|\n" * 2000
+    Comment.objects.update(text=text)
+    assert f"<pre>{text}</pre>" in client.get(url("casework:comments", assessment)).text

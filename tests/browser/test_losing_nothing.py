@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import accept, fill, follow, press, submit_request
+from tests.browser.steps import accept, fill, follow, press
 from tests.machine_output import LSCPU
 
 NODE = {"name": "lscpu.txt", "mimeType": "text/plain", "buffer": LSCPU}
@@ -14,7 +14,7 @@ def test_nothing_typed_or_chosen_is_lost(administrator_page, audit):
     page, asked = administrator_page, []
     page.on("dialog", lambda dialog: (asked.append(dialog.type), dialog.accept()))
     write_a_draft(page, audit)
-    submit_request(page)
+    submit_after_signing_in_elsewhere(page)
     press(page, "Take this request")
     overview = page.url
     describe_the_machine(page, overview, audit)
@@ -46,6 +46,27 @@ def write_a_draft(page, audit):
     field(page, "benchmark").to_have_value("The cavity")
 
 
+def sign_in(page):
+    fill(page, {"username": "assessor@example.org", "password": "correct horse"})
+    press(page, "Sign in")
+
+
+def submit_after_signing_in_elsewhere(page):
+    """That voids the open page's CSRF token."""
+    press(page, "Save and continue")
+    fill(page, {"build_instructions": "make"})
+    press(page, "Save and continue")
+    fill(page, {"run_instructions": "./flux"})
+    follow(page, "Request")
+    expect(page.get_by_role("button", name="Submit the request")).to_be_visible()
+    other = page.context.new_page()
+    other.goto("/accounts/sign-in/")
+    sign_in(other)
+    expect(other.get_by_role("heading", name="Sign in")).to_be_hidden()
+    press(page, "Submit the request")
+    press(page, "Send it now")
+
+
 def describe_the_machine(page, overview, audit):
     page.goto(overview + "pre-assessment/machine/")
     fill(page, {"name": "Cluster", "output": LSCPU.decode()})
@@ -66,8 +87,7 @@ def comment(page, overview, audit):
     expect(page.locator(".previewed")).to_have_text("#SBATCH -N 2 Tasks: 2*3*4")
     page.context.clear_cookies(name="perfclinic_session")
     press(page, "Post comment")
-    fill(page, {"username": "assessor@example.org", "password": "correct horse"})
-    press(page, "Sign in")
+    sign_in(page)
     audit(page)
     press(page, "Send it now")
     follow(page, "Correct")
