@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from decision_trees.graph import Condition, Question, Side
@@ -41,6 +41,9 @@ class Suggestion:
     side: Side | None = None  # None where it does not decide.
     comparisons: tuple[Comparison, ...] = ()  # Those that decide it, or else those that still could.
     close_call: bool = False  # Both sides are worth walking.
+    # Where typed figures say what the files do not bear out: their answer, and the figures in dispute.
+    typed_side: Side | None = None
+    typed: tuple[Comparison, ...] = ()
 
     @property
     def saw(self) -> dict[str, float]:
@@ -51,7 +54,24 @@ class Suggestion:
         return list({c.name: c for c in self.comparisons if c.holds is None}.values())
 
 
-def suggest(question: Question, ask: Ask, subject: str = "") -> Suggestion:
+def suggest(question: Question, ask: Ask, subject: str = "", ask_files: Ask | None = None) -> Suggestion:
+    """`ask` prefers typed figures. They fill the files' gaps, but never hide what the files say."""
+    said = _suggest(question, ask, subject)
+    if ask_files is None or said.side is None:
+        return said
+
+    def files_first(condition: Condition, subject: str) -> Figure:
+        read = ask_files(condition, subject)
+        return ask(condition, subject) if _compare(read, condition) is None else read
+
+    checked = _suggest(question, files_first, subject)
+    if checked.side == said.side:
+        return said
+    disputed = tuple(each for each in said.comparisons if each not in checked.comparisons)
+    return replace(checked, typed_side=said.side, typed=disputed)
+
+
+def _suggest(question: Question, ask: Ask, subject: str) -> Suggestion:
     if question.when is None:
         return Suggestion()
     holds, comparisons = _evaluate(question.when, ask, subject)

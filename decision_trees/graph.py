@@ -83,6 +83,12 @@ class Question(Part, frozen=True):
     subject: Literal["", "kernel"] = ""  # Asked of each leading kernel, not of the whole run.
     concepts: tuple[str, ...] = ()  # Ids in the guide.
 
+    @property
+    def metrics(self) -> list[str]:
+        """The facts that it compares."""
+        conditions = filter(None, [self.when, self.both_when])
+        return list(dict.fromkeys(leaf.fact for each in conditions for leaf in each.comparisons))
+
     def target(self, side: Side) -> str:
         return self.yes if side == "yes" else self.no
 

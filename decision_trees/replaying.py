@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from decision_trees.answers import Answer
 from decision_trees.conditions import Ask, Suggestion, suggest
 from decision_trees.graph import SIDES, Graph, Outcome, Question
-from decision_trees.walking import Branch, Finding, Place, Route, Step, Walk
+from decision_trees.walking import Branch, Finding, Place, Route, Step, Walk, landing
 
 
 def replay(
@@ -13,6 +13,7 @@ def replay(
     answers: Mapping[Place, Answer],
     *,
     ask: Ask | None = None,
+    ask_files: Ask | None = None,
     kernels: Sequence[str] = (),
     roots: Iterable[str] | None = None,
 ) -> tuple[Walk, ...]:
@@ -20,7 +21,7 @@ def replay(
 
     `roots` names the graphs that are entered at their first question: by default, all.
     """
-    replaying = _Replay(graphs, answers, ask, kernels)
+    replaying = _Replay(graphs, answers, ask, ask_files, kernels)
     starts = list(graphs if roots is None else roots)
     followed, explored = replaying.routes(starts, explore=False), replaying.routes(starts, explore=True)
     return tuple(
@@ -36,12 +37,13 @@ class _Replay:
         graphs: Mapping[str, Graph],
         answers: Mapping[Place, Answer],
         ask: Ask | None,
+        ask_files: Ask | None,
         kernels: Sequence[str],
     ) -> None:
         self.graphs, self.answers, self.kernels = graphs, answers, kernels
         self.nodes = {name: graph.nodes for name, graph in graphs.items()}
         self.suggestions = {
-            place: suggest(question, ask, place.subject) if ask else Suggestion()
+            place: suggest(question, ask, place.subject, ask_files) if ask else Suggestion()
             for graph in graphs.values()
             for question in graph.questions
             for place in self.places(graph.id, question.id)
@@ -65,13 +67,7 @@ class _Replay:
         return [Place(graph, node, subject or "")]
 
     def answer(self, place: Place) -> Answer | None:
-        suggestion = self.suggestions[place]
-        if place in self.answers or suggestion.side is None:
-            return self.answers.get(place)
-        explore = SIDES if suggestion.close_call else ()
-        return Answer(
-            suggestion.side, explore, origin="evidence", suggested=suggestion.side, saw=suggestion.saw
-        )
+        return self.answers.get(place) or suggested_answer(self.suggestions[place])
 
     def routes(self, roots: Sequence[str], *, explore: bool) -> dict[Place, Route]:
         routes: dict[Place, Route] = {}
@@ -93,8 +89,8 @@ class _Replay:
     def _onward(self, place: Place, route: Route, explore: bool) -> Iterator[tuple[Place, Route]]:
         node = self.nodes[place.graph][place.node]
         if isinstance(node, Outcome):
-            if self._lands(node):
-                yield from ((target, route) for target in self.places(*node.id.split("/")))
+            if lands := landing(self.graphs, node.id):
+                yield from ((target, route) for target in self.places(lands.graph, lands.node))
             return
         answer = self.answer(place)
         undecided = answer is None or answer.reply == "unknown"
@@ -105,10 +101,6 @@ class _Replay:
             if concludes or isinstance(target, Question):
                 onward = self.places(place.graph, branch.target, place.subject if node.subject else None)
                 yield from ((each, route.along(place, branch)) for each in onward)
-
-    def _lands(self, outcome: Outcome) -> bool:
-        graph, _, question = outcome.id.partition("/")
-        return outcome.kind == "jump" and isinstance(self.nodes.get(graph, {}).get(question), Question)
 
     def walk(
         self, graph: Graph, subject: str, followed: dict[Place, Route], explored: dict[Place, Route]
@@ -154,14 +146,31 @@ class _Replay:
         if route.second_branch:
             remarks.append("Found on a second branch.")
         if outcome.kind == "jump":
-            graph, question = outcome.id.split("/")
-            name = (
-                f"{self.graphs[graph].title} graph"
-                if self._lands(outcome)
-                else f"{graph} graph, which is not installed"
-            )
-            remarks.append(f"The walk continues at {question} of the {name}.")
+            remarks.append(jump_in_words(self.graphs, outcome.id))
         return " ".join(remarks)
+
+
+def suggested_answer(suggestion: Suggestion) -> Answer | None:
+    """A typed figure stands against the files as an answer does: in doubt, until the assessor decides."""
+    if suggestion.typed_side:
+        return Answer(suggestion.typed_side, origin="evidence", suggested=suggestion.typed_side)
+    if suggestion.side is None:
+        return None
+    explore = SIDES if suggestion.close_call else ()
+    return Answer(suggestion.side, explore, origin="evidence", suggested=suggestion.side, saw=suggestion.saw)
+
+
+def jump_in_words(graphs: Mapping[str, Graph], jump: str) -> str:
+    name, question = jump.split("/")
+    if not (lands := landing(graphs, jump)):
+        return f"The walk continues at {question} of the {name} graph, which is not installed."
+    graph = graphs[name]
+    if lands.node == question:
+        return f"The walk continues at {question} of the {graph.title} graph."
+    return (
+        f"Version {graph.version} of the {graph.title} graph has no question {question}, "
+        f"so the walk continues at its first, {lands.node}."
+    )
 
 
 def _is_lead(graph: str, outcome: Outcome, route: Route) -> bool:

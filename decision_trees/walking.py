@@ -1,9 +1,10 @@
 """A walk through one graph: the steps taken, and where they lead."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from decision_trees.answers import Answer
+from decision_trees.answers import REPLIES, Answer
 from decision_trees.conditions import Suggestion
 from decision_trees.graph import Graph, Outcome, Question, Side
 
@@ -13,6 +14,15 @@ class Place:
     graph: str
     node: str
     subject: str = ""  # A kernel's name, where the question is asked of each.
+
+
+def landing(graphs: Mapping[str, Graph], jump: str) -> Place | None:
+    """Where a jump leads. A version of that graph which lacks the question is entered at its first."""
+    name, _, question = jump.partition("/")
+    if not question or name not in graphs:
+        return None
+    graph = graphs[name]
+    return Place(name, question if isinstance(graph.nodes.get(question), Question) else graph.root.id)
 
 
 @dataclass(frozen=True)
@@ -86,6 +96,18 @@ class Step:
         )
 
     @property
+    def doubt(self) -> str:
+        """Why the assessor should look again; empty if there is no need."""
+        if self.answer is None or not (self.contradicted or self.unsupported):
+            return ""
+        side, given = self.suggestion.side, self.answer.label
+        if self.answer.reply == self.suggestion.typed_side:
+            files = f"say {REPLIES[side]}" if side else "give another figure"
+            return f"the typed figure says {given}, but the files {files}"
+        evidence = f"now says {REPLIES[side]}" if side else "no longer decides it"
+        return f"answered {given}, but the evidence {evidence}"
+
+    @property
     def _differs(self) -> bool:
         return self.answer is not None and self.suggestion.side not in (None, self.answer.reply)
 
@@ -125,8 +147,11 @@ class Walk:
 
     @property
     def state(self) -> str:
+        """Of this walk alone, whatever its jumps or other kernels leave open."""
         if not self.steps:
             return "Not started"
+        if any(step.doubt for step in self.steps):
+            return "Answers in doubt"
         if self.open_questions:
             return "In progress"
         return "Finished" if self.findings and not self.unmeasured else "Needs a measurement"

@@ -15,7 +15,7 @@ from perfclinic.model.verdicts import Verdict
 from reports import charts, traces
 from reports.markup import render_markdown
 from reports.measures import measure
-from reports.names import shortened
+from reports.names import shortened, told_apart
 
 register = Library()
 
@@ -25,6 +25,7 @@ register.filter("runtime_chart", charts.runtime_chart)
 register.filter("markdown", render_markdown)
 register.filter("measure", measure)
 register.filter("shortened", shortened)
+register.simple_tag(told_apart)
 register.filter("number", formatting.number)
 register.filter("counted", formatting.counted)
 register.filter("quantity", formatting.quantity)

@@ -14,7 +14,7 @@ from perfclinic.model.formatting import listed
 from perfclinic.model.metrics import METRICS
 from perfclinic.model.result import Result, Rubric
 from perfclinic.rubrics.judging import LOOK_INTO
-from reports.names import shortened
+from reports.names import shortened, told_apart
 from reports.sources import rests_on
 
 # By whether the evidence gives every answer on the way, and whether the assessor gave or accepted every one.
@@ -43,6 +43,7 @@ class Entry:
     graph: Graph
     evidence: list[Compared]
     answer: Answer | None  # To the question that leads to it.
+    kernel: str  # Its name, short.
     kernel_share: Term | None
     formula: str  # Of the gain.
     gain_is_open: bool  # The figures are incomplete, so the true ceiling may be higher.
@@ -56,6 +57,8 @@ class Entry:
 
     @property
     def basis(self) -> str:
+        if self.found.contradicted:
+            return "Not borne out by the evidence"
         return "Provisional" if self.found.assumes else BASES[self.found.by_evidence, self.found.confirmed]
 
     @property
@@ -135,6 +138,7 @@ class Findings:
                 self._graphs[found.graph],
                 evidence=compared(self._result, found.evidence),
                 answer=self._answer(found),
+                kernel=told_apart(found.subject, self._diagnosis.kernel_names, 40),
                 kernel_share=self._diagnosis.kernels.get(found.subject),
                 formula=gain.source.name if gain else "",
                 gain_is_open=gain is not None and gain.bound == "lower",

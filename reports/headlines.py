@@ -79,7 +79,7 @@ def _finding(entry: Entry) -> Item:
     found, lead = entry.found, entry.found.outcome.title
     if found.gain_term:
         lead += f": at best {found.gain_term.text} as fast" + " on incomplete figures" * entry.gain_is_open
-    where = f"Kernel {shortened(found.subject, 40)}. " if found.subject else ""
+    where = f"Kernel {entry.kernel}. " if found.subject else ""
     doubt = "" if found.by_evidence else f"{entry.basis}. "
     return Item(lead, f"{where}{doubt}{found.remark} {found.outcome.finding}", entry.anchor)
 

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from decision_trees.answers import REPLIES
 from decision_trees.graph import Graph, Outcome
-from decision_trees.walking import Step, Walk
+from decision_trees.walking import Step, Walk, landing
 from perfclinic.model.facts import Term
 from perfclinic.model.result import Result
 from reports.findings import Compared, compared
@@ -35,6 +35,7 @@ class Tree(NamedTuple):
     pictures: list[tuple[list[str], SafeString]]  # Each with the kernels that took those paths.
     tables: list[Table]
     set_aside: list[str]
+    unplaced: tuple[str, ...]  # Given before any kernel was known, and matched to none.
 
     @property
     def terms(self) -> list[Term]:
@@ -48,14 +49,15 @@ def trees(result: Result, assumed: set[str]) -> list[Tree]:
     for walk in result.diagnosis.walks:
         if walk.steps:
             by_graph.setdefault(walk.id, []).append(walk)
-    said = set(assumed)
+    said, unplaced = set(assumed), result.diagnosis.unplaced
     return [
         Tree(
             walks[0].graph,
-            next((walk.state for walk in walks if walk.state != "Finished"), "Finished"),
+            result.diagnosis.state_of(walks[0].id),
             _pictures(walks),
             list(_tables(result, walks, said)),
             sorted({node for walk in walks for node in walk.set_aside}),
+            unplaced.given if unplaced and unplaced.graph == walks[0].id else (),
         )
         for walks in by_graph.values()
     ]
@@ -101,6 +103,8 @@ def _row(result: Result, graph: Graph, step: Step, said: set[str]) -> Row:
 
 
 def _basis(step: Step) -> str:
+    if step.doubt and step.answer and step.answer.reply == step.suggestion.typed_side:
+        return "From a typed figure that the files contradict"
     if step.answer is None or not step.confirmed:
         return "From the evidence"
     if step.contradicted:
@@ -127,5 +131,6 @@ def _turns(result: Result, graph: Graph, step: Step) -> Iterator[str]:
         if branch.basis == "second":
             yield f"“{REPLIES[branch.side]}” was followed too, as a second branch."
         elif isinstance(target, Outcome) and target.kind == "jump":
-            name, question = target.id.split("/")
+            lands = landing(result.diagnosis.graphs, target.id)
+            name, question = (lands.graph, lands.node) if lands else target.id.split("/")
             yield f"The walk jumps to {question} of the {titles.get(name, name)} graph."

@@ -14,6 +14,7 @@ from perfclinic.model.verdicts import JUDGEMENTS, RUBRICS, Verdict
 
 Status = Literal["Done", "Started", "To do", "Waiting", "Not yet", "Optional"]
 FLAWS = (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)
+WALK = "Walk a decision graph"
 
 
 class Task(NamedTuple):
@@ -110,7 +111,9 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
         return ", ".join(t for v in verdicts for name, t in RUBRICS.items() if found.get(name) == v)
 
     scored, unscored, flawed = titles(*JUDGEMENTS), titles(Verdict.NOT_ASSESSED), titles(*FLAWS)
-    has_walked = assessment.decisions.filter(kind="answer").exists()
+    has_walked = assessment.decisions.filter(kind__in=["answer", "figure"]).exists()
+    case = Case(assessment) if assessment.is_accepted else None
+    asking = [rubric.title for rubric in case.result.ordered_rubrics if rubric.question] if case else []
     has_note = assessment.decisions.filter(kind="note").exists()
     is_issued = assessment.stage == Stage.ISSUED
     has_draft = assessment.reports.filter(kind=Report.Kind.FINAL).exists()
@@ -128,17 +131,15 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
         ),
         Task(
             "Review the results",
-            status(has_note or has_walked or has_draft),
-            "Read the checks beside each score, and write your notes.",
+            "To do" if asking and not is_issued else status(has_note or has_walked or has_draft),
+            f"A question waits for your answer: {', '.join(asking)}."
+            if asking
+            else "Read the checks beside each score, and write your notes.",
             _url(assessment, "results:page"),
         ),
-        (_doubts_task(assessment) if has_walked else None)
-        or Task(
-            "Walk a decision graph",
-            status(has_walked or bool(scored and not flawed)),
-            f"Flaws to look into: {flawed}." if flawed else "No verdict calls for one so far.",
-            _url(assessment, "walks:topics"),
-        ),
+        (_doubts_task(case) or _walks_task(case, flawed))
+        if case and (scored or has_walked)
+        else Task(WALK, status(False), "No verdict calls for one so far.", _url(assessment, "walks:topics")),
         Task(
             "Issue the report",
             status(False),
@@ -148,9 +149,28 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
     ]
 
 
-def _doubts_task(assessment: Assessment) -> Task | None:
-    if not (stops := doubted(topics_of(Case(assessment)))):
-        return None
-    names = listed(list(dict.fromkeys(stop.place.node for stop in stops)))
-    hint = f"The evidence now contradicts, or no longer supports, what was answered at {names}."
-    return Task(f"Look again at {counted(len(stops), 'answer')}", "To do", hint, stops[0].url)
+def _walks_task(case: Case, flawed: str) -> Task:
+    """Done once every walk that a verdict calls for, or that was begun, has ended for all its kernels."""
+    topics = [topic for topic in topics_of(case) if topic.is_due or topic.is_begun]
+    url = _url(case.assessment, "walks:topics")
+    hint = f"Flaws to look into: {flawed}." if flawed else "No verdict calls for one so far."
+    if not (topics or flawed):
+        return Task(WALK, "Optional", hint, url)
+    if not any(topic.is_begun for topic in topics):
+        return Task(WALK, "Optional" if case.assessment.stage == Stage.ISSUED else "To do", hint, url)
+    states = [f"{each.graph.title}: {each.state.lower()}." for each in topics if each.state != "Finished"]
+    return Task(WALK, "Started", " ".join(states), url) if states else Task(WALK, "Done", url=url)
+
+
+def _doubts_task(case: Case) -> Task | None:
+    diagnosis, url = case.result.diagnosis, _url(case.assessment, "walks:topics")
+    if stops := doubted(topics_of(case)):
+        names = listed(list(dict.fromkeys(stop.place.node for stop in stops)))
+        hint = f"The evidence now contradicts, or no longer supports, what was answered at {names}."
+        return Task(f"Look again at {counted(len(stops), 'answer')}", "To do", hint, stops[0].url)
+    if diagnosis.unplaced:
+        hint = f"Until then, the walk leaves out {listed(diagnosis.unplaced.given)}."
+        return Task("Say which kernel was meant", "To do", hint, url)
+    if refused := diagnosis.refused:
+        return Task(f"Correct {counted(len(refused), 'typed figure')}", "To do", refused[0].why, url)
+    return None

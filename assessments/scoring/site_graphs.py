@@ -1,6 +1,7 @@
 """Every version of every graph that this site has: those that Perfclinic ships, and the site's own."""
 
 from collections.abc import Sequence
+from datetime import datetime
 
 from django.db.models import Exists, OuterRef
 
@@ -49,11 +50,37 @@ def with_site_graphs(decisions: Sequence[Decision]) -> tuple[Decision, ...]:
     # A folder may bring answers without a graph. They were given to the shipped one.
     answered = {subject.partition("/")[0] for subject in standing(decisions, "answer")}
     begun = standing(decisions, "graph").keys() | (answered & installed_texts().keys())
-    offered = {name: row for name, row in in_force().items() if not row.is_shipped and name not in begun}
+    free = (_as_typed(row, decisions) for name, row in in_force().items() if name not in begun)
+    offered = {row.name: row for row in free if not row.is_shipped}
     return (
         *(_as_decision(row) for row in offered.values()),
         *(made for made in decisions if not (made.kind == "graph" and made.subject in offered)),
     )
+
+
+def typed_for(graph: Graph, decisions: Sequence[Decision]) -> list[Decision]:
+    """The typed figures that its questions compare."""
+    metrics = {metric for question in graph.questions for metric in question.metrics}
+    return [
+        made for made in standing(decisions, "figure").values() if made.subject.partition("@")[0] in metrics
+    ]
+
+
+def _as_typed(row: GraphVersion, decisions: Sequence[Decision]) -> GraphVersion:
+    """Figures from a folder or from 0.1.0 come without a graph. They keep the version of their time."""
+    if row.is_shipped or not (figures := standing(decisions, "figure")):
+        return row
+    if not any(_is_later(row, made) for made in figures.values()):
+        return row
+    for earlier in versions_of(row.name):
+        typed = typed_for(graph_of(earlier), decisions)
+        if typed and (earlier.is_shipped or not any(_is_later(earlier, made) for made in typed)):
+            return earlier
+    return row
+
+
+def _is_later(row: GraphVersion, made: Decision) -> bool:
+    return row.added_at.replace(microsecond=0) > datetime.fromisoformat(made.time)
 
 
 def _as_decision(row: GraphVersion) -> Decision:

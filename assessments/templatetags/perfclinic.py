@@ -11,10 +11,11 @@ from assessments.models import Assessment, Publication
 from perfclinic.model.formatting import quantity
 from perfclinic.model.verdicts import RUBRICS, Verdict
 from reports.markup import render_markdown
-from reports.names import shortened
+from reports.names import shortened, told_apart
 
 register = template.Library()
 register.filter("shortened", shortened)
+register.simple_tag(told_apart)
 
 
 @register.filter

@@ -11,11 +11,10 @@ from assessments.common.editing import authors
 from assessments.common.editing.fields import MarkdownArea
 from assessments.common.editing.forms import EditForm
 from assessments.walks.pages import Stop
-from assessments.walks.services import figure_subject
+from assessments.walks.services import figure_subject, typed_figure
 from decision_trees.answers import REPLIES, Answer, read_answer
 from decision_trees.graph import SIDES, GraphError, Side
 from perfclinic.diagnosis.answers import parse_figure, subject_of
-from perfclinic.model.decisions import standing
 from perfclinic.model.errors import InputError
 from perfclinic.model.metrics import METRICS
 
@@ -91,8 +90,10 @@ class QuestionForm(EditForm):
     seen = forms.CharField(required=False, widget=forms.HiddenInput)
     stated = ["reply"]
 
-    def __init__(self, stop: Stop, data: QueryDict | None, draft: str | None) -> None:
+    def __init__(self, stop: Stop, data: QueryDict | None, draft: str | None, kernel: str | None) -> None:
+        """`kernel` is the id of the one that the page showed."""
         self.stop, self.step = stop, stop.step
+        self.is_other_kernel = bool(self.step.question.subject) and not stop.pages.is_about(kernel)
         note = self.step.answer.note if self.step.answer else ""
         reply = self.step.answer.reply if self.step.answer and self.step.confirmed else ""
         initial = {"note": note if draft is None else draft, "reply": reply}
@@ -101,12 +102,9 @@ class QuestionForm(EditForm):
         self.fields["reply"] = forms.CharField(label="Answer", required=False, widget=buttons)
         if data and (removed := data.get("remove", "")).startswith("figure-"):
             self.data = data.dict() | {removed: ""}  # The button beside a typed figure.
-        conditions = filter(None, [self.step.question.when, self.step.question.both_when])
-        self.metrics = list(dict.fromkeys(leaf.fact for each in conditions for leaf in each.comparisons))
-        typed = standing(stop.pages.case.inputs.decisions, "figure")
+        self.metrics = self.step.question.metrics
         for metric in self.metrics:
-            made = typed.get(figure_subject(metric, stop))
-            self.fields[f"figure-{metric}"] = FigureField(metric, str(made.value) if made else "")
+            self.fields[f"figure-{metric}"] = FigureField(metric, typed_figure(metric, stop))
         if self.step.suggestion.side:
             self.fields["note"].help_text = "Needed if you override the evidence: why? The report prints it."
 
@@ -137,6 +135,12 @@ class QuestionForm(EditForm):
             raise forms.ValidationError(
                 "The graph has a new version, so nothing was saved. Read the question again and answer it."
             )
+        has_typed = any(name == "note" or name.startswith("figure-") for name in self.changed_data)
+        if self.is_other_kernel and (has_typed or action not in ("save", "")):
+            raise forms.ValidationError(
+                "The evidence now gives this page another kernel, so nothing was saved. "
+                "Check its name above, and send the form again if you mean that one."
+            )
         if action in REPLIES and not self.stop.pages.walk.step_at(self.step.question.id):
             raise forms.ValidationError(
                 f"The answers so far do not lead to {self.step.question.id}, so nothing was saved."
@@ -157,9 +161,8 @@ class QuestionForm(EditForm):
     def _author(self, name: str) -> authors.Author:
         assessment = self.stop.pages.case.assessment
         if name.startswith("figure-"):
-            return authors.of_decision(
-                assessment, "figure", figure_subject(name.removeprefix("figure-"), self.stop)
-            )
+            metric = name.removeprefix("figure-")
+            return authors.of_decision(assessment, "figure", figure_subject(metric, self.step.subject))
         return authors.of_decision(assessment, "answer", subject_of(self.stop.place))
 
     def answer(self) -> Answer:

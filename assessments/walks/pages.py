@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from assessments.scoring.case import Case
 from decision_trees.graph import SIDES, Outcome, Question, Side
-from decision_trees.walking import Place, Step, Walk
+from decision_trees.walking import Place, Route, Step, Walk, landing
 from perfclinic.model.facts import short_id
 
 
@@ -29,6 +29,12 @@ class Stop(NamedTuple):
         return Place(self.pages.walk.id, self.step.question.id, self.step.subject)
 
     @property
+    def places(self) -> list[Place]:
+        """Its answer may be stored under any of the kernel's names."""
+        names = self.pages.names if self.step.question.subject else [""]
+        return [replace(self.place, subject=name) for name in names]
+
+    @property
     def url(self) -> str:
         return self.pages.url(self.step.question.id)
 
@@ -38,11 +44,11 @@ class Stop(NamedTuple):
 
     @property
     def is_doubted(self) -> bool:
-        return self.step.contradicted or self.step.unsupported
+        return bool(self.step.doubt)
 
     @property
     def is_suggested(self) -> bool:
-        return self.step.answer is not None and not self.step.confirmed
+        return self.step.answer is not None and not self.step.confirmed and not self.is_doubted
 
     @property
     def needs_assessor(self) -> bool:
@@ -64,6 +70,12 @@ class Way(NamedTuple):
     @property
     def url(self) -> str:
         return self.stop.pages.url(self.target.id)
+
+    @property
+    def leads_to(self) -> Place | None:
+        if "/" in self.target.id:
+            return landing(self.stop.pages.case.result.diagnosis.graphs, self.target.id)
+        return Place(self.stop.place.graph, self.target.id)
 
     @property
     def followed(self) -> bool:
@@ -89,10 +101,26 @@ class WalkPages:
         walks = self.case.result.diagnosis.walks
         return [replace(self, walk=walk) for walk in walks if walk.id == self.walk.id]
 
+    @property
+    def names(self) -> list[str]:
+        """The kernel's name, then the others that profiles and earlier decisions give it."""
+        own, spellings = self.walk.subject, self.case.result.diagnosis.spellings
+        return [own, *(spelling for spelling, name in spellings.items() if name == own)]
+
+    def is_about(self, shown: str | None) -> bool:
+        """Whether a page that showed the kernel with this id meant this walk."""
+        is_only = len(self.siblings) == 1 and not self.case.result.diagnosis.unplaced
+        return shown is None or shown in map(short_id, self.names) or (is_only and shown == short_id(""))
+
+    @property
+    def kernel_id(self) -> str:
+        return kernel_id(self.walk)
+
     def of(self, graph: str, subject: str = "") -> "WalkPages | None":
         """Another graph's walk, or another kernel's; for want of a kernel, this one or the leading one."""
-        walks = [walk for walk in self.case.result.diagnosis.walks if walk.id == graph]
-        own = [walk for walk in walks if walk.subject == (subject or self.walk.subject)] or walks
+        diagnosis, subject = self.case.result.diagnosis, subject or self.walk.subject
+        walks = [walk for walk in diagnosis.walks if walk.id == graph]
+        own = [walk for walk in walks if walk.subject == diagnosis.spellings.get(subject, subject)] or walks
         return replace(self, walk=own[0]) if own else None
 
     def renewed(self) -> "WalkPages":
@@ -100,7 +128,7 @@ class WalkPages:
         return replace(self, case=Case(self.case.assessment)).of(self.walk.id) or self
 
     def is_newer_than(self, shown: str | None) -> bool:
-        """Until its first answer, a walk moves to each version that the site adds."""
+        """Until its first answer or typed figure, a walk moves to each version that the site adds."""
         return shown not in (None, str(self.walk.version))
 
     def address(self, view: str, *node: str) -> str:
@@ -115,6 +143,10 @@ class WalkPages:
     @property
     def accept_url(self) -> str:
         return self.address("accept")
+
+    @property
+    def given_url(self) -> str:
+        return self.address("given")
 
     def url(self, node: str) -> str:
         """Any question can be read. Empty for an outcome that the walk has not reached."""
@@ -131,15 +163,42 @@ class WalkPages:
         return [stop for stop in self.stops if stop.needs_assessor]
 
     @property
+    def waiting_elsewhere(self) -> list[Stop]:
+        """Beyond this walk's jumps, and for the other kernels."""
+        walks = [self, *(each for each in self.siblings if each.walk.subject != self.walk.subject)]
+        seen: set[Place] = set()
+        stops = (stop for each in walks for stop in each._onward((s.place.node for s in each.stops), seen))
+        own = {stop.place for stop in self.stops}
+        return [stop for stop in stops if stop.needs_assessor and stop.place not in own]
+
+    @property
+    def state(self) -> str:
+        """Of the graph as a whole, for all its kernels."""
+        state = self.case.result.diagnosis.state_of(self.walk.id)
+        to_confirm = any(each.suggested() for each in self.siblings)
+        return "Answers to confirm" if to_confirm and state != "Answers in doubt" else state
+
+    @property
     def resume_url(self) -> str:
         return self.waiting[0].url if self.waiting else self.summary_url
 
     def stop_at(self, node: str) -> Stop | None:
         """A jump stands for the question on which it lands."""
-        graph, _, question = node.rpartition("/")
-        pages = (self.of(graph) if self.walk.finding_at(node) else None) if graph else self
-        step = pages.walk.step_at(question) if pages else None
-        return Stop(pages, step) if pages and step else None
+        if "/" in node:
+            lands = landing(self.case.result.diagnosis.graphs, node) if self.walk.finding_at(node) else None
+            pages = self.of(lands.graph) if lands else None
+            return pages.stop_at(lands.node) if pages and lands else None
+        step = self.walk.step_at(node)
+        return Stop(self, step) if step else None
+
+    def any_stop(self, node: str) -> Stop | None:
+        """A question that is not reached still has its evidence, and takes figures."""
+        asked = self.walk.graph.nodes.get(node)
+        if not isinstance(asked, Question):
+            return None
+        subject = self.walk.subject if asked.subject else ""
+        unreached = Step(asked, Route(), suggestion=self.walk.suggestions[node], subject=subject)
+        return Stop(self, self.walk.step_at(node) or unreached)
 
     def url_beyond(self, node: str) -> str:
         """Follow the answers from this node to the first place that needs the assessor, or to the end."""
@@ -185,14 +244,14 @@ class WalkPages:
         trail = []
         for place, after in pairwise((*reached.route.places, Place(self.walk.id, node))):
             pages = self.of(place.graph, place.subject)
-            target = after.node if after.graph == place.graph else f"{after.graph}/{after.node}"
             if pages and (stop := pages.stop_at(place.node)):
-                trail += [way for way in stop.ways if way.target.id == target]
+                trail += [way for way in stop.ways if way.leads_to == Place(after.graph, after.node)]
         return trail
 
     def arrivals(self, node: str) -> list[Way]:
         """The jumps that land on a question."""
-        jump = f"{self.walk.id}/{node}"
-        walks = [walk for walk in self.case.result.diagnosis.walks if walk.finding_at(jump)]
+        here = Place(self.walk.id, node)
+        walks = [walk for walk in self.case.result.diagnosis.walks if walk.id != here.graph]
         ways = (way for walk in walks for stop in replace(self, walk=walk).stops for way in stop.ways)
-        return list({way.stop.place: way for way in ways if way.followed and way.target.id == jump}.values())
+        jumps = (way for way in ways if way.followed and way.url and way.leads_to == here)
+        return list({way.stop.place: way for way in jumps}.values())

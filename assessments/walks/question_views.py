@@ -18,10 +18,10 @@ from assessments.models import Assessment
 from assessments.walks import services
 from assessments.walks.forms import EXPLORING, QuestionForm
 from assessments.walks.pages import Stop, WalkPages
-from assessments.walks.showing import find, fingerprint, show
+from assessments.walks.showing import find, fingerprint, show, shown_kernel
 from decision_trees.answers import REPLIES
-from decision_trees.graph import Question, Side
-from decision_trees.walking import Route, Step
+from decision_trees.graph import Side
+from perfclinic.model.facts import short_id
 from perfclinic.model.formatting import counted, listed
 
 DRAFTS = "walk_notes"  # In the session: notes that have no answer to go with yet, by their page.
@@ -40,8 +40,8 @@ def question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_
 def _question(request: HttpRequest, assessment_id: UUID, graph_id: str, question_id: str) -> HttpResponse:
     pages = find(request, access.for_form(request, assessment_id), graph_id)
     stop = _stop(pages, question_id)
-    draft = request.session.get(DRAFTS, {}).get(stop.url)
-    form = QuestionForm(stop, posted(request), draft)
+    draft = _draft(request, stop)
+    form = QuestionForm(stop, posted(request), draft, shown_kernel(request))
     if form.is_valid():
         return redirect(_save(request, stop, form))
     context = {
@@ -62,20 +62,17 @@ def branches(request: HttpRequest, assessment_id: UUID, graph_id: str, question_
     """Opens a second branch from a page other than the question's own."""
     stop = _stop(find(request, access.editable(request, assessment_id), graph_id), question_id)
     sides = EXPLORING.get(request.POST.get("action", ""))
-    if sides is None or stop.step.answer is None or not stop.step.confirmed:
+    is_meant = not stop.step.subject or stop.pages.is_about(shown_kernel(request))
+    if sides is None or stop.step.answer is None or not (stop.step.confirmed and is_meant):
         messages.error(request, "No branch was opened. Answer the question, then choose a side to explore.")
         return redirect(stop.url)
     return redirect(_explore(request, stop, sides, stop.step.answer.note))
 
 
 def _stop(pages: WalkPages, node: str) -> Stop:
-    """A question that is not reached still has its evidence, and takes figures."""
-    asked = pages.walk.graph.nodes.get(node)
-    if not isinstance(asked, Question):
+    if (stop := pages.any_stop(node)) is None:
         raise Http404
-    subject = pages.walk.subject if asked.subject else ""
-    unreached = Step(asked, Route(), suggestion=pages.walk.suggestions[node], subject=subject)
-    return Stop(pages, pages.walk.step_at(node) or unreached)
+    return stop
 
 
 def _upload(request: HttpRequest, pages: WalkPages) -> None:
@@ -107,6 +104,8 @@ def _save(request: HttpRequest, stop: Stop, form: QuestionForm) -> str:
     _keep_draft(request, stop, "")
     if action in REPLIES:
         services.answer(by, stop, form.answer())
+        if not figures and action == form.answer().suggested == stop.step.suggestion.side:
+            _drop_disputed(request, stop)
         return _after_answering(request, stop)
     if action == "accept":
         return _accept(request, _stop(stop.pages.renewed(), stop.place.node) if figures else stop, note)
@@ -122,6 +121,14 @@ def _save(request: HttpRequest, stop: Stop, form: QuestionForm) -> str:
         services.record(by, stop, replace(given, note=note), "Changed the note on")
         messages.success(request, "The note is saved.")
     return stop.pages.renewed().url(stop.place.node)
+
+
+def _drop_disputed(request: HttpRequest, stop: Stop) -> None:
+    """The assessor has sided with the files, so no gain may rest on what was typed against them."""
+    typed = {each.name: services.typed_figure(each.name, stop) for each in stop.step.suggestion.typed}
+    if disputed := {metric: text for metric, text in typed.items() if text}:
+        services.type_figures(access.signed_in(request), stop, dict.fromkeys(disputed, ""))
+        messages.info(request, f"Removed what was typed against the files: {listed([*disputed.values()])}.")
 
 
 def _accept(request: HttpRequest, stop: Stop, note: str) -> str:
@@ -150,6 +157,18 @@ def _after_answering(request: HttpRequest, stop: Stop) -> str:
     return after.url_beyond(stop.place.node)
 
 
+def _draft_keys(stop: Stop) -> list[str]:
+    """One for each name of the kernel, since a note may be older than the profile."""
+    path = stop.url.partition("?")[0]
+    return [f"{path}?kernel={short_id(place.subject)}" if place.subject else path for place in stop.places]
+
+
+def _draft(request: HttpRequest, stop: Stop) -> str | None:
+    drafts = request.session.get(DRAFTS, {})
+    return next((drafts[key] for key in _draft_keys(stop) if key in drafts), None)
+
+
 def _keep_draft(request: HttpRequest, stop: Stop, note: str) -> None:
-    drafts = request.session.get(DRAFTS, {}) | {stop.url: note}
+    keys = _draft_keys(stop)
+    drafts = request.session.get(DRAFTS, {}) | dict.fromkeys(keys, "") | {keys[0]: note}
     request.session[DRAFTS] = {url: text for url, text in drafts.items() if text}

@@ -12,7 +12,8 @@ from assessments.common import access
 from assessments.models import Assessment
 from assessments.results.citations import Citations
 from assessments.scoring.case import Case
-from assessments.walks.pages import Stop, WalkPages, kernel_id
+from assessments.walks.given import Groups, refused_figures
+from assessments.walks.pages import Stop, WalkPages
 from decision_trees.drawing import LayoutError, draw_graph
 from decision_trees.walking import Finding
 from perfclinic.model.diagnosis import Conclusion
@@ -33,11 +34,18 @@ class Ending(NamedTuple):
 
 
 def find(request: HttpRequest, assessment: Assessment, graph_id: str) -> WalkPages:
-    case, kernel = Case(assessment), request.GET.get("kernel")
-    for walk in case.result.diagnosis.walks:
-        if walk.id == graph_id and kernel in (None, kernel_id(walk)):
-            return WalkPages(case, walk)
-    raise Http404
+    """New evidence may have taken away the kernel in the address. The leading one is shown then."""
+    case = Case(assessment)
+    walks = [WalkPages(case, walk) for walk in case.result.diagnosis.walks if walk.id == graph_id]
+    if found := next((each for each in walks if each.is_about(shown_kernel(request))), None):
+        return found
+    if not (walks and any(question.subject for question in walks[0].walk.graph.questions)):
+        raise Http404
+    return walks[0]
+
+
+def shown_kernel(request: HttpRequest) -> str | None:
+    return request.POST.get("kernel") or request.GET.get("kernel")
 
 
 def endings(pages: WalkPages) -> list[Ending]:
@@ -69,6 +77,19 @@ def case_context(request: HttpRequest, case: Case) -> dict[str, Any]:
         "may_edit": access.may_edit(request, case.assessment),
         "citations": Citations(case.assessment.pk, case.result),
         "unread": case.readings.awaited,
+        **doubts_context(case),
+    }
+
+
+def doubts_context(case: Case) -> dict[str, Any]:
+    """For walks/doubted.html, but for the answers in doubt, of which each page lists its own."""
+    diagnosis = case.result.diagnosis
+    pages = WalkPages(case, diagnosis.walks[0])
+    asking = pages.of(diagnosis.unplaced.graph) if diagnosis.unplaced else None
+    return {
+        "kernel_names": diagnosis.kernel_names,
+        "refused": refused_figures(pages),
+        "unplaced": Groups(asking) if asking else None,
     }
 
 
@@ -81,11 +102,20 @@ def show(request: HttpRequest, page: str, pages: WalkPages, node: str = "", **mo
         "picture": _picture(pages, node),
         "trail": pages.trail(node),
         "kernels": _kernels(pages, node),
-        "doubted": [stop for stop in pages.stops if stop.is_doubted and stop.place.node != node],
+        "doubted": _doubted(pages, node),
+        "groups": Groups(pages),
+        "is_other_kernel": request.method != "POST" and not pages.is_about(shown_kernel(request)),
         "suggested": suggested,
         "fingerprint": fingerprint(suggested),
     }
     return render(request, f"walks/{page}.html", case_context(request, pages.case) | context | more)
+
+
+def _doubted(pages: WalkPages, node: str) -> list[Stop]:
+    """Other kernels' too, but not the question's own: its page says more."""
+    own = [stop for stop in pages.stops if stop.place.node != node]
+    others = [stop for stop in pages.waiting_elsewhere if stop.place.graph == pages.walk.id]
+    return [stop for stop in (*own, *others) if stop.is_doubted]
 
 
 def _kernels(pages: WalkPages, node: str) -> list[dict[str, Any]]:
@@ -101,7 +131,7 @@ def _kernels(pages: WalkPages, node: str) -> list[dict[str, Any]]:
             else each.summary_url,
         }
         for each in pages.siblings
-        if each.walk.subject or len(pages.siblings) > 1
+        if each.walk.subject
     ]
 
 

@@ -36,6 +36,16 @@ class Topic:
         return list(stops.values())
 
     @property
+    def is_begun(self) -> bool:
+        diagnosis = self.walks[0].case.result.diagnosis
+        asks = diagnosis.unplaced is not None and diagnosis.unplaced.graph == self.graph.id
+        return asks or bool(self.confirmed)
+
+    @property
+    def state(self) -> str:
+        return self.walks[0].state
+
+    @property
     def confirmed(self) -> int:
         return sum(stop.step.confirmed for stop in self.stops)
 

@@ -10,10 +10,11 @@ from assessments.common.editing.turns import in_turn
 from assessments.models import Assessment
 from assessments.scoring.case import Case
 from assessments.walks import services
+from assessments.walks.given import Groups
 from assessments.walks.showing import case_context, endings, find, fingerprint, show
 from assessments.walks.topics import doubted, topics_of
 from decision_trees.graph import Outcome
-from perfclinic.model.formatting import counted
+from perfclinic.model.formatting import counted, listed
 
 
 @require_safe
@@ -42,6 +43,28 @@ def accept(request: HttpRequest, assessment_id: UUID, graph_id: str) -> HttpResp
         services.accept(access.signed_in(request), stops)
         messages.success(request, f"Accepted {counted(len(stops), 'suggestion')}.")
     return redirect(pages.summary_url)
+
+
+@require_POST
+@in_turn(Assessment)
+def given(request: HttpRequest, assessment_id: UUID, graph_id: str) -> HttpResponse:
+    """Removes a group of answers and figures, or says which kernel the nameless ones are about."""
+    pages, by = find(request, access.editable(request, assessment_id), graph_id), access.signed_in(request)
+    groups = Groups(pages)
+    group, kernel = (
+        groups.named(request.POST.get("group", "")),
+        dict(groups.offered).get(request.POST.get("to", "")),
+    )
+    is_as_shown = group and group.decisions and group.fingerprint == request.POST.get("given")
+    if not (group and is_as_shown) or ("to" in request.POST and not kernel):
+        messages.warning(request, "Nothing was changed: the walk is not as that page showed it. Look again.")
+    elif kernel:
+        services.choose_kernel(by, pages, kernel)
+        return redirect((pages.renewed().of(graph_id, kernel) or pages).resume_url)
+    else:
+        services.remove(by, pages, group)
+        messages.success(request, f"Removed {listed(group.words, most=20)}.")
+    return redirect(pages.renewed().summary_url)
 
 
 @require_safe

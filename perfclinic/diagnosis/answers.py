@@ -7,7 +7,7 @@ from decision_trees.graph import Graph, GraphError
 from decision_trees.loading import installed_graph, installed_texts, load_graph
 from decision_trees.walking import Place
 from perfclinic.model import units
-from perfclinic.model.decisions import Decision, standing
+from perfclinic.model.decisions import Decision, Kind, standing
 from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.facts import Fact, Source
 from perfclinic.model.metrics import METRICS, QUESTION_METRICS
@@ -25,9 +25,19 @@ def subject_of(place: Place) -> str:
     return f"{place.graph}/{place.node}" + (f"@{place.subject}" if place.subject else "")
 
 
+def in_order(decisions: Iterable[Decision], kind: Kind) -> dict[str, Decision]:
+    """Those that stand, the latest last: two subjects may turn out to name one kernel."""
+    latest: dict[str, Decision] = {}
+    for decision in (each for each in decisions if each.kind == kind):
+        latest.pop(decision.subject, None)
+        latest[decision.subject] = decision
+    return standing(latest.values(), kind)
+
+
 def answers_given(decisions: Iterable[Decision], graphs: Mapping[str, Graph]) -> dict[Place, Answer]:
+    """By the kernel's name as it was written, the latest last."""
     answers = {}
-    for subject, decision in standing(decisions, "answer").items():
+    for subject, decision in in_order(decisions, "answer").items():
         question, _, kernel = subject.partition("@")
         graph, _, node = question.partition("/")
         try:
@@ -72,6 +82,19 @@ FLAGS = {"yes": 1.0, "true": 1.0, "no": 0.0, "false": 0.0}
 
 def parse_figure(metric: str, typed: str) -> float:
     """In base units. The error says what is wrong; the caller adds where."""
+    value = _number(metric, typed)
+    if why := impossible(metric, value, typed):
+        raise InputError(why)
+    return value
+
+
+def impossible(metric: str, value: float, typed: str) -> str:
+    if METRICS[metric].unit == "ratio" and abs(value) > 1 and not METRICS[metric].unbounded:
+        return f"“{typed}” is more than the whole. Write a share of at most 100 %."
+    return ""
+
+
+def _number(metric: str, typed: str) -> float:
     unit = METRICS[metric].unit
     if unit == "flag":
         if typed.strip().lower() not in FLAGS:
@@ -86,15 +109,15 @@ def parse_figure(metric: str, typed: str) -> float:
 
 
 def typed_figures(decisions: Iterable[Decision]) -> Iterator[Fact]:
-    """A "figure" decision's subject is a metric, or metric@kernel."""
-    for key, decision in standing(decisions, "figure").items():
+    """A "figure" decision's subject is a metric, or metric@kernel. Some may be `impossible`."""
+    for key, decision in in_order(decisions, "figure").items():
         metric, _, subject = key.partition("@")
         try:
             if metric not in QUESTION_METRICS:
                 raise InputError(
                     f"no question compares it. Did you mean {nearest(metric, QUESTION_METRICS)}?"
                 )
-            value = parse_figure(metric, str(decision.value))
+            value = _number(metric, str(decision.value))
         except InputError as error:
             raise InputError(f'decisions.toml, figure "{key}": {error}') from error
         source = Source("entry", f"figure.{metric}", place=decision.reason, text=str(decision.value))

@@ -2,17 +2,19 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
+from decision_trees.answers import Answer
 from decision_trees.graph import Question
-from decision_trees.replaying import replay
+from decision_trees.replaying import replay, suggested_answer
 from decision_trees.walking import Finding, Place, Step, Walk
-from perfclinic.diagnosis.answers import answers_given, graphs_in_force, typed_figures
+from perfclinic.diagnosis.answers import graphs_in_force
+from perfclinic.diagnosis.given import given_in
 from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
 from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import Verdict, reaches
 from perfclinic.rubrics.figures import Estimate, Figures
 from perfclinic.rubrics.registry import TOPICS
-from perfclinic.selection.kernels import leading_kernels
+from perfclinic.selection.kernels import Kernels
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.selection import Selection
 
@@ -34,12 +36,14 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
     pool.scored_series = {name: each for name, r in rubrics.items() for each in r.series if each.scored}
     graphs = graphs_in_force(decisions)
     graphs = {name: graphs[name] for name in sorted(graphs, key=urgency)}
-    figures = Figures(
-        pool, (f for topic in TOPICS.values() for f in topic.measure(pool)), typed_figures(decisions)
+    given = given_in(decisions, graphs, pool.kernels)
+    figures = Figures(pool, (f for topic in TOPICS.values() for f in topic.measure(pool)), given.figures)
+    kernels = {name: pool.term(share) for name, share in pool.kernels.shares.items() if name in given.kernels}
+    walks = replay(graphs, given.answers, ask=figures.ask, ask_files=figures.ask_files, kernels=given.kernels)
+    findings, leads = (
+        list(_conclusions(walks, given.answers, figures, pool.kernels, part))
+        for part in ("findings", "leads")
     )
-    kernels = {fact.scope: pool.term(fact) for fact in leading_kernels(pool, pool.gpu_profiles)}
-    walks = replay(graphs, answers_given(decisions, graphs), ask=figures.ask, kernels=list(kernels))
-    findings, leads = (list(_conclusions(walks, figures, part)) for part in ("findings", "leads"))
     notes = [found for found in findings if _is_slight(pool, found)]
     return Diagnosis(
         walks,
@@ -51,10 +55,15 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
             f"{name}/{q}": terms for name, topic in TOPICS.items() for q, terms in topic.support(pool).items()
         },
         kernels=kernels,
+        spellings=given.spellings,
+        unplaced=given.unplaced,
+        refused=given.refused,
     )
 
 
-def _conclusions(walks: Sequence[Walk], figures: Figures, part: str) -> Iterator[Conclusion]:
+def _conclusions(
+    walks: Sequence[Walk], answers: Mapping[Place, Answer], figures: Figures, kernels: Kernels, part: str
+) -> Iterator[Conclusion]:
     found: dict[Place, tuple[Walk, Finding]] = {
         Place(walk.id, finding.outcome.id, finding.subject): (walk, finding)
         for walk in walks
@@ -62,7 +71,7 @@ def _conclusions(walks: Sequence[Walk], figures: Figures, part: str) -> Iterator
         if finding.outcome.kind != "jump"
     }
     for place, (walk, finding) in found.items():
-        way = [_step(walks, before, finding) for before in finding.route.places]
+        way = [_step(walks, answers, before, finding) for before in finding.route.places]
         decided = [step for step in way if step.question.id not in finding.route.assumes]
         agreed = [
             step for step in decided if step.suggestion.side and not (step.overrides or step.contradicted)
@@ -70,12 +79,12 @@ def _conclusions(walks: Sequence[Walk], figures: Figures, part: str) -> Iterator
         formula = TOPICS[walk.id].gains.get(place.node) if walk.id in TOPICS else None
         estimate = Estimate(figures, place.node, place.subject, _overruled(way))
         gain = formula(estimate) if formula else None
-        doubted = [step.question.id for step in way if step.contradicted]
-        doubt = f" Newer evidence contradicts the answer to {', '.join(doubted)}." if doubted else ""
+        remarks = [finding.remark, *_against(way), _about_kernel(place.subject, kernels, bool(formula))]
         if estimate.withheld:
-            doubt += " No gain is worked out from figures that the assessor's answer overrules."
+            remarks.append("No gain is worked out from figures that the assessor's answer overrules.")
         grounds = [
-            _step(walks, before, finding) for before in finding.route.grounds(walk.id, finding.outcome)
+            _step(walks, answers, before, finding)
+            for before in finding.route.grounds(walk.id, finding.outcome)
         ]
         evidence = (c for step in (*grounds, way[-1]) if step in agreed for c in step.suggestion.comparisons)
         yield Conclusion(
@@ -88,25 +97,53 @@ def _conclusions(walks: Sequence[Walk], figures: Figures, part: str) -> Iterator
             confirmed=all(step.confirmed for step in way),
             assumes=finding.route.assumes,
             assumptions=tuple(f"{s.question.id}: {s.question.assumes}" for s in agreed if s.question.assumes),
-            remark=(finding.remark + doubt).strip(),
+            remark=" ".join(filter(None, remarks)),
             gain=gain.value if gain else None,
             gain_term=figures.pool.term(gain) if gain else None,
+            contradicted=tuple(step.question.id for step in way if step.doubt),
         )
 
 
-def _overruled(way: Iterable[Step]) -> set[str]:
+def _against(way: Sequence[Step]) -> Iterator[str]:
+    """Whoever reads the finding alone must learn where the evidence does not bear it out."""
+    typed = [s for s in way if s.doubt and s.answer and s.answer.reply == s.suggestion.typed_side]
+    answered = [step for step in way if step not in typed]
+    for words, steps in (
+        ("The files contradict the figure typed at", typed),
+        ("Newer evidence contradicts the answer to", [step for step in answered if step.contradicted]),
+        ("The evidence no longer supports the answer to", [step for step in answered if step.unsupported]),
+        ("The assessor overrode the evidence at", [step for step in way if step.overrides]),
+    ):
+        if steps:
+            yield f"{words} {', '.join(step.question.id for step in steps)}."
+
+
+def _about_kernel(name: str, kernels: Kernels, has_gain: bool) -> str:
+    if not (name and kernels.profiled) or name in kernels.shares:
+        return ""
+    if name not in kernels.profiled:
+        return "No profile in the evidence has this kernel, so nothing there can bear the answers out."
+    if has_gain:
+        return "This kernel's share of the time is not known, nor is the gain. A timeline would give it."
+    return ""
+
+
+def _overruled(way: Sequence[Step]) -> set[str]:
     """The figures that point the other way. They would rate the assessor's finding as too slight to list."""
     differing = (step for step in way if step.overrides or step.contradicted)
-    return {name for step in differing for name in step.suggestion.saw}
+    disputed = {each.name for step in way for each in step.suggestion.typed}
+    return disputed | {name for step in differing for name in step.suggestion.saw}
 
 
-def _step(walks: Sequence[Walk], place: Place, finding: Finding) -> Step:
-    """A lead's way passes questions that the walk itself has not reached."""
-    own = [walk for walk in walks if walk.id == place.graph]
-    # Any walk has the whole run's steps, but answers given before kernels were known have their own.
-    walk = next((each for each in own if each.subject == place.subject), own[0])
+def _step(walks: Sequence[Walk], answers: Mapping[Place, Answer], place: Place, finding: Finding) -> Step:
+    """A lead's way passes questions that the walk itself has not reached, but that may have answers."""
+    walk = next(walk for walk in walks if walk.id == place.graph and place.subject in ("", walk.subject))
+    if step := walk.step_at(place.node):
+        return step
     question = next(question for question in walk.graph.questions if question.id == place.node)
-    return walk.step_at(place.node) or Step(question, finding.route, suggestion=walk.suggestions[place.node])
+    suggestion = walk.suggestions[place.node]
+    answer = answers.get(place) or suggested_answer(suggestion)
+    return Step(question, finding.route, answer, suggestion=suggestion)
 
 
 def _is_slight(pool: Pool, found: Conclusion) -> bool:

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from perfclinic.files.decisions_file import choice_line
-from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
+from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Measurement
 from perfclinic.model.result import Check, FileSummary, Question, Result, Rubric, Series, WorkloadSummary
 
 SCHEMA = 1
@@ -21,6 +21,8 @@ def as_document(result: Result) -> dict[str, Any]:
         "leads": _conclusions(result.diagnosis.leads),
         "notes": _conclusions(result.diagnosis.notes),
         "questions": _questions(result.diagnosis),
+        "look_again": _doubts(result.diagnosis),
+        "which_kernel": _which_kernel(result.diagnosis),
         "next_measurements": [_measurement(each) for each in result.diagnosis.measurements],
         "hotspots": [
             {"file": profile.file, "name": spot.name, "share": spot.share}
@@ -142,10 +144,28 @@ def _conclusions(ranked: Iterable[Conclusion]) -> list[dict[str, Any]]:
                 "basis": "evidence" if each.by_evidence else "assessor",
                 "assumes": list(each.assumes),
                 "kernels": [],
+                "remarks": [],
+                "contradicted": [],
             },
         )
         entry["kernels"] += filter(None, [each.subject])
+        entry["remarks"] = list(dict.fromkeys(filter(None, [*entry["remarks"], each.remark])))
+        entry["contradicted"] = list(dict.fromkeys([*entry["contradicted"], *each.contradicted]))
     return list(found.values())
+
+
+def _doubts(diagnosis: Diagnosis) -> list[dict[str, Any]]:
+    doubts = [(place, step.doubt) for place, step in diagnosis.doubted.items()]
+    doubts += [(figure.place, figure.why) for figure in diagnosis.refused]
+    return [
+        {"id": at.node, "graph": at.graph, "kernel": at.subject or None, "why": why} for at, why in doubts
+    ]
+
+
+def _which_kernel(diagnosis: Diagnosis) -> dict[str, Any] | None:
+    if not (unplaced := diagnosis.unplaced):
+        return None
+    return {"key": KERNEL_CHOICE, "given": list(unplaced.given), "options": list(unplaced.kernels)}
 
 
 def _questions(diagnosis: Diagnosis) -> list[dict[str, Any]]:

@@ -29,6 +29,18 @@ def _with_workloads(result: Content) -> None:
         kind = {"Strong": "strong", "Weak": "weak"}.get(opening.partition(" ")[0], "sized")
         for series in rubric["series"]:
             series |= {"failed": [], "traits": {}, "kind": kind, "is_aside": False}
+    _with_doubted_answers(result["diagnosis"])
+
+
+def _with_doubted_answers(diagnosis: Content) -> None:
+    """Nor did it match kernels' names, or hold typed figures against the files."""
+    diagnosis |= {"spellings": {}, "unplaced": None, "refused": []}
+    for found in (*diagnosis["findings"], *diagnosis["leads"], *diagnosis["notes"]):
+        found["contradicted"] = []
+    for walk in diagnosis["walks"]:
+        reached = (step["suggestion"] for step in (*walk["steps"], *walk["open_questions"]))
+        for suggestion in (*reached, *walk["suggestions"].values()):
+            suggestion |= {"typed_side": None, "typed": []}
 
 
 UPGRADES: dict[int, Callable[[Content], None]] = {1: _with_workloads}  # By the schema that each starts from.
@@ -83,7 +95,7 @@ def _concluded(diagnosis: Content) -> Content:
         part: [each | {"question": each["question"]["id"]} for each in diagnosis[part]]
         for part in ("findings", "leads", "notes", "measurements")
     }
-    return diagnosis | listed | {"walks": answers}
+    return diagnosis | listed | {"walks": answers, "spellings": {}}
 
 
 def estimates_of(stored: Content) -> Content:

@@ -1,11 +1,15 @@
 """What the walks come to, in the form that page, report and command line print."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from decision_trees.conditions import Comparison
-from decision_trees.graph import Outcome, Question
-from decision_trees.walking import Walk
+from decision_trees.graph import Graph, Outcome, Question
+from decision_trees.walking import Place, Step, Walk, landing
 from perfclinic.model.facts import Term
+
+KERNEL_CHOICE = "gpu.kernel"  # Its value names the kernel that answers and figures without a name are about.
+STATES = ("Answers in doubt", "In progress", "Needs a measurement", "Finished")  # The least advanced first.
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,7 @@ class Conclusion:
     remark: str = ""
     gain: float | None = None  # A ceiling, as a speed-up. Gains are never added or multiplied.
     gain_term: Term | None = None
+    contradicted: tuple[str, ...] = ()  # Questions on the way whose answer is in doubt, by the evidence.
 
 
 @dataclass(frozen=True)
@@ -40,6 +45,23 @@ class Measurement:
 
 
 @dataclass(frozen=True)
+class Unplaced:
+    """What was given before any kernel was known. It counts once the assessor says which kernel was meant."""
+
+    graph: str
+    given: tuple[str, ...]  # Such as "the answer to G6".
+    kernels: tuple[str, ...]  # Those that it could be about.
+
+
+@dataclass(frozen=True)
+class Refused:
+    """A typed figure that cannot be true, and so is not used."""
+
+    place: Place  # A question that compares it.
+    why: str
+
+
+@dataclass(frozen=True)
 class Diagnosis:
     walks: tuple[Walk, ...] = ()  # Every graph's, begun or not, the worst verdict first.
     findings: tuple[Conclusion, ...] = ()  # Ranked.
@@ -48,3 +70,60 @@ class Diagnosis:
     measurements: tuple[Measurement, ...] = ()
     support: dict[str, tuple[Term, ...]] = field(default_factory=dict)  # A sentence, by "graph/question".
     kernels: dict[str, Term] = field(default_factory=dict)  # The share of kernel time of each one walked.
+    # The walked kernel for each other name that a profile or a decision gives it, the empty one too.
+    spellings: dict[str, str] = field(default_factory=dict)
+    unplaced: Unplaced | None = None
+    refused: tuple[Refused, ...] = ()
+
+    @property
+    def graphs(self) -> dict[str, Graph]:
+        return {walk.id: walk.graph for walk in self.walks}
+
+    @property
+    def kernel_names(self) -> list[str]:
+        offered = self.unplaced.kernels if self.unplaced else ()
+        return list(dict.fromkeys([*(walk.subject for walk in self.walks if walk.subject), *offered]))
+
+    @property
+    def meant(self) -> str:
+        """The kernel that answers and figures without a name are taken to be about."""
+        return self.spellings.get("", "")
+
+    @property
+    def doubted(self) -> dict[Place, Step]:
+        """Answers that the evidence now contradicts, or no longer supports."""
+        return {
+            Place(walk.id, step.question.id, step.subject): step
+            for walk in self.walks
+            for step in walk.steps
+            if step.doubt
+        }
+
+    def state_of(self, graph: str) -> str:
+        """A graph is finished only if it is so for every kernel, and beyond every jump."""
+        walks = [walk for walk in self.walks if walk.id == graph]
+        states = {walk.state for walk in walks}
+        if self.unplaced and self.unplaced.graph == graph:
+            states.add("In progress")
+        if states == {"Not started"}:
+            return "Not started"
+        seen: set[Place] = set()
+        for jump in (found.outcome for walk in walks for found in walk.findings):
+            if jump.kind == "jump":
+                states.update(self._states_from(landing(self.graphs, jump.id), seen))
+        return min(("In progress" if each == "Not started" else each for each in states), key=STATES.index)
+
+    def _states_from(self, place: Place | None, seen: set[Place]) -> Iterator[str]:
+        if place is None:  # The graph is not installed.
+            yield "In progress"
+        elif place not in seen:
+            seen.add(place)
+            walks = (walk for walk in self.walks if walk.id == place.graph)
+            for step in filter(None, (walk.step_at(place.node) for walk in walks)):
+                if step.answer is None or step.doubt:
+                    yield "In progress"
+                elif step.answer.reply == "unknown":
+                    yield "Needs a measurement"
+                for target in (branch.target for branch in step.branches):
+                    onward = landing(self.graphs, target) if "/" in target else Place(place.graph, target)
+                    yield from self._states_from(onward, seen)

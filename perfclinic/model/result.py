@@ -263,6 +263,10 @@ class Profile:
     hotspots: tuple[Hotspot, ...]
     rest: str = ""  # A sentence on what is not listed.
 
+    @property
+    def names(self) -> list[str]:
+        return [hotspot.name for hotspot in self.hotspots]
+
 
 @dataclass(frozen=True)
 class Trace:

@@ -30,18 +30,27 @@ class Figures:
 
     def __init__(self, pool: Pool, measured: Iterable[Fact], typed: Iterable[Fact]) -> None:
         self.pool = pool
-        self._facts = {(fact.metric, fact.scope): fact for fact in measured}
+        self._measured = {(fact.metric, fact.scope): fact for fact in measured}
+        self._facts = dict(self._measured)
         for fact in typed:
-            pool.prefer([fact, self._facts.get((fact.metric, fact.scope))])
+            pool.prefer([fact, self._measured.get((fact.metric, fact.scope))])
             self._facts[fact.metric, fact.scope] = fact
 
     def get(self, metric: str, subject: str = "") -> Fact | None:
         return self._facts.get((metric, subject)) or self._facts.get((metric, ""))
 
     def ask(self, condition: Condition, subject: str) -> Figure:
+        return self._figure(condition, self.get(condition.fact, subject))
+
+    def ask_files(self, condition: Condition, subject: str) -> Figure:
+        """As if nothing had been typed at a question."""
+        fact = self._measured.get((condition.fact, subject)) or self._measured.get((condition.fact, ""))
+        return self._figure(condition, fact)
+
+    def _figure(self, condition: Condition, fact: Fact | None) -> Figure:
         metric, threshold = METRICS[condition.fact], condition.threshold or 0.0
         requirement = requirement_of(condition)
-        if not (fact := self.get(condition.fact, subject)):
+        if not fact:
             return Figure(metric.meaning, requirement)
         text = formatting.BOUNDS[fact.bound] + formatting.beside(fact.value, threshold, metric.unit)
         return Figure(metric.meaning, requirement, fact.value, fact.bound, text, self.pool.term(fact).fact)
@@ -51,7 +60,7 @@ class Estimate:
     """What a gain formula works with: the figures of one subject, less those that an answer overrules."""
 
     def __init__(self, figures: Figures, outcome: str, subject: str, overruled: Collection[str] = ()) -> None:
-        self._figures, self._outcome, self._subject = figures, outcome, subject
+        self._figures, self._outcome, self.subject = figures, outcome, subject
         self._overruled = overruled
         self.withheld = False  # The formula asked for one of them.
 
@@ -59,11 +68,11 @@ class Estimate:
         if metric in self._overruled:
             self.withheld = True
             return None
-        return self._figures.get(metric, self._subject)
+        return self._figures.get(metric, self.subject)
 
     def gain(self, value: float, formula: str, parents: Sequence[Fact], *, bound: Bound = "exact") -> Fact:
         """`bound` is "lower" where the true ceiling may be higher, as with figures from a partial log."""
-        scope = " ".join(filter(None, [self._outcome, self._subject]))
+        scope = " ".join(filter(None, [self._outcome, self.subject]))
         formula += f", cut off at {MOST_GAIN}" if value == MOST_GAIN else ""
         return replace(
             self._figures.pool.derive("gain", max(value, 1.0), formula, parents, scope), bound=bound

@@ -5,8 +5,10 @@ from typing import NamedTuple
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.result import Choice
+from perfclinic.selection.kernel_names import same_kernels
 from perfclinic.selection.pool import Pool
 
+PROFILE = "gpu.profile"
 WHY = "Profiles with durations come first, and of those the one with the most time in kernels."
 
 
@@ -23,7 +25,7 @@ class Profiles(NamedTuple):
 
 
 def chosen_profiles(pool: Pool) -> Profiles:
-    occupancy, first = _choose(pool, "gpu.profile", "GPU profile", _ranked(pool, "gpu_occupancy"), WHY)
+    occupancy, first = _choose(pool, PROFILE, "GPU profile", _ranked(pool, "gpu_occupancy"), WHY)
     counted = _ranked(pool, "gpu_flops")
     if occupancy and occupancy in counted:
         counted = [occupancy, *(run for run in counted if not pool.of(run, "gpu_occupancy"))]
@@ -37,7 +39,11 @@ def chosen_profiles(pool: Pool) -> Profiles:
 
 
 def shared_kernels(pool: Pool, one: Run, other: Run) -> set[str]:
-    return pool.scoped(one, "calls").keys() & pool.scoped(other, "calls").keys()
+    return set(same_kernels(pool.scoped(one, "calls"), pool.scoped(other, "calls")))
+
+
+def lie_together(one: Run, other: Run) -> bool:
+    return one.source.name.rpartition("/")[0] == other.source.name.rpartition("/")[0]
 
 
 def plain_runtime(pool: Pool, profile: Run | None) -> Fact | None:
@@ -81,12 +87,8 @@ def _choose(
 ) -> tuple[Run | None, tuple[Choice, ...]]:
     def alike(run: Run) -> bool:
         """Profiles of single kernels that lie together are parts of one whole."""
-        apart = run.source.name.rpartition("/")[0] != runs[0].source.name.rpartition("/")[0]
+        apart = not lie_together(run, runs[0])
         timed = bool(pool.of(run, "kernel_time")) == bool(pool.of(runs[0], "kernel_time"))
         return timed and (apart or pool.scoped(run, "calls").keys() == pool.scoped(runs[0], "calls").keys())
 
-    return (
-        pool.choose_run(key, label, runs, why, alike if key == "gpu.profile" else None)
-        if runs
-        else (None, ())
-    )
+    return pool.choose_run(key, label, runs, why, alike if key == PROFILE else None) if runs else (None, ())

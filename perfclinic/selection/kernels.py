@@ -1,17 +1,36 @@
 """Which profile speaks for which kernel, and which kernels are worth a walk."""
 
-import re
-from collections import Counter
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.verdicts import reaches
-from perfclinic.selection.gpu_profiles import Profiles
+from perfclinic.selection.gpu_profiles import PROFILE, Profiles, lie_together, plain_runtime
+from perfclinic.selection.kernel_names import same_kernels
 from perfclinic.selection.pool import Pool
 
-MOST_WALKS = 5
+MOST_WALKS, MOST_KERNELS = 5, 20
 TENSOR_SIGNS = ("gpu_tensor_instructions", "gpu_tensor_activity", "gpu_tensor_kernel")
 MOST_OF_THE_TIME, LEAST_SHARE = 0.8, 0.05
+
+
+@dataclass
+class Kernels:
+    """The kernels of all profiles, each once, under the name that the fullest profile gives it."""
+
+    # Each profile that has the kernel, with its name there. The scored profile comes first.
+    profiled: dict[str, list[tuple[Run, str]]] = field(default_factory=dict)
+    shares: dict[str, Fact] = field(default_factory=dict)  # Of the time in kernels, the largest first.
+    leading: list[str] = field(default_factory=list)  # Those to walk.
+    parts: list[Run] = field(default_factory=list)  # Where no profile has them all: those that have some.
+    time: Fact | None = None  # In all of them.
+
+    def named(self, spelling: str) -> str | None:
+        """The kernel that a profile or a person spells so."""
+        for name, profiles in self.profiled.items():
+            if any(spelling == theirs for _, theirs in profiles):
+                return name
+        return same_kernels([spelling], self.profiled).get(spelling)
 
 
 def ranked_profiles(pool: Pool, chosen: Profiles) -> list[Run]:
@@ -28,29 +47,104 @@ def fullest_profile(pool: Pool, profiles: Sequence[Run]) -> Run | None:
     timed = [run for run in profiles if same_kernels(kernels, pool.scoped(run, "time_share"))]
     return max(
         timed,
-        key=lambda run: (pool.value(run, "kernel_launches"), bool(pool.of(run, "gpu_busy_time"))),
+        key=lambda run: (
+            pool.value(run, "kernel_launches"),
+            bool(pool.of(run, "gpu_busy_time")),
+            len(pool.scoped(run, "calls")),
+        ),
         default=None,
     )
 
 
-def kernel_shares(pool: Pool, profiles: Sequence[Run]) -> list[Fact]:
-    """Each kernel's share of the time in kernels, the largest first."""
-    if run := fullest_profile(pool, profiles):
-        return sorted(pool.scoped(run, "time_share").values(), key=lambda share: -share.value)
-    calls = list(pool.scoped(profiles[0], "calls").values()) if profiles else []
-    if len(calls) != 1:
-        return []  # Without durations, nothing says which kernels matter.
-    return [pool.derive("time_share", 1.0, "the only kernel in the profile", calls, calls[0].scope)]
+def kernels_of(pool: Pool, profiles: Sequence[Run]) -> Kernels:
+    if not profiles:
+        return Kernels()
+    main = fullest_profile(pool, profiles) or profiles[0]
+    kernels, sources = _gathered(pool, main, profiles)
+    runtime = plain_runtime(pool, next((run for run in profiles if run.command), None))
+    if sources[1:] and not _is_whole(pool, main, runtime):
+        kernels.parts = sources
+        _add_up(pool, kernels, runtime)
+    else:
+        kernels.shares, kernels.time = _shares_in(pool, main), pool.of(main, "kernel_time")
+    leading = _leading(kernels.shares)
+    if kernels.parts and not kernels.shares:
+        within = {(run, name) for run in kernels.parts for name in _leading(_shares_in(pool, run))}
+        leading = [name for name, found in kernels.profiled.items() if within.intersection(found)]
+    # Somebody who profiles one kernel alone wants to know about it, however little time it takes.
+    alone = [
+        name
+        for name, found in kernels.profiled.items()
+        if any(len(pool.scoped(run, "calls")) == 1 for run, _ in found)
+    ]
+    kernels.leading = list(dict.fromkeys([*leading, *alone]))[:MOST_KERNELS]
+    return kernels
 
 
-def leading_kernels(pool: Pool, profiles: Sequence[Run]) -> list[Fact]:
-    """The time_share facts of the kernels to walk, the largest first."""
-    shares = kernel_shares(pool, profiles)
-    leading = shares[:1]
-    for share in shares[1:MOST_WALKS]:
-        if reaches(sum(f.value for f in leading), MOST_OF_THE_TIME) or not reaches(share.value, LEAST_SHARE):
+def _gathered(pool: Pool, main: Run, profiles: Sequence[Run]) -> tuple[Kernels, list[Run]]:
+    """With the profiles that each bring a kernel which those before them lack."""
+    found: dict[str, dict[Run, str]] = {name: {main: name} for name in pool.scoped(main, "calls")}
+    sources = [main]
+    for run in (run for run in profiles if run is not main):
+        spellings = same_kernels(found, pool.scoped(run, "calls"))
+        new = [name for name in pool.scoped(run, "calls") if name not in spellings.values()]
+        # A profile elsewhere that was passed over for the chosen one is of another run.
+        if new and (lie_together(run, profiles[0]) or not pool.settled(PROFILE) or run is profiles[0]):
+            spellings |= {name: name for name in new[:MOST_KERNELS]}
+            sources.append(run)
+        for name, theirs in spellings.items():
+            found.setdefault(name, {})[run] = theirs
+    profiled = {name: [(run, own[run]) for run in profiles if run in own] for name, own in found.items()}
+    return Kernels(profiled), sources
+
+
+def _is_whole(pool: Pool, run: Run, runtime: Fact | None) -> bool:
+    """No filter kept a leading kernel out: it is a timeline, lists only the largest, or fills the run."""
+    is_timeline = pool.of(run, "median_kernel_time") or pool.of(run, "gpu_busy_time")
+    listed = sum(share.value for share in pool.scoped(run, "time_share").values())
+    return bool(is_timeline) or 0 < listed < 0.999 or _fills(pool, run, pool.of(run, "kernel_time"), runtime)
+
+
+def _fills(pool: Pool, run: Run, time: Fact | None, runtime: Fact | None) -> bool:
+    gpus = max(pool.value(run, "gpu_count"), 1)
+    return bool(time and runtime and reaches(time.value, MOST_OF_THE_TIME * runtime.value * gpus))
+
+
+def _add_up(pool: Pool, kernels: Kernels, runtime: Fact | None) -> None:
+    """A part may hold just a few launches, so times give shares only if together they fill the run."""
+    times = {}
+    for name, found in kernels.profiled.items():
+        own = (pool.of(run, "self_time", theirs) for run, theirs in found if run in kernels.parts)
+        if time := max(filter(None, own), key=lambda fact: fact.value, default=None):
+            times[name] = time
+    total, main = sum(time.value for time in times.values()), kernels.parts[0]
+    if not total or not all(lie_together(main, run) for run in kernels.parts):
+        kernels.time = pool.of(main, "kernel_time")
+        return
+    whole = pool.derive("kernel_time", total, "sum over the profiles of single kernels", [*times.values()])
+    kernels.time = whole
+    if _fills(pool, main, whole, runtime):
+        how = "its time ÷ time in all profiled kernels"
+        for name, time in sorted(times.items(), key=lambda item: -item[1].value):
+            kernels.shares[name] = pool.derive("time_share", time.value / total, how, [time, whole], name)
+
+
+def _shares_in(pool: Pool, run: Run) -> dict[str, Fact]:
+    """Without durations, nothing says which of several kernels matter."""
+    shares, calls = pool.scoped(run, "time_share"), pool.scoped(run, "calls")
+    if shares or len(calls) != 1:
+        return dict(sorted(shares.items(), key=lambda item: -item[1].value))
+    how = "the only kernel in the profile"
+    return {name: pool.derive("time_share", 1.0, how, [count], name) for name, count in calls.items()}
+
+
+def _leading(shares: dict[str, Fact]) -> list[str]:
+    leading = list(shares)[:1]
+    for name in list(shares)[1:MOST_WALKS]:
+        held = sum(shares[each].value for each in leading)
+        if reaches(held, MOST_OF_THE_TIME) or not reaches(shares[name].value, LEAST_SHARE):
             break
-        leading.append(share)
+        leading.append(name)
     return leading
 
 
@@ -79,22 +173,3 @@ def tensor_kernels(pool: Pool, names: Collection[str]) -> dict[str, Fact]:
         if sign := next((fact for fact in counted or facts if fact.value), None):
             found[name] = sign
     return found
-
-
-def same_kernels(ours: Collection[str], theirs: Collection[str]) -> dict[str, str]:
-    """Their name for each of ours. Tools spell signatures differently, so an unambiguous function will do."""
-    pairs = {name: name for name in ours if name in theirs}
-    for spelling in (_signature, _function):
-        here, there = Counter(map(spelling, ours)), Counter(map(spelling, theirs))
-        unique = {key: name for name in theirs if (key := spelling(name)) and here[key] == there[key] == 1}
-        pairs = {name: unique[spelling(name)] for name in ours if spelling(name) in unique} | pairs
-    return pairs
-
-
-def _signature(name: str) -> str:
-    return name.removeprefix("void ").replace(" ", "")
-
-
-def _function(name: str) -> str:
-    named = re.sub(r"<unnamed>|\(anonymousnamespace\)", "", _signature(name))
-    return re.split(r"[<(]", named, maxsplit=1)[0].rpartition("::")[2]

@@ -10,7 +10,7 @@ from perfclinic.selection.counters import counter_run, observed_rate, peak_rate
 from perfclinic.selection.gpu_profiles import chosen_profiles
 from perfclinic.selection.identity import PROGRAM, Identity, Request, conflict
 from perfclinic.selection.io_runs import RANKS, io_run
-from perfclinic.selection.kernels import ranked_profiles
+from perfclinic.selection.kernels import kernels_of, ranked_profiles
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Ambiguity, Pool
 from perfclinic.selection.run_sets import folder_of
@@ -61,6 +61,7 @@ class Selection(Pool):
         self.observed, self.peak = observed_rate(self, self.counters, choices), peak_rate(self)
         self.gpu = chosen_profiles(self)
         self.gpu_profiles = ranked_profiles(self, self.gpu)
+        self.kernels = kernels_of(self, self.gpu_profiles)
         self.io, self.io_choices = io_run(self)
         self.io_ranks = self.doubt(RANKS)
 

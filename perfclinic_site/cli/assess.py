@@ -8,11 +8,12 @@ from perfclinic import InputError, Result, assess
 from perfclinic.files.decisions_file import choice_line
 from perfclinic.files.folder import DECISIONS
 from perfclinic.files.result_json import as_document
-from perfclinic.model.diagnosis import Conclusion, Measurement
+from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Measurement
 from perfclinic.model.formatting import counted, listed, percent
 from perfclinic.model.result import Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
+from reports.names import told_apart
 
 MOST_WORKLOADS = 12
 
@@ -74,9 +75,12 @@ def _overview(result: Result) -> Iterator[str]:
             }.items()
         ),
         "Hotspots": [_hotspots(profile) for profile in result.profiles],
-        "Findings": [_conclusion(found) for found in diagnosis.findings],
-        "Leads": [_conclusion(found) for found in diagnosis.leads],
-        "Too small to matter": [(found.outcome.id, found.outcome.title) for found in diagnosis.notes],
+        "Findings": [_conclusion(found, diagnosis) for found in diagnosis.findings],
+        "Leads": [_conclusion(found, diagnosis) for found in diagnosis.leads],
+        "Too small to matter": [
+            (found.outcome.id, f"{_title(found, diagnosis)} {found.remark}") for found in diagnosis.notes
+        ],
+        "Look again": list(_doubts(diagnosis)),
         "Next": [
             *(
                 (r.title, r.next_step)
@@ -100,6 +104,10 @@ def _overview(result: Result) -> Iterator[str]:
             asked.setdefault(rubric.question.key, {})[rubric.title] = rubric.question
     for key, by_rubric in asked.items():
         yield from _question(key, by_rubric)
+    if unplaced := diagnosis.unplaced:
+        text = f"Which kernel is meant by {listed(unplaced.given)}? Add one of these lines to {DECISIONS}."
+        yield "\n" + wrapped("Question: ", text, indent=2)
+        yield from (f"  {choice_line(KERNEL_CHOICE, name)}" for name in unplaced.kernels)
 
 
 def _question(key: str, by_rubric: dict[str, Question]) -> Iterator[str]:
@@ -131,10 +139,25 @@ def _workloads(selected: Selected) -> Iterator[tuple[str, str]]:
     yield from (("Left out", f"{each.what}. {each.why}") for each in selected.left_out)
 
 
-def _conclusion(found: Conclusion) -> tuple[str, str]:
+def _in_kernel(name: str, diagnosis: Diagnosis) -> str:
+    return f" in {told_apart(name, diagnosis.kernel_names, 60)}" if name else ""
+
+
+def _title(found: Conclusion, diagnosis: Diagnosis) -> str:
+    return f"{found.outcome.title}{_in_kernel(found.subject, diagnosis)}."
+
+
+def _doubts(diagnosis: Diagnosis) -> Iterator[tuple[str, str]]:
+    for place, step in diagnosis.doubted.items():
+        yield place.node + _in_kernel(place.subject, diagnosis), f"{step.doubt}."
+    for figure in diagnosis.refused:
+        yield figure.place.node + _in_kernel(figure.place.subject, diagnosis), f"not used. {figure.why}"
+
+
+def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
     evidence = "; ".join(f"{c.figure.meaning} {c.figure.text}" for c in found.evidence if c.figure.text)
     sentences = [
-        found.outcome.title + (f" in {found.subject[:60]}." if found.subject else "."),
+        _title(found, diagnosis),
         f"{evidence}." if evidence else "",
         found.outcome.remedy,
         f"Best case: {found.gain_term.text}." if found.gain_term else "",
@@ -153,7 +176,8 @@ def _measurement(wanted: Measurement) -> tuple[str, str]:
 
 
 def _hotspots(profile: Profile) -> tuple[str, str]:
-    return profile.file, ", ".join(f"{spot.name[:60]} {percent(spot.share)}" for spot in profile.hotspots[:3])
+    spots = (f"{told_apart(s.name, profile.names, 60)} {percent(s.share)}" for s in profile.hotspots[:3])
+    return profile.file, ", ".join(spots)
 
 
 def _file_notes(result: Result) -> Iterator[tuple[str, str]]:

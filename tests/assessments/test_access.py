@@ -75,6 +75,7 @@ RULES = {
     **rules("evidence:counts evidence:figures evidence:columns walks:question", ASSESSORS, ASSIGNED),
     **rules("evidence:set_aside reporting:issue", ASSIGNED, ASSIGNED),
     **rules("evidence:upload evidence:paste evidence:restore walks:branches walks:accept", None, ASSIGNED),
+    **rules("walks:given", None, ASSIGNED),
     **rules("results:page results:derivation walks:topics walks:summary walks:outcome", ASSESSORS, None),
     **rules("results:method results:choice results:note results:override", None, ASSIGNED),
     **rules("results:withdraw_override results:dismiss results:restore_check", None, ASSIGNED),

@@ -7,6 +7,8 @@ from playwright.sync_api import expect
 
 from decision_trees.loading import installed_graph
 from tests.browser.steps import accept, downloaded_report, fill, follow, issue_report, press, submit_request
+from tests.ncu_output import profile
+from tests.perfclinic.diagnosis.test_gpu import full
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 REASON = "The copies belong to start-up"
@@ -38,8 +40,7 @@ def move_the_picture(page):
     assert picture.bounding_box()["height"] <= canvas.bounding_box()["height"]
 
 
-def test_walking(administrator_page, audit):
-    page = administrator_page
+def start_the_gpu_walk(page):
     submit_request(page)
     page.goto("/assessments/")
     follow(page, "LAMMPS")
@@ -47,6 +48,11 @@ def test_walking(administrator_page, audit):
     accept(page)
     follow(page, "Walks")
     page.get_by_role("link", name=re.compile("Start the walk ?: GPU")).click()
+
+
+def test_walking(administrator_page, audit):
+    page = administrator_page
+    start_the_gpu_walk(page)
     audit(page)
     type_figure(page, "gpu_running_share", "40 %")
     audit(page)
@@ -98,3 +104,40 @@ def test_walking(administrator_page, audit):
     for outcome in ("io/D1", "g-migrate", "g-copy"):
         assert nodes[outcome].title in report
     assert installed_graph("io").root.title in report
+
+
+def upload(page, *files):
+    page.get_by_text("Upload a tool's output").click()
+    chosen = [{"name": name, "mimeType": "text/csv", "buffer": text.encode()} for name, text in files]
+    page.get_by_label("Files", exact=True).set_input_files(chosen)
+    press(page, "Upload")
+
+
+def test_evidence_that_arrives_after_the_answers(administrator_page, audit):
+    page = administrator_page
+    start_the_gpu_walk(page)
+    for reply in ("Yes", "Yes", "No"):
+        press(page, reply)
+    at(page, "G12")
+    push, pull = (f"void launch<{'Policy, ' * 9}{name}, {'Range, ' * 9}int>(T1)" for name in ("Push", "Pull"))
+    upload(page, ("push.csv", profile(full(2, kernel=push, waves=0.25))))
+    at(page, "G12")
+    expect(page.get_by_text("The evidence says No")).to_be_visible()
+    expect(page.get_by_text("answered Yes, but the evidence now says No")).to_be_visible()
+
+    upload(page, ("pull.csv", profile(full(1, kernel=pull, waves=0.01))))
+    expect(page.get_by_role("navigation", name="Kernels").get_by_role("link")).to_contain_text(
+        ["Push", "Pull"]
+    )
+    expect(page.get_by_role("navigation", name="Kernels")).not_to_contain_text("100%")
+    audit(page)
+    page.get_by_role("button", name=re.compile("They are about .*Push")).click()
+    at(page, "G6")
+    expect(page.get_by_text("The evidence now contradicts this answer.")).to_be_visible()
+    page.get_by_role("link", name="GPU: An underused GPU").click()
+    expect(page.locator(".heading .tag", has_text="Answers in doubt")).to_be_visible()
+    audit(page)
+    follow(page, "Reports")
+    follow(page, "Check and issue version 1")
+    expect(page.get_by_text("Look again at 1 answer")).to_be_visible()
+    audit(page)

@@ -14,6 +14,10 @@ from assessments.issuing.reports import services
 from assessments.issuing.reports.forms import IssueForm
 from assessments.models import Assessment, Membership
 from assessments.scoring.case import Case, result_of
+from assessments.walks.showing import doubts_context
+from assessments.walks.topics import doubted, topics_of
+from perfclinic.model.decisions import standing
+from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import Verdict
 
 
@@ -76,7 +80,7 @@ def issue(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 def _confirmation(request: HttpRequest, assessment: Assessment) -> HttpResponse:
     case = Case(assessment)
     result, last = case.result, services.last_released(assessment)
-    version = services.version_after(last)
+    version, topics = services.version_after(last), topics_of(case)
     context = {
         "assessment": assessment,
         "form": IssueForm(initial={"version": version, "confirmed": services.fingerprint(result)}),
@@ -90,8 +94,18 @@ def _confirmation(request: HttpRequest, assessment: Assessment) -> HttpResponse:
         "not_assessed": [r for r in result.ordered_rubrics if r.verdict == Verdict.NOT_ASSESSED],
         "open_checks": [check for check in result.checks if not check.dismissal],
         "unused_files": [file for file in result.files if file.error and not file.exclusion],
+        "lapsed": _lapsed_overrides(case),
+        "doubted": doubted(topics),
+        "unfinished": [t for t in topics if (t.is_due or t.is_begun) and t.state != "Finished"],
+        **doubts_context(case),
     }
     return render(request, "reporting/issue.html", context)
+
+
+def _lapsed_overrides(case: Case) -> list[tuple[Rubric, Verdict]]:
+    overrides = standing(case.inputs.decisions, "override")
+    lapsed = (each for each in case.result.ordered_rubrics if each.name in overrides and not each.override)
+    return [(rubric, Verdict(overrides[rubric.name].value)) for rubric in lapsed]
 
 
 @require_POST

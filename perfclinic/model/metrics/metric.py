@@ -8,3 +8,4 @@ class Metric(NamedTuple):
     unit: Unit
     positive: bool = False  # A tool that prints 0 for it has not measured it.
     signed: bool = False  # A difference, which may be negative.
+    unbounded: bool = False  # A ratio that is no part of a whole, and so may be over 1.

@@ -21,13 +21,15 @@ IO_AS_READ = (
 )  # fmt: skip
 METRICS = {
     # The core graph.
-    "counter_error": Metric("Error of the counted operations of a known kernel", "ratio"),
+    "counter_error": Metric("Error of the counted operations of a known kernel", "ratio", unbounded=True),
     "fully_optimised": Metric("Every hot file is compiled with -O3", "flag"),
     "built_for_node": Metric("Every hot file is compiled for the node's instruction set", "flag"),
     "user_share": Metric("Share of a core's time spent in user code", "ratio"),
     "core_io_share": Metric("Share of the runtime in file access, with metadata", "ratio"),
     "science_share": Metric("Share of the samples in routines that do the science", "ratio"),
-    "core_stream_share": Metric("Bandwidth on one core, as a share of its streaming rate", "ratio"),
+    "core_stream_share": Metric(
+        "Bandwidth on one core, as a share of its streaming rate", "ratio", unbounded=True
+    ),
     "traffic_excess": Metric("Measured memory traffic over the bytes needed", "number", positive=True),
     # The intra_node graph.
     "first_inefficient_count": Metric("Fewest workers at which efficiency is lost", "count", positive=True),
@@ -49,14 +51,16 @@ METRICS = {
     "strong_instruction_scaling": Metric("Baseline's instructions over those under load", "number"),
     "remote_traffic_share": Metric("Share of the workers' memory traffic that is remote", "ratio"),
     "interleave_saving": Metric("Share of the runtime saved by interleaving pages", "ratio", signed=True),
-    "parallel_stream_share": Metric("Bandwidth as a share of the same cores' streaming rate", "ratio"),
+    "parallel_stream_share": Metric(
+        "Bandwidth as a share of the same cores' streaming rate", "ratio", unbounded=True
+    ),
     "contested_share": Metric("Share of the workers' cycles lost to contested accesses", "ratio"),
     "false_sharing_share": Metric("Share of the workers' cycles lost to false sharing", "ratio"),
     "strong_clock_scaling": Metric("Clock under load over the baseline's", "number", positive=True),
     "strong_ipc_scaling": Metric("Instructions per cycle under load over the baseline's", "number"),
     # The inter_node graph. "At scale" is the profiled run on most nodes.
     "node_repeats": Metric("Repeats at each end of the series over nodes", "count"),
-    "node_repeat_spread": Metric("Widest gap between repeats, over their median", "ratio"),
+    "node_repeat_spread": Metric("Widest gap between repeats, over their median", "ratio", unbounded=True),
     "io_share_at_scale": Metric("I/O as a share of the runtime at scale", "ratio"),
     "mpi_efficiency_at_scale": Metric("MPI parallel efficiency at scale", "ratio"),
     "load_balance_at_scale": Metric("MPI load balance at scale", "ratio"),
@@ -68,13 +72,17 @@ METRICS = {
     "node_omp_scaling": Metric("OpenMP parallel efficiency, many nodes over one", "number"),
     "node_ipc_scaling": Metric("Instructions per cycle, many nodes over one", "number"),
     "node_clock_scaling": Metric("Clock rate, many nodes over one", "number"),
-    "host_slowdown": Metric("Slowdown that stays with the same hosts in three placements", "ratio"),
+    "host_slowdown": Metric(
+        "Slowdown that stays with the same hosts in three placements", "ratio", unbounded=True
+    ),
     "wait_share_of_mpi": Metric("Share of the MPI time that is waiting", "ratio"),
     "collective_share_of_waits": Metric("Share of the waiting that is in collectives", "ratio"),
     "late_sender_share": Metric("Share of the point-to-point waiting that is for late senders", "ratio"),
     "collective_share_of_transfer": Metric("Collectives' share of the MPI time that is not waiting", "ratio"),
     "median_message_size": Metric("Median size of a point-to-point message", "B"),
-    "link_rate_share": Metric("A node's transfer rate as a share of the benchmark's", "ratio"),
+    "link_rate_share": Metric(
+        "A node's transfer rate as a share of the benchmark's", "ratio", unbounded=True
+    ),
     # The gpu graph: the whole run.
     "gpu_running_share": Metric("Share of the wall time with a kernel running", "ratio"),
     "gpu_exposed_copy_share": Metric("Share of the wall time in copies with no kernel running", "ratio"),
@@ -94,8 +102,8 @@ METRICS = {
     "slowest_meta_share": Metric("Slowest rank's metadata time as a share of the runtime", "ratio"),
     "read_weight": Metric("Reading's part of the time spent reading and writing", "ratio"),
     "write_weight": Metric("Writing's part of the time spent reading and writing", "ratio"),
-    "read_rate_share": Metric("Read rate as a share of the benchmark's", "ratio"),
-    "write_rate_share": Metric("Write rate as a share of the benchmark's", "ratio"),
+    "read_rate_share": Metric("Read rate as a share of the benchmark's", "ratio", unbounded=True),
+    "write_rate_share": Metric("Write rate as a share of the benchmark's", "ratio", unbounded=True),
     "read_repeat_factor": Metric("Data read over the extent of the files read", "number"),
     "write_repeat_factor": Metric("Data written over the extent of the files written", "number"),
     "stdio_read_share": Metric("Share of the data read that goes through stdio", "ratio"),

@@ -9,14 +9,8 @@ from perfclinic.model.verdicts import Verdict, exceeds, reaches
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.ranges import Doubt
 from perfclinic.rubrics.rules import grade
-from perfclinic.selection.kernels import (
-    fullest_profile,
-    kernel_shares,
-    leading_kernels,
-    same_kernels,
-    tensor_kernels,
-    unseen_launches,
-)
+from perfclinic.selection.kernel_names import same_kernels
+from perfclinic.selection.kernels import fullest_profile, tensor_kernels, unseen_launches
 from perfclinic.selection.selection import Selection
 
 EVERY_LAUNCH = "Profile every launch, without a kernel filter or a launch count."
@@ -25,12 +19,9 @@ SAMPLE = 0.1  # Launches that cover less of the runtime may be untypical of the 
 
 def tensor_cores(pool: Selection, score: Fact | None) -> Check | None:
     """Raised where they work in a leading kernel, or for long enough to change the verdict."""
-    profiles = pool.gpu_profiles
-    shares = {share.scope: share.value for share in kernel_shares(pool, profiles)}
-    # Without durations, any kernel may lead.
-    names = list(shares or (pool.scoped(profiles[0], "calls") if profiles else ()))
-    signs = tensor_kernels(pool, names)
-    leading = [share.scope for share in leading_kernels(pool, profiles)] if shares else names
+    shares = {name: share.value for name, share in pool.kernels.shares.items()}
+    signs = tensor_kernels(pool, pool.kernels.profiled)
+    leading = pool.kernels.leading if shares else pool.kernels.profiled  # Without shares, any may lead.
     bands, value = pool.method.bands("gpu"), score.value if score else 0
     credited = value + sum(shares.get(name, 0) for name in signs)
     if signs.keys().isdisjoint(leading) and grade(credited, bands) == grade(value, bands):
@@ -103,6 +94,11 @@ def about_occupancy(
             because = "the launches differ in occupancy, and their durations are not known"
             check = unweighted(pool, occupancy)[0]
             yield Doubt(least, most, because, check.advice, check)
+    if others := [pool.of(part, "gpu_occupancy") for part in pool.kernels.parts if part is not run]:
+        values = [least, *(fact.value if fact else 0 for fact in others)]
+        values += [most, *(fact.value if fact else 1 for fact in others)]
+        because = "the kernels were profiled apart, so no profile gives the mean over all of them"
+        yield Doubt(min(values), max(values), because, EVERY_LAUNCH)
     covered = min(capture.value, 1) if capture else 0
     missed = _share_missed(pool, run)
     if missed is None and partial and covered < SAMPLE:

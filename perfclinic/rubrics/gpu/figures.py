@@ -25,7 +25,7 @@ def run_figures(pool: Selection, profiles: Sequence[Run]) -> Iterator[Fact]:
     wall = runtime or (pool.of(trace, "gpu_span") if trace else None)
     if trace and wall and (busy := pool.of(trace, "gpu_busy_time")):
         yield _share(pool, "gpu_running_share", "time with a kernel running", [busy, wall])
-    elif fullest and runtime and (time := pool.of(fullest, "kernel_time")):
+    elif fullest and runtime and (time := pool.kernels.time):
         parts = [time, runtime, *several_gpus(pool, fullest)]
         yield _share(pool, "gpu_running_share", "time in the profiled kernels", parts, "lower")
     if trace:
@@ -87,9 +87,8 @@ def several_gpus(pool: Selection, run: Run | None) -> list[Fact]:
 
 
 def _measure(pool: Selection) -> Iterator[Fact]:
-    profiles = pool.gpu_profiles
-    yield from run_figures(pool, profiles)
-    yield from kernel_figures(pool, profiles)
+    yield from run_figures(pool, pool.gpu_profiles)
+    yield from kernel_figures(pool, pool.kernels)
 
 
 TOPIC = Topic(_measure, GAINS)

@@ -36,6 +36,11 @@ def _removed(estimate: Estimate, share: float, what: str, parents: list[Fact]) -
     return estimate.gain(speed_up(share), f"1 ÷ (1 − f), where f is {what}", parents)
 
 
+def _lacks_share(estimate: Estimate) -> bool:
+    """A named kernel without a share is one of several, so it cannot stand for the whole."""
+    return bool(estimate.subject) and not estimate.get("gpu_kernel_weight")
+
+
 def _kernel_share(estimate: Estimate) -> tuple[float, str, list[Fact]]:
     """h, in words too. Where a part of it is unknown, that part is taken as the whole."""
     weight, running = estimate.get("gpu_kernel_weight"), estimate.get("gpu_running_share")
@@ -51,7 +56,9 @@ def _kernel_share(estimate: Estimate) -> tuple[float, str, list[Fact]]:
     return prod(fact.value for fact in parts), words, parts
 
 
-def _faster(estimate: Estimate, factor: float, how: str, parents: list[Fact]) -> Fact:
+def _faster(estimate: Estimate, factor: float, how: str, parents: list[Fact]) -> Fact | None:
+    if _lacks_share(estimate):
+        return None
     share, words, parts = _kernel_share(estimate)
     formula = f"1 ÷ (1 − h + h ÷ k), where k is {how} and h is {words}"
     return estimate.gain(speed_up(share, factor), formula, [*parents, *parts])
@@ -103,7 +110,7 @@ def _until_busy(metric: str, what: str) -> Gain:
 def _unstalled(what: str, *metrics: str) -> Gain:
     def gain(estimate: Estimate) -> Fact | None:
         stalls = [fact for metric in metrics if (fact := estimate.get(metric))]
-        if len(stalls) < len(metrics):
+        if len(stalls) < len(metrics) or _lacks_share(estimate):
             return None
         share, words, parts = _kernel_share(estimate)
         stalled = min(sum(fact.value for fact in stalls), 1.0)

@@ -4,11 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.selection.kernels import kernel_shares, same_kernels, tensor_kernels
+from perfclinic.selection.kernels import Kernels, tensor_kernels
 from perfclinic.selection.pool import Pool
 
-# More than are walked, since a kernel that has answers keeps its walk when others overtake it.
-MOST_KERNELS = 20
 # The figures of a group are weighed against each other, so they are taken together.
 GROUPS = (
     ("gpu_waves",),
@@ -48,15 +46,13 @@ class Kernel:
         return self.pool.derive(metric, value, how, parents, self.name)
 
 
-def kernel_figures(pool: Pool, profiles: Sequence[Run]) -> Iterator[Fact]:
-    shares = kernel_shares(pool, profiles)
-    names = [share.scope for share in shares]
-    spellings = [(run, same_kernels(names, pool.scoped(run, "calls"))) for run in profiles]
-    tensors = tensor_kernels(pool, names)
-    for share in shares[:MOST_KERNELS]:
-        name = share.scope
-        kernel = Kernel(pool, name, [(run, theirs[name]) for run, theirs in spellings if name in theirs])
-        yield kernel.derive("gpu_kernel_weight", share.value, "its share of the time in kernels", [share])
+def kernel_figures(pool: Pool, kernels: Kernels) -> Iterator[Fact]:
+    """Of all kernels, since one that has answers keeps its walk when others overtake it."""
+    tensors = tensor_kernels(pool, kernels.profiled)
+    for name, profiled in kernels.profiled.items():
+        kernel = Kernel(pool, name, profiled)
+        if share := kernels.shares.get(name):
+            yield kernel.derive("gpu_kernel_weight", share.value, "its share of the time in kernels", [share])
         for figures in (_as_read, _differences, _sectors, _conflicts, _local_memory):
             yield from (f for f in figures(kernel) if name not in tensors or f.metric not in BLIND_TO_TENSORS)
 

@@ -1,6 +1,6 @@
 import pytest
 
-from perfclinic.selection.kernels import same_kernels
+from perfclinic.selection.kernel_names import same_kernels
 from tests.darshan_logs import as_text, record
 from tests.folders import assess_files, raised
 from tests.ncu_output import launch, profile

@@ -4,7 +4,6 @@ import pytest
 
 from decision_trees.graph import GraphError
 from decision_trees.loading import installed_texts, load_graph
-from perfclinic.model.facts import Fact, Source
 from tests.darshan_logs import MIB, as_text, record
 from tests.folders import assess_files
 from tests.typed_walks import Walked
@@ -33,16 +32,6 @@ def test_an_overruled_figure_gives_no_gain_and_does_not_turn_the_finding_into_a_
 def test_a_gain_keeps_the_figures_that_were_not_overruled():
     (found,) = diagnosed("gpu/G1", '"yes"', gpu_running_share="10 %", gpu_waves="0.25", **IDLE).findings
     assert found.gain == pytest.approx(4)
-
-
-def test_an_answer_for_no_kernel_does_not_borrow_a_kernels_evidence(monkeypatch):
-    share = Fact("gpu_kernel_weight", 1.0, Source("entry", "share"), scope="fill")
-    monkeypatch.setattr("perfclinic.diagnosis.diagnosing.leading_kernels", lambda *_: [share])
-    diagnosis = diagnosed("gpu/G6", '"no"', **{"gpu_running_share": "90 %", "gpu_waves@fill": "0.25"}, **IDLE)
-    evidence = {
-        found.subject: [each.figure.number for each in found.evidence] for found in diagnosis.findings
-    }
-    assert evidence == {"fill": [0.25, 0.2, 0.1], "": []}
 
 
 def test_small_requests_are_shown_by_their_number():
