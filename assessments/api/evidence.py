@@ -15,7 +15,7 @@ from assessments.api.schemas import answers
 from assessments.evidence import own_files
 from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import Listed, listing
-from assessments.evidence.services import add_files
+from assessments.evidence.services import add_files, copy_note, is_set_aside
 from assessments.scoring.case import Case
 from perfclinic.files.result_json import as_document
 
@@ -92,9 +92,10 @@ def upload_evidence(
         raise ApiError(413, f"{refusals[0]} No other file was added either.", "files")
     evidence, own = own_files.sort_out(form.accepted())
     arrivals = add_files(assessment, by, evidence)
+    copies = [copy_note(each) for each in arrivals if not each.is_new and is_set_aside(each.evidence)]
     return {
         "items": [Arrival(name=a.evidence.name, sha256=a.evidence.sha256, new=a.is_new) for a in arrivals],
-        "notes": [note.text for note in own_files.take_in(assessment, by, own)],
+        "notes": [*copies, *(note.text for note in own_files.take_in(assessment, by, own))],
     }
 
 

@@ -1,11 +1,13 @@
 """A file's figures, run by run."""
 
+import re
 from collections.abc import Iterable, Iterator
 from itertools import groupby
+from typing import NamedTuple
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.formatting import figure
-from perfclinic.readers.reading import Reading
+from perfclinic.readers.reading import Cell, Cells, Reading
 
 PAGE_FACTS = 200
 
@@ -23,6 +25,22 @@ def by_run(reading: Reading, facts: Iterable[Fact]) -> Iterator[tuple[Run | None
         yield runs.get(run_id), [(fact, figure(fact)) for fact in group]
 
 
-def on_line(reading: Reading, line: int | None) -> list[tuple[Fact, str]]:
-    """The first few. A total over many lines cites the first of them, and its place says so."""
-    return [(fact, figure(fact)) for fact in reading.facts if line and fact.source.line == line][:4]
+class Cited(NamedTuple):
+    fact: Fact
+    figure: str
+    cells: Cells
+
+
+def cited(reading: Reading, fact_id: str | None, line: int | None) -> list[Cited]:
+    """The figure that was clicked. An address with only a line gets the first few that lead there."""
+    facts = [fact for fact in reading.facts if fact.id == fact_id and fact.source.line]
+    facts = facts or [fact for fact in reading.facts if line and fact.source.line == line][:4]
+    return [Cited(fact, figure(fact), cells_of(reading, fact)) for fact in facts]
+
+
+def cells_of(reading: Reading, fact: Fact) -> Cells:
+    if fact.id in reading.cells:
+        return reading.cells[fact.id]
+    line, text = fact.source.line, fact.source.text
+    # A table's figure may be the product or quotient of several cells in its row.
+    return Cells(tuple(Cell(line, "", part) for part in re.split(" [×÷] ", text) if part) if line else ())

@@ -20,7 +20,7 @@ from assessments.common.editing.turns import in_turn
 from assessments.common.forms import posted
 from assessments.evidence import services
 from assessments.evidence.columns import ColumnsForm
-from assessments.evidence.facts import PAGE_FACTS, by_run, in_order, on_line
+from assessments.evidence.facts import PAGE_FACTS, by_run, cited, in_order
 from assessments.evidence.forms import SetAsideForm
 from assessments.evidence.listing import Listed, listing
 from assessments.evidence.source import numbered_lines, page_holding, source_page
@@ -39,11 +39,11 @@ def source(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpResp
         return redirect("evidence:trace", assessment_id, checksum)
     line = _number(request, "line")
     wanted = page_holding(line) if line else _number(request, "page") or 1
-    page = source_page(numbered_lines(file), wanted)
+    figures = cited(file.reading, request.GET.get("fact"), line)
+    page = source_page(numbered_lines(file), wanted, (cell for each in figures for cell in each.cells.kept))
     if not (page.lines or page.previous or page.next) and file.reading.facts:
         return _facts_page(request, file)  # A binary file has no lines.
-    cited = on_line(file.reading, line)
-    return _page(request, "evidence/source.html", file, page=page, cited_line=line, cited=cited)
+    return _page(request, "evidence/source.html", file, page=page, cited_line=line, figures=figures)
 
 
 @require_safe
@@ -56,16 +56,16 @@ def trace(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpRespo
     file = _listed(access.readable(request, assessment_id), checksum)
     if file.reading.trace is None:  # That page says whether it is still being read, or why it failed.
         return redirect("evidence:source", assessment_id, checksum)
-    cited = request.GET.get("fact")
-    figures = [(fact, figure(fact)) for fact in file.reading.facts if not fact.scope or fact.id == cited]
+    clicked = request.GET.get("fact")
+    figures = [(fact, figure(fact)) for fact in file.reading.facts if not fact.scope or fact.id == clicked]
     shown = TracePage(file.reading.trace, request.GET)
     return _page(request, "traces/page.html", file, trace=shown, figures=figures)
 
 
 def _facts_page(request: HttpRequest, file: Listed) -> HttpResponse:
-    search, cited = request.GET.get("q", "").strip(), request.GET.get("fact")
+    search, clicked = request.GET.get("q", "").strip(), request.GET.get("fact")
     found = in_order(file.reading, search)
-    place = next((place for place, fact in enumerate(found) if fact.id == cited), 0)
+    place = next((place for place, fact in enumerate(found) if fact.id == clicked), 0)
     page = Paginator(found, PAGE_FACTS).get_page(request.GET.get("page", place // PAGE_FACTS + 1))
     runs = list(by_run(file.reading, page))
     return _page(request, "evidence/facts.html", file, page=page, runs=runs, search=search)

@@ -7,7 +7,7 @@ from django.core.files import File
 
 from assessments.common.jobs import Advance
 from assessments.evidence.own_files import take_from_archive
-from assessments.evidence.services import add_members
+from assessments.evidence.services import add_members, is_set_aside
 from assessments.models import Evidence, Job, StoredReading
 from assessments.scoring import changes
 from assessments.scoring.readings.current import JOB_KIND, SMALL, read_if_quick
@@ -79,8 +79,7 @@ def _own_files(archive: Evidence, warnings: tuple[str, ...]) -> tuple[str, ...]:
     others = tuple(warning for warning in warnings if f"{DESCRIPTION}, {DECISIONS}" not in warning)
     if others == warnings:
         return warnings
-    exclusion = archive.assessment.decisions.filter(kind="exclusion", subject=archive.sha256).last()
-    if exclusion and exclusion.value:
+    if is_set_aside(archive):
         return warnings
     is_first = not StoredReading.objects.filter(evidence=archive).exists()
     return (*others, *take_from_archive(archive, as_file(archive), is_first=is_first))

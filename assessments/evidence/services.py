@@ -139,12 +139,15 @@ def _following(archive: Evidence) -> list[str]:
     return [each.sha256 for each in archive.members.all() if each.sha256 not in apart]
 
 
+def is_set_aside(evidence: Evidence) -> bool:
+    last = evidence.assessment.decisions.filter(kind="exclusion", subject=evidence.sha256).last()
+    return bool(last and last.value)
+
+
 def copy_note(arrival: Arrival) -> str:
     """For a file whose content was there already."""
-    evidence = arrival.evidence
-    last = evidence.assessment.decisions.filter(kind="exclusion", subject=evidence.sha256).last()
-    same = f"{arrival.name} has the same content as {evidence}"
-    if last and last.value:
+    same = f"{arrival.name} has the same content as {arrival.evidence}"
+    if is_set_aside(arrival.evidence):
         return f"{same}, which is set aside, so it does not count. Restore that file to make it count."
     return f"{same}, so it counts once."
 

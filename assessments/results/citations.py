@@ -77,7 +77,7 @@ class Citations:
             return f"{page}?fact={fact.id}#F{fact.id}"
         if source.kind == "file":
             page = reverse("evidence:source", args=[self.assessment_id, source.sha256])
-            return f"{page}?line={source.line}#L{source.line}"
+            return f"{page}?line={source.line}&fact={fact.id}#L{source.line}"
         if source.name.startswith(AT_A_QUESTION):
             return self._question_url(fact)
         section = source.name.split(".")[0]

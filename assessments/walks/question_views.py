@@ -13,7 +13,7 @@ from assessments.common.editing.turns import in_turn
 from assessments.common.forms import posted
 from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import listing
-from assessments.evidence.services import add_files
+from assessments.evidence.services import add_files, copy_note
 from assessments.models import Assessment
 from assessments.walks import services
 from assessments.walks.forms import EXPLORING, QuestionForm
@@ -86,8 +86,8 @@ def _upload(request: HttpRequest, pages: WalkPages) -> None:
     after, added = pages.renewed(), [each.evidence for each in arrivals if each.is_new]
     if added:
         messages.success(request, f"Added {listed(added)} to the evidence.")
-    if known := [each.name for each in arrivals if not each.is_new]:
-        messages.info(request, f"Already in the evidence: {listed(known)}.")
+    for copy in [each for each in arrivals if not each.is_new][:5]:
+        messages.info(request, copy_note(copy))
     if odd := [
         file.evidence for file in listing(after.case, added) if file.needs_attention and not file.unread
     ]:

@@ -34,13 +34,13 @@ class Document:
         """The text as it is, with universal newlines. Faster than `lines`, for bulk formats."""
         return io.TextIOWrapper(self.file.open(), self._encoding, "replace")
 
-    def lines(self) -> Iterator[tuple[int, str]]:
+    def lines(self, longest: int = LONGEST_LINE) -> Iterator[tuple[int, str]]:
         """Numbered from 1, without line ends or colours. A very long line is cut."""
         with self.stream() as stream:
-            for number, line in enumerate(iter(partial(stream.readline, LONGEST_LINE), ""), start=1):
+            for number, line in enumerate(iter(partial(stream.readline, longest), ""), start=1):
                 rest = line
-                while len(rest) == LONGEST_LINE and rest[-1] != "\n":
-                    rest = stream.readline(LONGEST_LINE)
+                while len(rest) == longest and rest[-1] != "\n":
+                    rest = stream.readline(longest)
                 yield number, (COLOURS.sub("", line) if "\x1b" in line else line).rstrip("\n")
 
     def marks_among(self, marks: Iterable[str], *, ends_only: bool = False) -> set[str]:

@@ -1,8 +1,9 @@
 """What every tool's reader declares, and the collector that gathers what it finds in one file."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import replace
+from itertools import islice
 from typing import Any, Literal, NamedTuple
 
 from perfclinic.model.errors import InputError
@@ -10,9 +11,10 @@ from perfclinic.model.facts import Bound, Fact, Purpose, Run, Source, short_id
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.metrics import METRICS
 from perfclinic.readers.document import Document
-from perfclinic.readers.reading import Output, Reading
+from perfclinic.readers.reading import MOST_CELLS, Cell, Cells, Output, Reading
 
 MOST_FACTS, MOST_WARNINGS = 200_000, 20
+ROOM_FOR_CELLS = 20_000  # In a file. Every page loads its reading, so later figures keep one cell each.
 # No real figure lies outside, and within them no product or quotient of a few figures overflows.
 SMALLEST, LARGEST = 1e-30, 1e30
 
@@ -25,6 +27,8 @@ class Collector:
         self._runs: dict[str, Run] = {}
         self._facts: dict[tuple[str, str, str], Fact] = {}
         self._warnings: dict[str, None] = {}
+        self._cells: dict[str, Cells] = {}
+        self._room = ROOM_FOR_CELLS
 
     def run(self, purpose: Purpose, line: int | None, place: str = "", **details: Any) -> Run:
         """`details` are Run's fields. `place` tells apart runs that start on one line."""
@@ -41,14 +45,24 @@ class Collector:
         run: Run,
         metric: str,
         value: float | None,
-        line: int | None,
+        line: int | None = None,
         *,
         place: str = "",
         text: str = "",
         scope: str = "",
         bound: Bound = "exact",
+        cells: Iterable[Cell] = (),
+        has_more: bool = False,
     ) -> Fact | None:
-        """A figure in base units. An aggregate cites its first line, and `place` says what it is."""
+        """A figure in base units, with its `line` and `text`.
+
+        One that is worked out gives its `cells` instead, the leading one first, and `place` says how.
+        `has_more` says that it rests on further cells.
+        """
+        most = max(1, min(MOST_CELLS, self._room))
+        if cited := tuple(islice(cells, most + 1)):
+            line = cited[0].line
+            text = cited[0].text if len(cited) == 1 and not has_more else ""
         if value is None or (value == 0 and METRICS[metric].positive):
             return None
         if not (value == 0 or SMALLEST <= value <= LARGEST):
@@ -61,6 +75,10 @@ class Collector:
         source = replace(self._source(line, place), text=text.strip()[:200])
         fact = Fact(metric, float(value), source, run.id, scope, bound, short_id(run.id, metric, scope))
         self._facts[run.id, metric, scope] = fact
+        self._cells.pop(fact.id, None)
+        if cited:
+            self._cells[fact.id] = Cells(cited[:most], has_more or len(cited) > most)
+            self._room -= len(cited)
         return fact
 
     def value(self, run: Run, metric: str, scope: str = "") -> float | None:
@@ -90,7 +108,8 @@ class Collector:
         values = {k: v for k, v in self.values.items() if not isinstance(v, float) or math.isfinite(v)}
         facts, runs = tuple(self._facts.values()), tuple(self._runs.values())
         outputs = (Output(self.format, self.version, values),)
-        return Reading(self.format, facts, runs, values, tuple(self._warnings), outputs=outputs)
+        warnings = tuple(self._warnings)
+        return Reading(self.format, facts, runs, values, warnings, outputs=outputs, cells=self._cells)
 
     def _source(self, line: int | None, place: str) -> Source:
         return Source("file", self.file.name, self.file.sha256, line, place)

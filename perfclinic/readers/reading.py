@@ -1,10 +1,28 @@
 """What the readers make of one file."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.trace import Summary
+
+MOST_CELLS = 200  # That are kept of one figure.
+
+
+class Cell(NamedTuple):
+    """A value as it stands in the file."""
+
+    line: int
+    label: str
+    text: str
+    column: int | None = None  # From 0, in a line of comma-separated values.
+
+
+class Cells(NamedTuple):
+    """What a figure was worked out from."""
+
+    kept: tuple[Cell, ...]
+    has_more: bool = False
 
 
 @dataclass(frozen=True)
@@ -27,3 +45,4 @@ class Reading:
     outputs: tuple[Output, ...] = ()
     is_evidence: bool = True  # A kit's own files are not.
     trace: Summary | None = None  # All that is kept of an execution trace.
+    cells: dict[str, Cells] = field(default_factory=dict)  # By fact, unless its source's text says it all.

@@ -116,6 +116,7 @@ def _joined(readings: Sequence[Reading], warnings: Sequence[str]) -> Reading:
         runs=tuple(run for reading in readings for run in reading.runs),
         warnings=(*(warning for reading in readings for warning in reading.warnings), *warnings),
         outputs=tuple(output for reading in readings for output in reading.outputs),
+        cells={fact: cells for reading in readings for fact, cells in reading.cells.items()},
     )
 
 

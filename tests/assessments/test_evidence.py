@@ -103,7 +103,7 @@ def test_the_source_opens_at_the_page_of_the_cited_line(client, assessment):
     page = url("evidence:source", assessment, assessment.evidence.get().sha256)
     html = client.get(page, {"line": 1000}).text
     assert re.findall(r'id="L(\d+)"', html) == [str(n) for n in range(501, 1001)]
-    assert re.findall(r'class="cited-line".*<td>(.*)</td>', html) == ["entry number 1000."]
+    assert re.findall(r'class="cited-line".*<td><span>(.*)</span></td>', html) == ["entry number 1000."]
     assert re.findall(r'href="\?page=(\d)"', html) == ["1", "3"]
     assert "ends before this line" in words(client.get(page, {"line": 9999}))
     assert "entry number 1." in words(client.get(page, {"line": "-x", "page": "0"}))

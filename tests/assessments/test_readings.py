@@ -174,7 +174,9 @@ def test_the_viewer_reaches_beyond_what_a_page_may_read(client, assessment):
         client, assessment, ("long.log", b"".join(b"step number %d done\n" % n for n in range(1, 150_001)))
     )
     page = client.get(url("evidence:source", assessment, assessment.evidence.get().sha256), {"line": 149_999})
-    assert re.findall(r'class="cited-line".*<td>(.*)</td>', page.text) == ["step number 149999 done"]
+    assert re.findall(r'class="cited-line".*<td><span>(.*)</span></td>', page.text) == [
+        "step number 149999 done"
+    ]
 
 
 def test_a_files_figures_link_to_their_lines(client, assessment):

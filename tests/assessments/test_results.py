@@ -1,3 +1,4 @@
+import re
 from hashlib import sha256
 
 import pytest
@@ -46,12 +47,16 @@ def test_without_evidence_the_page_says_where_to_enter_it(client, assessment, as
     assert f'href="{url("evidence:figures", assessment)}#io"' in response.text
 
 
+def without_facts(links):
+    return {re.sub(r"&fact=\w+", "", link) for link in links}
+
+
 def test_every_number_leads_to_its_source(client, measured):
     response = client.get(url("results:page", measured))
     assert "2 GFLOP/s ÷ 8 GFLOP/s = 0.250" in words(response)
     links = cited_links(response.text)
     assert url("evidence:figures", measured) + "#core.peak" in links
-    assert url("evidence:source", measured, CHECKSUM) + "?line=4#L4" in links
+    assert url("evidence:source", measured, CHECKSUM) + "?line=4#L4" in without_facts(links)
     assert [link for link in links if not leads_to_its_place(client, link)] == []
 
 
@@ -60,7 +65,7 @@ def test_a_derived_number_shows_what_it_rests_on(client, measured):
     response = client.get(url("results:derivation", measured, point.efficiency_term.fact))
     assert "0.625" in words(response)
     source = url("evidence:source", measured, CHECKSUM)
-    assert {f"{source}?line=2#L2", f"{source}?line=4#L4"} <= cited_links(response.text)
+    assert {f"{source}?line=2#L2", f"{source}?line=4#L4"} <= without_facts(cited_links(response.text))
     assert client.get(url("results:derivation", measured, "unknown")).status_code == 404
 
 

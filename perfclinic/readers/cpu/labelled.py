@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from perfclinic.readers.document import Document
+from perfclinic.readers.reading import Cell
 
 NUMBER = re.compile(r"\d{1,25}(\.\d{0,25})?([eE][-+]?\d{1,2})?")
 SIZE = re.compile(r"(\d{1,15}(?:[.,]\d{1,9})?) ?([kKMGT]?)(iB|B)?(?![\w.])")
@@ -15,6 +16,10 @@ class Entry(NamedTuple):
     line: int
     label: str
     text: str
+
+    @property
+    def cell(self) -> Cell:
+        return Cell(self.line, self.label, self.text[:60])
 
     @property
     def number(self) -> float | None:

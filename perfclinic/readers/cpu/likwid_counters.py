@@ -98,7 +98,9 @@ def _section(section: Section, collector: Collector) -> Run:
     def add(metric: str, found: Figure | None, factor: float = 1, scope: str = "") -> None:
         if found:
             value = found.value * factor
-            collector.add(run, metric, value, found.line, place=found.place, scope=scope, bound=found.bound)
+            collector.add(
+                run, metric, value, place=found.place, scope=scope, bound=found.bound, cells=found.cells
+            )
 
     for metric, (statistic, factor, names) in ROWS.items():
         add(metric, figure(section, statistic, *names), factor)
@@ -153,7 +155,7 @@ def _run(section: Section, collector: Collector) -> Run:
 
 def _header(header: Header, run: Run, collector: Collector) -> None:
     if (clock := header.clock) and clock.number and clock.text.endswith("GHz"):
-        collector.add(run, "nominal_clock", clock.number * 1e9, clock.line)
+        collector.add(run, "nominal_clock", clock.number * 1e9, clock.line, text=clock.text)
     if flops := header.reported_flops:
         collector.add(run, "reported_flops", flops.number, flops.line, text=flops.text)
 
@@ -191,7 +193,7 @@ def _check_against_events(section: Section, rate: str, collector: Collector) -> 
         rates[thread] = counted.total / time / 1e6 if time >= 0.01 else shown
     before, after = (sum(filter(None, cells.values())) for cells in (printed.cells, rates))
     if not isclose(before, after, rel_tol=0.02, abs_tol=0.01):
-        section.rows[rate] = Row(printed.line, f"{printed.label}, from its events", rates)
+        section.rows[rate] = Row(printed.line, f"{printed.label}, from its events", rates, printed.texts)
         section.statistics.pop(rate, None)
         doubt = f"“{printed.label}” gives {before:,.0f}, but the events beside it give {after:,.0f}"
         collector.warn(f"{doubt}. The events count; check this release's group file.", printed.line)
@@ -203,7 +205,7 @@ def _operations(section: Section, rate: str) -> Figure | None:
     if not (rates and times) or None in rates.cells.values():
         return None
     total = sum((value or 0) * (times.cells.get(thread) or 0) for thread, value in rates.cells.items())
-    return Figure(total, rates.line, f"“{rates.label}” × runtime")
+    return Figure(total, rates.cited() + times.cited(), f"“{rates.label}” × runtime")
 
 
 def _vector_ratio(section: Section) -> Figure | None:
@@ -227,7 +229,9 @@ def _at_least(found: Figure | None) -> Figure | None:
 def _share(part: Figure | None, rest: Figure | None) -> Figure | None:
     if not (part and rest and part.value + rest.value):
         return None
-    return Figure(part.value / (part.value + rest.value), part.line, f"{part.place} against {rest.place}")
+    return Figure(
+        part.value / (part.value + rest.value), part.cells + rest.cells, f"{part.place} against {rest.place}"
+    )
 
 
 def _doubts(section: Section, rate: str, run: Run, collector: Collector) -> list[str]:

@@ -5,6 +5,7 @@ from typing import Literal, NamedTuple
 
 from perfclinic.model.facts import Bound
 from perfclinic.readers.cpu.likwid_tables import Section
+from perfclinic.readers.reading import Cell
 
 Statistic = Literal["Sum", "Max", "Avg"]
 ZERO_UP_TO = (("Max", 1.0), ("%ile 75", 0.75), ("%ile 50", 0.5), ("%ile 25", 0.25))
@@ -12,7 +13,7 @@ ZERO_UP_TO = (("Max", 1.0), ("%ile 75", 0.75), ("%ile 50", 0.5), ("%ile 25", 0.2
 
 class Figure(NamedTuple):
     value: float
-    line: int
+    cells: list[Cell]
     place: str
     bound: Bound = "exact"
 
@@ -28,12 +29,12 @@ def figure(section: Section, statistic: Statistic, *names: str) -> Figure | None
     values = [value for value in row.cells.values() if value is not None] if row else []
     is_whole = not row or len(values) == len(row.cells)
     if summary and is_whole and (value := summary.cells.get(statistic)) is not None:
-        return Figure(value, summary.line, f"{statistic} of “{summary.label}”")
+        return Figure(value, summary.cited(statistic), f"{statistic} of “{summary.label}”")
     if not (row and values):
         return None
     value = {"Sum": sum(values), "Max": max(values), "Avg": fmean(values)}[statistic]
     place = f"“{row.label}”" if len(row.cells) == 1 else f"{statistic} of “{row.label}”"
-    return Figure(value, row.line, place, "exact" if is_whole or statistic == "Avg" else "lower")
+    return Figure(value, row.cited(), place, "exact" if is_whole or statistic == "Avg" else "lower")
 
 
 def busy_mean(section: Section, name: str) -> Figure | None:
@@ -41,7 +42,7 @@ def busy_mean(section: Section, name: str) -> Figure | None:
     row, summary = section.rows.get(name), section.statistics.get(name)
     if row and not all(row.cells.values()):
         busy = [value for value in row.cells.values() if value]
-        return Figure(fmean(busy), row.line, f"mean of “{row.label}” where above 0") if busy else None
+        return Figure(fmean(busy), row.cited(), f"mean of “{row.label}” where above 0") if busy else None
     return figure(section, "Avg", name) if row or (summary and summary.cells["Min"]) else None
 
 
@@ -51,14 +52,14 @@ def zero_share(section: Section, name: str, trace: float = 0) -> Figure | None:
     nothing = highest.value * trace if highest else 0
     if row := section.rows.get(name):
         zeros = sum((value or 0) <= nothing for value in row.cells.values())
-        return Figure(zeros / len(row.cells), row.line, f"{zeros} of {len(row.cells)} in “{row.label}”")
+        return Figure(zeros / len(row.cells), row.cited(), f"{zeros} of {len(row.cells)} in “{row.label}”")
     if not (summary := section.statistics.get(name)):
         return None
     for column, share in (*ZERO_UP_TO, ("Min", 1 / (thread_count(section) or 10**6))):
         if (value := summary.cells.get(column)) is not None and value <= nothing:
             place = f"{column} of “{summary.label}”"
-            return Figure(share, summary.line, place, "exact" if share == 1 else "lower")
-    return Figure(0, summary.line, f"Min of “{summary.label}”") if summary.cells["Min"] else None
+            return Figure(share, summary.cited(column), place, "exact" if share == 1 else "lower")
+    return Figure(0, summary.cited("Min"), f"Min of “{summary.label}”") if summary.cells["Min"] else None
 
 
 def thread_count(section: Section) -> int | None:

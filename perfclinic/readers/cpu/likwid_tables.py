@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from perfclinic.readers.cpu.labelled import Entry, entry_in, number_in, stripped_lines
 from perfclinic.readers.document import Document
+from perfclinic.readers.reading import Cell
 
 HEADING = re.compile(r"(?:Region (.{1,200}), )?Group (\d+): ?(.*)")
 CSV_HEADING = re.compile(r"TABLE,(?:Region (.{1,200}?),)?Group (\d+) (Raw|Metric)( STAT)?,([^,]*)")
@@ -17,6 +18,11 @@ class Row(NamedTuple):
     line: int
     label: str
     cells: dict[str, float | None]  # By column.
+    texts: dict[str, str]
+
+    def cited(self, *columns: str) -> list[Cell]:
+        """Those columns, or all."""
+        return [Cell(self.line, f"{self.label}, {name}", self.texts[name]) for name in columns or self.texts]
 
 
 @dataclass
@@ -135,7 +141,8 @@ class Scan:
     def _row(self, number: int, cells: list[str]) -> None:
         section, label = self.sections[-1], cells[0].removesuffix(" STAT")
         named = zip(self._columns[1:], cells[1:], strict=True)
-        row = Row(number, label, {column: number_in(cell) for column, cell in named if column != "Counter"})
+        texts = {column: cell for column, cell in named if column != "Counter"}
+        row = Row(number, label, {column: number_in(text) for column, text in texts.items()}, texts)
         name = " ".join(re.sub(r"[\[\]]", " ", label).lower().split())
         (section.statistics if "Sum" in row.cells else section.rows).setdefault(name, row)
         self._rows_due -= self._columns[0] != "Region Info"

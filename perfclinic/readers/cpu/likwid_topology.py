@@ -25,9 +25,9 @@ def _node(report: list[Entry], collector: Collector) -> Node | None:
     name = first.get("CPU name")
     node = Node((name or sockets).line, name.text if name else "")
     total = (sockets.number or 0) * (cores.number or 0)
-    node.note("cores_per_node", total, cores.line, "sockets × cores per socket")
-    node.note("sockets", sockets.number, sockets.line)
-    node.note("threads_per_core", threads.number, threads.line)
+    node.note("cores_per_node", total, [cores, sockets], "sockets × cores per socket")
+    node.note("sockets", sockets.number, [sockets])
+    node.note("threads_per_core", threads.number, [threads])
     # The NUMA part follows the caches, so it shows that the last level is really the last.
     if domains := first.get("NUMA domains"):
         _cache([entry for entry in report if entry.line < domains.line], node)
@@ -42,7 +42,9 @@ def _cache(report: list[Entry], node: Node) -> None:
     if level and size and groups and level.line < size.line < groups.line:
         count = groups.text.count("(") or len(groups.text.split(","))
         node.cache_level = int(level.number or 0)
-        node.note("last_level_cache", (size.size or 0) * count, size.line, f"size × {count} cache groups")
+        node.note(
+            "last_level_cache", (size.size or 0) * count, [size, groups], f"size × {count} cache groups"
+        )
 
 
 def _domains(domains: Entry, report: list[Entry], node: Node) -> bool:
@@ -54,10 +56,11 @@ def _domains(domains: Entry, report: list[Entry], node: Node) -> bool:
     )
     if not len(processors) == len(memories) == count:
         return False
-    sizes = [memory.size for cpus, memory in zip(processors, memories, strict=True) if cpus.text.strip("( )")]
-    node.note("numa_domains", len(sizes), domains.line)
+    used = [memory for cpus, memory in zip(processors, memories, strict=True) if cpus.text.strip("( )")]
+    sizes = [memory.size for memory in used]
+    node.note("numa_domains", len(sizes), [domains])
     if sizes and None not in sizes:
-        node.note("memory_per_node", sum(filter(None, sizes)), memories[0].line, "sum of the NUMA domains")
+        node.note("memory_per_node", sum(filter(None, sizes)), used, "sum of the NUMA domains")
     return True
 
 

@@ -57,7 +57,9 @@ def _node(report: list[Entry], collector: Collector) -> Node | None:
     _cache(report, node)
     _domains(report, node)
     if flags := [entry for entry in report if entry.label == "Flags" and "avx" in entry.text]:
-        node.note("vector_width", 512 if any("avx512" in each.text for each in flags) else 256, flags[0].line)
+        widest = next((each for each in flags if "avx512" in each.text), None)
+        flag = widest._replace(text="avx512") if widest else flags[0]._replace(text="avx")
+        node.note("vector_width", 512 if widest else 256, [flag])
     return node
 
 
@@ -77,10 +79,10 @@ def _cores(report: list[Entry], cores: list[Entry], node: Node) -> bool:
     all_online = not any(entry.label.startswith("Off-line") for entry in report)
     if cpus and threads and all_online and not total <= (cpus[0].number or 0) <= total * most_threads:
         return False
-    node.note("cores_per_node", total, cores[0].line, f"{cores[0].label} × {groups[0].label}")
+    node.note("cores_per_node", total, [*cores, *groups], f"{cores[0].label} × {groups[0].label}")
     for metric, found in (("sockets", sockets), ("threads_per_core", threads)):
         if found:
-            node.note(metric, max(entry.number or 0 for entry in found), found[0].line)
+            node.note(metric, max(entry.number or 0 for entry in found), found)
     return True
 
 
@@ -94,7 +96,7 @@ def _cache(report: list[Entry], node: Node) -> None:
     in_bytes = re.match(r"(\d{1,15}) \(\d+ instance", last.text)  # With -B.
     if ("iB" in last.text or in_bytes) and (level > 2 or last is not report[-1]):
         node.cache_level = level
-        node.note("last_level_cache", int(in_bytes[1]) if in_bytes else last.size, last.line)
+        node.note("last_level_cache", int(in_bytes[1]) if in_bytes else last.size, [last])
 
 
 def _domains(report: list[Entry], node: Node) -> None:
@@ -103,7 +105,7 @@ def _domains(report: list[Entry], node: Node) -> None:
     for stated in _counts(report, "NUMA node(s)")[:1]:
         empty = sum(not entry.text for entry in listed)
         place = "those with CPUs" if empty else ""
-        node.note("numa_domains", (stated.number or 0) - empty, stated.line, place)
+        node.note("numa_domains", (stated.number or 0) - empty, [stated], place)
 
 
 READER = Reader(

@@ -16,7 +16,7 @@ def _nodes(document: Document) -> Iterator[Node]:
     for entry in entries(document):
         if entry.label == "MemTotal" and entry.text.endswith(" kB"):
             node = Node(entry.line)
-            node.note("memory_per_node", entry.size, entry.line, "MemTotal")
+            node.note("memory_per_node", entry.size, [entry], "MemTotal")
             yield node
 
 

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from perfclinic.readers.cpu.labelled import TASK_LABEL
 from perfclinic.readers.document import Document
+from perfclinic.readers.reading import Cell
 
 ABSENT = r"<not (?:supported|counted)>"
 HEADING = re.compile(r"Performance counter stats for (.*?)(?: \((\d{1,9}) runs\))?:")
@@ -49,8 +50,8 @@ class Block:
     in_parts: bool = False  # By interval, CPU or socket.
     counts: dict[str, Count] = field(default_factory=dict)  # By the event's name as printed.
     times: dict[str, tuple[int, str]] = field(default_factory=dict)
-    # By name, then by kind of core: the line and the share.
-    percentages: dict[str, dict[str, tuple[int, float]]] = field(default_factory=dict)
+    # By name, then by kind of core: the cell and the share.
+    percentages: dict[str, dict[str, tuple[Cell, float]]] = field(default_factory=dict)
     core_kind: str = ""  # That of the latest row or group of metrics.
 
     def count(self, line: int, name: str, text: str, unit: str, running: str) -> None:
@@ -69,7 +70,9 @@ class Block:
             text = f"{pairs.get('metric-value')} {pairs.get('metric-unit')}"
         if match := PERCENTAGE.search(text):
             by_kind = self.percentages.setdefault(match[2].replace(" ", "_"), {})
-            by_kind.setdefault(self.core_kind, (line, decimal(match[1]) / 100))
+            by_kind.setdefault(
+                self.core_kind, (Cell(line, f"{match[2]} (%)", match[1]), decimal(match[1]) / 100)
+            )
 
 
 def decimal(text: str) -> float:

@@ -11,6 +11,7 @@ from perfclinic.readers.cpu.perf_flops import AMD, INTEL, operations
 from perfclinic.readers.cpu.perf_output import Block, Count, blocks, decimal
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 TIMES = {"elapsed": ("time elapsed", "duration_time"), "user_time": ("user", "user_time"),
          "system_time": ("sys", "system_time")}  # fmt: skip
@@ -24,7 +25,7 @@ HEADLINES = ("elapsed", "cpu_time", "instructions", "cycles", "cpi", "flop_rate"
 IDLE = 0.02  # Of one core.
 STRAY = 0.05  # Of the time: what a run spends on another kind of core before it is pinned.
 Counts = dict[str, float]
-Lines = dict[str, int]
+Cited = dict[str, list[Cell]]
 
 
 def read(document: Document, collector: Collector) -> None:
@@ -50,22 +51,28 @@ def _block(block: Block, collector: Collector) -> Run:
     command = block.subject[1:-1] if is_program else ""
     purpose: Purpose = "calibration" if "likwid-bench" in command else "counters"
     run = collector.run(purpose, block.line, command=command, label=(command or block.subject)[:80])
-    counts, lines = _counts(block, collector)
-    _times(block, counts, lines, run, collector)
+    counts, cited = _counts(block, collector)
+    _times(block, counts, cited, run, collector)
     if launcher := _lone_launcher(run, collector):
         failure = f"perf counted only {launcher}, not the program that it started"
         collector.warn(f"{failure}. Put perf after it: {launcher} … perf stat ./app.", block.line)
         return collector.amend(run, failure=failure)
     for metric in ("instructions", "cycles"):
-        collector.add(run, metric, counts.get(metric), lines.get(metric))
+        collector.add(run, metric, counts.get(metric), cells=cited.get(metric, ()))
     for metric, part, whole in (
         ("cpi", "cycles", "instructions"),
         ("branch_miss_ratio", "branch-misses", "branches"),
     ):
         if part in counts and counts.get(whole):
-            collector.add(run, metric, counts[part] / counts[whole], lines[part], place=f"{part} ÷ {whole}")
+            collector.add(
+                run,
+                metric,
+                counts[part] / counts[whole],
+                place=f"{part} ÷ {whole}",
+                cells=cited[part] + cited[whole],
+            )
     _top_down(block, run, collector)
-    _flops(block, counts, lines, run, collector)
+    _flops(block, counts, cited, run, collector)
     return run
 
 
@@ -80,12 +87,12 @@ def _top_down(block: Block, run: Run, collector: Collector) -> None:
     for metric in TOP_DOWN:
         by_kind = block.percentages.get(metric, {})
         if len(by_kind) == 1 and ("" in by_kind or not weights):
-            ((line, share),) = by_kind.values()
-            collector.add(run, metric, share, line)
+            ((cell, share),) = by_kind.values()
+            collector.add(run, metric, share, cells=[cell])
         elif weights and by_kind.keys() >= weights.keys():
             mean = fmean([by_kind[kind][1] for kind in weights], list(weights.values()))
-            line = min(by_kind[kind][0] for kind in weights)
-            collector.add(run, metric, mean, line, place=f"on {listed(list(weights))}")
+            cells = sorted(by_kind[kind][0] for kind in weights)
+            collector.add(run, metric, mean, place=f"on {listed(list(weights))}", cells=cells)
         elif by_kind:
             doubt = "Top-down shares are left out where they do not cover the kinds of core that ran"
             collector.warn(f"{doubt}. Pin the run to one kind, with taskset.", block.line)
@@ -99,19 +106,20 @@ def _lone_launcher(run: Run, collector: Collector) -> str:
     return launcher if launcher in ("srun", "aprun") or is_idle else ""
 
 
-def _counts(block: Block, collector: Collector) -> tuple[Counts, Lines]:
-    """Each event's count, with times in seconds, and its line."""
+def _counts(block: Block, collector: Collector) -> tuple[Counts, Cited]:
+    """Each event's count, with times in seconds, and its cells."""
     kinds: dict[str, dict[str, Count]] = defaultdict(dict)
     for count in block.counts.values():
         if not count.text.startswith("<"):
             kinds[SYNONYMS.get(count.event, count.event)].setdefault(count.core_kind, count)
-    counts, lines, estimated = {}, {}, {}
+    counts, cited, estimated = {}, {}, {}
     for event, by_kind in kinds.items():
         rows = list(by_kind.values())
         # perf scales each kind of core's count up to the whole run, so adding them would count twice.
         weights = [max(row.running, 1e-6) for row in rows] if len(rows) > 1 else [1]
         total = sum(_value(row, block) * weight for row, weight in zip(rows, weights, strict=True))
-        counts[event], lines[event] = total / min(1, sum(weights)), rows[0].line
+        counts[event] = total / min(1, sum(weights))
+        cited[event] = [Cell(row.line, row.event, row.text) for row in rows]
         if (running := sum(row.running for row in rows)) < 0.99:
             estimated[event] = running
     failed = {
@@ -126,7 +134,7 @@ def _counts(block: Block, collector: Collector) -> tuple[Counts, Lines]:
         collector.warn(
             f"{doubt}, and estimated the rest. For exact counts, ask for fewer events.", block.line
         )
-    return counts, lines
+    return counts, cited
 
 
 def _value(count: Count, block: Block) -> float:
@@ -138,37 +146,65 @@ def _value(count: Count, block: Block) -> float:
     return value
 
 
-def _times(block: Block, counts: Counts, lines: Lines, run: Run, collector: Collector) -> None:
-    where: dict[str, int | None] = {}
+def _time_cells(block: Block, cited: Cited, metric: str) -> list[Cell]:
+    label, event = TIMES[metric]
+    line, text = block.times.get(label, (0, ""))
+    return [Cell(line, label, text)] if text else cited.get(event, [])
+
+
+def _times(block: Block, counts: Counts, cited: Cited, run: Run, collector: Collector) -> None:
+    where = {metric: _time_cells(block, cited, metric) for metric in TIMES}
     for metric, (label, event) in TIMES.items():
-        line, text = block.times.get(label, (lines.get(event), ""))
-        where[metric] = line
-        collector.add(run, metric, decimal(text) if text else counts.get(event), line, text=text)
+        _, text = block.times.get(label, (0, ""))
+        collector.add(run, metric, decimal(text) if text else counts.get(event), cells=where[metric])
     user, system = collector.value(run, "user_time"), collector.value(run, "system_time")
     clock = "task-clock" if "task-clock" in counts else "cpu-clock"
     if block.is_text and not run.command and "id '" not in block.subject:
         collector.warn("perf counted whole CPUs, so other programs' work is included.", block.line)
     elif user is not None and system is not None:
-        collector.add(run, "cpu_time", user + system, where["user_time"], place="user + sys")
+        collector.add(
+            run,
+            "cpu_time",
+            user + system,
+            place="user + sys",
+            cells=where["user_time"] + where["system_time"],
+        )
     elif block.is_text or clock == "task-clock":  # Whole CPUs are counted with cpu-clock, idle or not.
-        collector.add(run, "cpu_time", counts.get(clock), lines.get(clock), place=clock)
+        collector.add(run, "cpu_time", counts.get(clock), place=clock, cells=cited.get(clock, ()))
 
 
-def _flops(block: Block, counts: Counts, lines: Lines, run: Run, collector: Collector) -> None:
+def _flops(block: Block, counts: Counts, cited: Cited, run: Run, collector: Collector) -> None:
     found = operations(counts, {count.event for count in block.counts.values()} - set(counts))
     if not found:
         return
-    line = min(lines[event] for event in found.events)
+    cells = sorted(cell for event in found.events for cell in cited[event])
+    line = cells[0].line
+
+    def of(precision: str) -> list[Cell]:
+        return [cell for cell in cells if cell.label.endswith(precision)]
+
     bound: Bound = "lower" if found.lacking else "exact"
     place = "floating-point events × lanes" if found.events[0].startswith(INTEL) else found.events[0]
-    collector.add(run, "counted_flops", found.total, line, place=place, bound=bound)
+    collector.add(run, "counted_flops", found.total, place=place, bound=bound, cells=cells)
     for precision, count in found.by_precision.items():
-        collector.add(run, "counted_flops", count, line, place=place, scope=precision, bound=bound)
-    collector.add(run, "vector_ratio", found.vector_ratio, line, place="packed ÷ all floating-point events")
+        collector.add(
+            run, "counted_flops", count, place=place, scope=precision, bound=bound, cells=of(precision)
+        )
+    collector.add(
+        run, "vector_ratio", found.vector_ratio, place="packed ÷ all floating-point events", cells=cells
+    )
     if elapsed := collector.value(run, "elapsed"):
-        rates = {"flop_rate": found.total} | {f"{p}_flop_rate": n for p, n in found.by_precision.items()}
-        for metric, count in rates.items():
-            collector.add(run, metric, count / elapsed, line, place=f"{place} ÷ elapsed", bound=bound)
+        time = _time_cells(block, cited, "elapsed")
+        for precision, count in {"": found.total, **found.by_precision}.items():
+            metric = f"{precision}_flop_rate".lstrip("_")
+            collector.add(
+                run,
+                metric,
+                count / elapsed,
+                place=f"{place} ÷ elapsed",
+                bound=bound,
+                cells=of(precision) + time,
+            )
     else:
         collector.warn("perf gave no elapsed time. With -x or -j, add the event duration_time.", line)
     if found.lacking:

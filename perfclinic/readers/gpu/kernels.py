@@ -1,16 +1,29 @@
 """Adds up launches by kernel as they stream past, and turns the totals into facts."""
 
 import re
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 
 from perfclinic.model.facts import Bound, Run
 from perfclinic.model.formatting import counted
 from perfclinic.model.metrics import METRICS
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import Cell
 
 MOST_KERNELS, LEADING = 10_000, 200
+MOST_CITED = 1000  # Rows whose cells are kept. After them, only each kernel's first row has its cells.
+TIME, LAUNCHES = "time", "launches"
+Cited = Mapping[str, Iterable[Cell]]  # A row's cells, by metric or one of these two.
 # The method's weights, which make single-precision equivalents.
 PRECISIONS = {"gpu_flops_double": 2.0, "gpu_flops_single": 1.0, "gpu_flops_half": 0.5}
+WEIGHTED = "mean weighted by duration"
+MADE_OF = {
+    "calls": [LAUNCHES],
+    "kernel_launches": [LAUNCHES],
+    "self_time": [TIME],
+    "kernel_time": [TIME],
+    "gpu_flops": list(PRECISIONS),
+}
 # How cuBLAS, cuDNN, CUTLASS, FlashAttention and Tensile name the kernels that use tensor or matrix cores.
 TENSOR_KERNEL = re.compile(
     r"nvjet_|tensorop|wmma|gmma|_tensor\d+x|warpgroupsize|_[hsdi](884|1688|8816|16816|16832)"
@@ -50,6 +63,8 @@ class Tally:
         self.line, self.launches, self.timed, self.time = line, 0, 0, 0.0
         # For each metric: launches that have it, its sum, their time, its sum weighted by time.
         self.figures: dict[str, list[float]] = {}
+        self.cells: dict[str, list[Cell]] = defaultdict(list)
+        self.has_more = False  # Than the cells of its first rows.
 
     def add(self, time: float | None, figures: Mapping[str, float], launches: int = 1) -> None:
         self.launches += launches
@@ -64,7 +79,13 @@ class Tally:
             sums[2] += weight
             sums[3] += value * weight
 
+    def cite(self, cells: Cited) -> None:
+        for key, some in cells.items():
+            self.cells[key] += some
+
     def absorb(self, other: "Tally") -> None:
+        self.cite(other.cells)
+        self.has_more |= other.has_more
         self.launches += other.launches
         self.timed += other.timed
         self.time += other.time
@@ -82,14 +103,34 @@ class Kernels:
         self.flops_bound: Bound = "exact"
         self.count_bound: Bound = "exact"
         self._occupancies: set[float] = set()  # The lowest and the highest.
+        self._rows = 0
 
-    def launched(self, name: str, line: int, time: float | None, figures: Mapping[str, float]) -> None:
-        self.named(name, line).add(time, figures)
+    def cites(self, name: str) -> bool:
+        """Whether the cells of its next row would be kept, so that a reader need not gather others."""
+        return self._rows < MOST_CITED or (name not in self.tallies and len(self.tallies) < MOST_KERNELS)
+
+    def launched(
+        self,
+        name: str,
+        line: int,
+        time: float | None,
+        figures: Mapping[str, float],
+        cells: Cited,
+        launches: int = 1,
+    ) -> None:
+        """One row: a launch, or the sum of several."""
+        is_cited, tally = self.cites(name), self._named(name, line)
+        self._rows += 1
+        tally.add(time, figures, launches)
+        if is_cited:
+            tally.cite(cells)
+        else:
+            tally.has_more = True
         if (occupancy := figures.get("gpu_occupancy")) is not None:
             seen = (*self._occupancies, occupancy)
             self._occupancies = {min(seen), max(seen)}
 
-    def named(self, name: str, line: int) -> Tally:
+    def _named(self, name: str, line: int) -> Tally:
         if name not in self.tallies and len(self.tallies) >= MOST_KERNELS:
             name = ""  # Counts towards the run alone.
         return self.tallies.get(name) or self.tallies.setdefault(name, Tally(line))
@@ -120,7 +161,17 @@ class Kernels:
             self._totals(collector, run, tally, name)
             if whole.time and tally.timed:
                 share, place = tally.time / all_time, "share of the time in kernels"
-                collector.add(run, "time_share", share, tally.line, place=place, scope=name, bound=bound)
+                collector.add(
+                    run,
+                    "time_share",
+                    share,
+                    tally.line,
+                    place=place,
+                    scope=name,
+                    bound=bound,
+                    cells=tally.cells[TIME],
+                    has_more=tally.has_more,
+                )
             if TENSOR_KERNEL.search(name[:500]):
                 collector.add(run, "gpu_tensor_kernel", True, tally.line, place="its name", scope=name)
         if "kernel_launches" not in collector.values:
@@ -146,12 +197,33 @@ class Kernels:
         else:
             least, most = 0, 1
         for metric, value in (("least_gpu_occupancy", least), ("most_gpu_occupancy", most)):
-            collector.add(run, metric, value, whole.line, place="whatever the launches lack")
+            collector.add(
+                run,
+                metric,
+                value,
+                place="whatever the launches lack",
+                cells=whole.cells["gpu_occupancy"],
+                has_more=whole.has_more,
+            )
 
     def _totals(self, collector: Collector, run: Run, tally: Tally, scope: str) -> None:
         def add(metric: str, value: float, how: str, count: float, bound: Bound = "exact") -> None:
             place = f"{how} over {count:.0f} {'launch' if count == 1 else 'launches'}"
-            collector.add(run, metric, value, tally.line, place=place, scope=scope, bound=bound)
+            made_of = (cell for key in MADE_OF.get(metric, [metric]) for cell in tally.cells[key])
+            cells = sorted(dict.fromkeys(made_of), key=lambda cell: cell.line)
+            if how == WEIGHTED:
+                cells[1:] = sorted([*cells[1:], *tally.cells[TIME]], key=lambda cell: cell.line)
+            collector.add(
+                run,
+                metric,
+                value,
+                tally.line,
+                place=place,
+                scope=scope,
+                bound=bound,
+                cells=cells,
+                has_more=tally.has_more,
+            )
 
         def bound_of(count: float, otherwise: Bound = "exact") -> Bound:
             return "lower" if self.cut or count < tally.launches else otherwise
@@ -171,7 +243,7 @@ class Kernels:
             if METRICS[metric].unit not in ("ratio", "number"):
                 add(metric, total, "sum", count, bound_of(count))
             elif time:
-                add(metric, weighted / time, "mean weighted by duration", count)
+                add(metric, weighted / time, WEIGHTED, count)
             elif not tally.time:
                 add(metric, total / count, "plain mean", count)
             if metric == "gpu_occupancy" and count < tally.launches and not scope:

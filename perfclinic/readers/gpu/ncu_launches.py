@@ -3,9 +3,10 @@
 import re
 
 from perfclinic.readers.gpu.cells import number
-from perfclinic.readers.gpu.kernels import Kernels
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Kernels
 from perfclinic.readers.gpu.ncu_metrics import DEVICE_NAME, column
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import Cell
 
 Launch = dict[str, float]
 
@@ -22,6 +23,13 @@ PACKED_MAJOR = 10  # The compute capability that has fadd2, fmul2 and ffma2.
 # Single-precision lanes of a multiprocessor, by compute capability (CUDA C++ Programming Guide).
 LANES = dict.fromkeys([(6, 0), (7, 0), (7, 2), (7, 5), (8, 0)], 64)
 LANES |= dict.fromkeys([(6, 1), (6, 2), (8, 6), (8, 7), (8, 9), (9, 0), (10, 0), (12, 0)], 128)
+# What `_derive` works each figure out from, in the order of its preference.
+DERIVED: dict[str, list[tuple[str, ...]]] = {
+    "gpu_active_threads": [("active_threads",)],
+    "gpu_memory_stalls": [("memory_stalls", "latency")],
+    "gpu_local_stalls": [("local_stalls", "latency")],
+    "gpu_dram_bytes": [("dram_read", "dram_written"), ("dram_rate", "time")],
+}
 # The details page gives these two only in its advice.
 ADVICE = (
     (
@@ -48,6 +56,9 @@ class Profile:
         self._peaks: set[float] = set()
         self._uncounted: set[str] = set()
         self._launch: Launch = {}
+        self._cells: dict[str, Cell] = {}  # Of the launch's values.
+        self._cites = False
+        self._peak_cells: list[Cell] = []
         self._kernel, self._launch_line = "", 0
         self._rows = self._rows_before = 0
         self._packs = False
@@ -58,11 +69,13 @@ class Profile:
         self._finish()
         self.launches += 1
         self._kernel, self._launch_line = kernel, line
+        self._cites = self.kernels.cites(kernel)
         self._processes[process] = program
         self._packs = capability.startswith(f"{PACKED_MAJOR}.")
         self.kernels.devices.add(device)
 
-    def put(self, name: str, unit: str, text: str, line: int) -> None:
+    def put(self, name: str, unit: str, text: str, line: int, at: int | None = None) -> None:
+        """`at` is the column, in CSV."""
         kept = column(name, unit)
         if kept is None:
             if name == DEVICE_NAME:
@@ -79,11 +92,15 @@ class Profile:
             self.collector.warn(f"An occupancy of {text}% is impossible, so it is left out.", line)
         elif key not in self._launch or value * scale > self._launch[key]:  # Of tensor pipes, the busiest.
             self._launch[key] = value * scale
+            if self._cites:
+                self._cells[key] = Cell(line, f"{name} ({unit})" if unit else name, text[:60], at)
 
-    def advise(self, text: str) -> None:
+    def advise(self, text: str, line: int) -> None:
         for key, scale, pattern in ADVICE:
-            if (found := pattern.search(text)) and (value := number(found[1])) is not None:
-                self._launch.setdefault(key, value * scale)
+            found = None if key in self._launch else pattern.search(text)
+            if found and (value := number(found[1])) is not None:
+                self._launch[key] = value * scale
+                self._cells[key] = Cell(line, "In ncu's advice", found[1])
 
     def damaged(self, line: int) -> None:
         self.kernels.cut = True
@@ -112,8 +129,25 @@ class Profile:
         _derive(launch, figures)
         if "clock_khz" in launch:
             self._peaks.add(_peak(launch))
-        self.kernels.launched(self._kernel, self._launch_line, launch.get("time"), figures)
+            self._peak_cells = self._peak_cells or self._among(*_peak_keys(launch))
+        cited = {metric: self._behind(metric) for metric in (TIME, *figures)} if self._cites else {}
+        cited[LAUNCHES] = [Cell(self._launch_line, "Launch of", self._kernel[:60])]
+        self.kernels.launched(self._kernel, self._launch_line, launch.get("time"), figures, cited)
+        self._cells = {}
         self._launch, self._launch_line, self._rows_before, self._rows = {}, 0, self._rows, 0
+
+    def _among(self, *keys: str) -> list[Cell]:
+        return [self._cells[key] for key in keys if key in self._cells]
+
+    def _behind(self, metric: str) -> list[Cell]:
+        """The cells that one of the launch's figures was worked out from."""
+        if metric in OPERATIONS:
+            counts = self._among(*OPERATIONS[metric])
+            rates = self._among(*(f"{name}_rate" for name in OPERATIONS[metric] if name not in self._cells))
+            cycles = self._among("cycles") or self._among("cycle_rate", "time")
+            return counts + rates + cycles if rates else counts
+        ways: list[tuple[str, ...]] = [(metric,), *DERIVED.get(metric, [])]
+        return next((self._among(*keys) for keys in ways if self._cells.keys() >= set(keys)), [])
 
     def _count_operations(self, launch: Launch, figures: Launch) -> None:
         if cycles := launch.get("cycles") or launch.get("cycle_rate", 0) * launch.get("time", 0):
@@ -136,8 +170,7 @@ class Profile:
         run = collector.run("profile", self.line, label=label, command=command, device=device)
         if len(self._peaks) == 1:
             place = "2 × single-precision lanes × clock rate, from the device's attributes"
-            first = min(tally.line for tally in self.kernels.tallies.values())
-            collector.add(run, "gpu_peak", min(self._peaks), first, place=place)
+            collector.add(run, "gpu_peak", min(self._peaks), self.line, place=place, cells=self._peak_cells)
         if self._uncounted:
             self.kernels.flops_bound = "lower"
             lacking = ", ".join(sorted(self._uncounted))
@@ -164,6 +197,11 @@ def _derive(launch: Launch, figures: Launch) -> None:
         figures.setdefault("gpu_dram_bytes", launch["dram_read"] + launch["dram_written"])
     elif "dram_rate" in launch and "time" in launch:
         figures.setdefault("gpu_dram_bytes", launch["dram_rate"] * launch["time"])
+
+
+def _peak_keys(launch: Launch) -> tuple[str, ...]:
+    lanes = ("fma_per_cycle",) if launch.get("fma_per_cycle") else ("multiprocessors", "major", "minor")
+    return ("clock_khz", *lanes)
 
 
 def _peak(launch: Launch) -> float:

@@ -64,20 +64,20 @@ class MetricRows(Table):
         known = front.startswith(self._start) and self._known.get(front[len(self._start) :])
         # Where there are columns for advice, the rows of metrics end in a comma.
         if known and value.endswith(('"\n', '",\n')):
-            self.profile.put(known[0], known[1], value.rstrip('",\n'), number)
+            self.profile.put(known[0], known[1], value.rstrip('",\n'), number, self._value)
         elif cells := self.cells(line, number, self._least):
             if cells[:2] != self._launch:
                 self._launch, self._start = cells[:2], '"' + '","'.join(cells[: self._shared]) + '","'
                 self.begin(cells, number)
             if not cells[self._name]:
-                self.profile.advise(line)
+                self.profile.advise(line, number)
                 return
             if self._value == self._least - 1 and len(self._known) < MOST_METRICS:
                 self._known['","'.join(cells[self._shared : self._value])] = (
                     cells[self._name],
                     cells[self._unit],
                 )
-            self.profile.put(cells[self._name], cells[self._unit], cells[self._value], number)
+            self.profile.put(cells[self._name], cells[self._unit], cells[self._value], number, self._value)
 
 
 class LaunchRows(Table):
@@ -100,7 +100,7 @@ class LaunchRows(Table):
                 )
             self.begin(cells, number)
             for index, name, unit in self._kept:
-                self.profile.put(name, unit, cells[index], number)
+                self.profile.put(name, unit, cells[index], number, index)
 
 
 class Text:
@@ -126,7 +126,7 @@ class Text:
         elif text.startswith(DEVICE_NAME):
             self.profile.put(DEVICE_NAME, "", text.removeprefix(DEVICE_NAME).strip(), number)
         elif not (metric := METRIC.fullmatch(text)):
-            self.profile.advise(text)
+            self.profile.advise(text, number)
         elif line.endswith("\n"):
             self.profile.put(metric[1], metric[2] or "", metric[3], number)
         else:

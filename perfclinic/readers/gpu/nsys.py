@@ -4,9 +4,10 @@ import re
 
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import SECONDS, cells_of, number
-from perfclinic.readers.gpu.kernels import Listing
-from perfclinic.readers.gpu.nsys_reports import Reports
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Listing
+from perfclinic.readers.gpu.nsys_reports import MEDIAN, Reports
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 MAGIC = b"NVIDIA Tegra Profiler Report"
 REPORTS = "cuda_gpu_kern_sum,cuda_gpu_mem_time_sum,cuda_api_sum,cuda_gpu_trace"
@@ -31,6 +32,7 @@ class Table:
     def __init__(self, line: str, number: int) -> None:
         self.line, self.is_csv = number, "," in line
         header = cells_of(line.strip()) if self.is_csv else re.split(r"\s{2,}", line.strip())
+        self.header = header
         self.names = [cell.partition("(")[0].strip() for cell in header]
         self.units = [cell.partition("(")[2].rstrip(")") or "ns" for cell in header]
         self.kind = SUMMARIES.get(tuple(name for name in self.names if name not in STATISTICS), "")
@@ -40,6 +42,13 @@ class Table:
 
     def cells(self, line: str) -> list[str]:
         return cells_of(line) if self.is_csv else line.strip().split(None, len(self.names) - 1)
+
+    def cell(self, cells: list[str], name: str, line: int) -> list[Cell]:
+        """None or one."""
+        if name not in self.names:
+            return []
+        index = self.names.index(name)
+        return [Cell(line, self.header[index], cells[index].strip()[:60], index if self.is_csv else None)]
 
     def seconds(self, cells: list[str], name: str) -> float | None:
         if name not in self.names:
@@ -109,7 +118,8 @@ class Parser:
         if start is None or time is None:
             return False
         device = cells[table.names.index("Device")] if "Device" in table.names else ""
-        self._open(table).event(cells[table.names.index("Name")].strip(), device, start, time, line)
+        cited = {TIME: table.cell(cells, "Duration", line), LAUNCHES: table.cell(cells, "Name", line)}
+        self._open(table).event(cells[table.names.index("Name")].strip(), device, start, time, line, cited)
         return True
 
     def _summary(self, table: Table, cells: list[str], line: int) -> bool:
@@ -117,12 +127,14 @@ class Parser:
         if time is None or not count or not name:
             return False
         table.listing.add(time, number(cells[0]))
+        columns = {TIME: "Total Time", LAUNCHES: table.names[2], MEDIAN: "Med"}
+        cited = {key: table.cell(cells, column, line) for key, column in columns.items()}
         if table.kind == "kernel":
-            self._open(table).kernel(name, time, round(count), table.seconds(cells, "Med"), line)
+            self._open(table).kernel(name, time, round(count), table.seconds(cells, "Med"), line, cited)
         elif table.kind == "memory":
-            self._open(table).copy(name, time, line)
+            self._open(table).copy(name, time, line, cited)
         elif CUDA_CALL.match(name):
-            self._open(table).call(name, time, round(count), line)
+            self._open(table).call(name, time, round(count), line, cited)
         return True
 
 

@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.gpu.kernels import Kernels
+from perfclinic.model.metrics import METRICS
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Cited, Kernels
 from perfclinic.readers.gpu.timeline import Timeline
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import MOST_CELLS, Cell
 
-LAUNCHES = re.compile(r"cu(da)?(Graph)?Launch(?!HostFunc)")
+MEDIAN = "median"
+LAUNCHING = re.compile(r"cu(da)?(Graph)?Launch(?!HostFunc)")
 NUMBERED = re.compile(r"(.+) \(\d+\)")  # A device: its model and its index.
 # A plain copy blocks the host too.
 WAITS = re.compile(r"cu(da)?(Device|Stream|Event|Ctx|Thread)Synchronize|cu(da)?Memcpy(?!.*Async)")
@@ -20,8 +23,9 @@ class Reports:
         self.kinds: set[str] = set()
         self.summed, self.traced = Kernels(), Kernels()
         self._timeline: Timeline | None = None
-        self._medians: dict[str, tuple[float, int, int]] = {}
+        self._medians: dict[str, tuple[float, int, list[Cell]]] = {}
         self._sums: dict[tuple[str, str], float] = defaultdict(float)
+        self._cells: dict[tuple[str, str], list[Cell]] = defaultdict(list)
         self._lines: dict[str, int] = {}
         self._cut: set[str] = set()  # The kinds of report that lack rows.
         self._graph_launches = 0
@@ -31,30 +35,37 @@ class Reports:
         if kind == "kernel":
             self.summed.covered = covered
 
-    def kernel(self, name: str, time: float, count: int, middle: float | None, line: int) -> None:
-        self.summed.named(name, line).add(time, {}, count)
+    def kernel(
+        self, name: str, time: float, count: int, middle: float | None, line: int, cited: Cited
+    ) -> None:
+        self.summed.launched(name, line, time, {}, cited, count)
         if middle:
-            self._medians[name] = middle, count, line
+            self._medians[name] = middle, count, list(cited[MEDIAN])
 
-    def copy(self, name: str, time: float, line: int, kind: str = "memory") -> None:
+    def copy(self, name: str, time: float, line: int, cited: Cited, kind: str = "memory") -> None:
         copying, migrating = time if _is_copy(name) else 0.0, time if "Unified" in name else 0.0
-        self._add(kind, line, gpu_copy_time=copying, gpu_migration_time=migrating)
+        self._add(kind, line, cited, gpu_copy_time=copying, gpu_migration_time=migrating)
 
-    def call(self, name: str, time: float, count: int, line: int) -> None:
-        waits, launch = bool(WAITS.match(name)), LAUNCHES.match(name)
+    def call(self, name: str, time: float, count: int, line: int, cited: Cited) -> None:
+        waits, launch = bool(WAITS.match(name)), LAUNCHING.match(name)
         if launch and launch[2]:
             self._graph_launches += count
         launches = count if launch else 0
         self._add(
-            "api", line, gpu_launch_calls=launches, gpu_sync_calls=count * waits, gpu_sync_time=time * waits
+            "api",
+            line,
+            cited,
+            gpu_launch_calls=launches,
+            gpu_sync_calls=count * waits,
+            gpu_sync_time=time * waits,
         )
 
-    def event(self, name: str, device: str, start: float, time: float, line: int) -> None:
+    def event(self, name: str, device: str, start: float, time: float, line: int, cited: Cited) -> None:
         self._timeline = self._timeline or Timeline(line)
         is_kernel = not name.startswith("[CUDA ")
-        self.copy("" if is_kernel else name, time, line, "trace")
+        self.copy("" if is_kernel else name, time, line, cited, "trace")
         if is_kernel:
-            self.traced.named(name, line).add(time, {})
+            self.traced.launched(name, line, time, {}, cited)
             self.traced.devices.add(device)
         if is_kernel or _is_copy(name):
             self._timeline.add(device, start, start + time, is_copy=not is_kernel)
@@ -93,7 +104,15 @@ class Reports:
             if kind != "trace" or not (self.traced.cut or "memory" in self._lines):
                 bound: Bound = "lower" if kind in self._cut else "exact"
                 place = "sum over the report's rows"
-                collector.add(run, metric, value, self._lines[kind], place=place, bound=bound)
+                collector.add(
+                    run,
+                    metric,
+                    value,
+                    self._lines[kind],
+                    place=place,
+                    bound=bound,
+                    cells=self._cells[kind, metric],
+                )
         if first:
             collector.headline(
                 run, "median_kernel_time", "gpu_busy_time", "gpu_exposed_copy_time", "gpu_copy_time"
@@ -107,18 +126,20 @@ class Reports:
 
     def _report_medians(self, collector: Collector, run: Run) -> None:
         remaining = sum(count for _, count, _ in self._medians.values()) / 2
-        for name, (middle, count, line) in sorted(self._medians.items(), key=lambda item: item[1]):
+        for name, (middle, count, cells) in sorted(self._medians.items(), key=lambda item: item[1]):
             if collector.value(run, "calls", name):
-                collector.add(run, "median_kernel_time", middle, line, scope=name)
+                collector.add(run, "median_kernel_time", middle, scope=name, cells=cells)
             if 0 < remaining <= count and not self.summed.cut:
                 place = "estimated as the median of the kernel that holds the middle launch"
-                collector.add(run, "median_kernel_time", middle, line, place=place)
+                collector.add(run, "median_kernel_time", middle, place=place, cells=cells)
             remaining -= count
 
-    def _add(self, kind: str, line: int, **figures: float) -> None:
+    def _add(self, kind: str, line: int, cited: Cited, **figures: float) -> None:
         self._lines.setdefault(kind, line)
         for metric, value in figures.items():
             self._sums[kind, metric] += value
+            if value and len(cells := self._cells[kind, metric]) <= MOST_CELLS:
+                cells += cited[TIME if METRICS[metric].unit == "s" else LAUNCHES]
 
 
 def _is_copy(name: str) -> bool:

@@ -5,6 +5,7 @@ import re
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import number
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import MOST_CELLS, Cell
 
 MIB, MOST_GPUS = 2**20, 64
 BUSY, USED, TOTAL = "utilization.gpu [%]", "memory.used [MiB]", "memory.total [MiB]"
@@ -19,7 +20,8 @@ class Samples:
 
     def __init__(self, line: int, name: str) -> None:
         self.line, self.name, self.count, self.busy = line, name, 0, 0.0
-        self.highest: dict[str, tuple[float, int]] = {}
+        self.highest: dict[str, tuple[float, Cell]] = {}
+        self.cells: list[Cell] = []  # Of the first samples of how busy it was.
 
     def add(self, row: dict[str, str], line: int, collector: Collector) -> None:
         for field in filter(row.__contains__, (BUSY, USED, TOTAL)):
@@ -28,8 +30,14 @@ class Samples:
                 collector.warn(f"Some samples have no usable {field}, and are left out of it.")
             elif field == BUSY:
                 self.count, self.busy = self.count + 1, self.busy + value / 100
+                if len(self.cells) <= MOST_CELLS:
+                    self.cells.append(_cell(row, field, line))
             elif value * MIB > self.highest.get(field, (-1, 0))[0]:
-                self.highest[field] = value * MIB, line
+                self.highest[field] = value * MIB, _cell(row, field, line)
+
+
+def _cell(row: dict[str, str], field: str, line: int) -> Cell:
+    return Cell(line, field, row[field], list(row).index(field))
 
 
 def read(document: Document, collector: Collector) -> None:
@@ -67,10 +75,12 @@ def _report(gpus: dict[str, Samples], collector: Collector) -> None:
     for scope, group in scopes.items():
         if count := sum(samples.count for samples in group):
             mean, place = sum(samples.busy for samples in group) / count, f"mean of {count} samples"
-            collector.add(run, "gpu_busy_fraction", mean, group[0].line, place=place, scope=scope)
+            cells = (cell for samples in group for cell in samples.cells)
+            collector.add(run, "gpu_busy_fraction", mean, place=place, scope=scope, cells=cells)
         for field, metric in ((USED, "gpu_peak_memory"), (TOTAL, "gpu_memory")):
             if highest := [samples.highest[field] for samples in group if field in samples.highest]:
-                collector.add(run, metric, *max(highest), place=field, scope=scope)
+                value, cell = max(highest)
+                collector.add(run, metric, value, place=field, scope=scope, cells=[cell])
     collector.headline(run, "gpu_busy_fraction", "gpu_peak_memory", "gpu_memory")
     if first.name:
         collector.values["device"] = first.name

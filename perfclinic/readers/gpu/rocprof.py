@@ -5,9 +5,10 @@ from functools import partial
 
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import cells_of, number
-from perfclinic.readers.gpu.kernels import Listing
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Listing
 from perfclinic.readers.gpu.rocprof_dispatches import ALIASES, NANOSECOND, Dispatches, is_kept
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 LONGEST_ROW = 2**21
 MARKS = ("KernelName", "Kernel_Name", "TotalDurationNs")
@@ -28,7 +29,7 @@ class Table:
         counters = any(re.match(r"Counter_|(SQ|TC[CP]|GRBM)_", name) for name in header)
         times = {"Start_Timestamp", "End_Timestamp", "DispatchNs"}
         self.dispatches = Dispatches(collector, line, is_trace=not counters and set(self.kept) <= times)
-        self._waiting: tuple[str, str, dict[str, float], int] | None = None
+        self._waiting: tuple[str, str, dict[str, float], int, dict[str, Cell]] | None = None
         self._listing = Listing()
         self._id: tuple[str | None, ...] = ()
 
@@ -47,20 +48,31 @@ class Table:
         time, calls = number(row["TotalDurationNs"]), number(row["Calls"])
         self._listing.add(time or 0, number(row.get("Percentage", "")))
         if time is not None and calls and not NOT_A_KERNEL.fullmatch(row["Name"]):
-            self.dispatches.kernels.named(row["Name"], line).add(time * NANOSECOND, {}, round(calls))
+            cited = {
+                TIME: [self._cell(row, "TotalDurationNs", line)],
+                LAUNCHES: [self._cell(row, "Calls", line)],
+            }
+            self.dispatches.kernels.launched(row["Name"], line, time * NANOSECOND, {}, cited, round(calls))
+
+    def _cell(self, row: dict[str, str], column: str, line: int, label: str = "") -> Cell:
+        return Cell(line, label or column, row[column][:60], self.header.index(column))
 
     def _dispatch(self, row: dict[str, str], line: int) -> None:
         """Version 3 gives each counter of a dispatch a row of its own."""
         identity = (row.get("Dispatch_ID"), row.get("Process_Id"))
         if not self._waiting or "Counter_Name" not in row or identity != self._id:
             self._flush()
-            self._waiting, self._id = (row["Kernel_Name"], row.get("GPU_ID", ""), {}, line), identity
-        texts = {name: row[name] for name in self.kept}
+            self._waiting, self._id = (row["Kernel_Name"], row.get("GPU_ID", ""), {}, line, {}), identity
+        kernel, _, counters, _, cells = self._waiting
+        columns = {name: name for name in self.kept}
         if is_kept(counter := NAMES.get(row.get("Counter_Name", ""), row.get("Counter_Name", ""))):
-            texts[counter] = row.get("Counter_Value", "")
-        self._waiting[2].update(
-            {n: value for n, text in texts.items() if (value := number(text)) is not None}
-        )
+            columns[counter] = "Counter_Value"
+        is_cited = self.dispatches.kernels.cites(kernel)
+        for name, column in columns.items():
+            if (value := number(row.get(column, ""))) is not None:
+                counters[name] = value
+                if is_cited:
+                    cells[name] = self._cell(row, column, line, name)
 
     def _flush(self) -> None:
         if self._waiting:

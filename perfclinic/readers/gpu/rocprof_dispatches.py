@@ -1,9 +1,10 @@
 """From the dispatches in one of rocprof's tables to a run's facts."""
 
 from perfclinic.model.formatting import listed
-from perfclinic.readers.gpu.kernels import Kernels
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Kernels
 from perfclinic.readers.gpu.timeline import Timeline
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import Cell
 
 LANES, NANOSECOND = 64, 1e-9
 BITS = {"gpu_flops_double": 64, "gpu_flops_single": 32, "gpu_flops_half": 16}
@@ -24,10 +25,22 @@ ALIASES = {
     "WriteSize": "WRITE_SIZE",
 }
 OTHERS = {*ALIASES.values(), "DispatchNs", "SQ_INSTS_MFMA"}
+FEEDS = {f"SQ_INSTS_VALU_{name}_F{bits}": metric for metric, bits in BITS.items() for name in OPERATIONS}
+FEEDS |= dict.fromkeys(("FETCH_SIZE", "WRITE_SIZE"), "gpu_dram_bytes")
+FEEDS |= dict.fromkeys(("Start_Timestamp", "End_Timestamp"), TIME)
 
 
 def is_kept(name: str) -> bool:
     return name in PLAIN or name in OTHERS or name.startswith("SQ_INSTS_VALU_")
+
+
+def _fed_by(name: str) -> str:
+    """The figure that a counter goes into."""
+    if name in PLAIN:
+        return PLAIN[name][0]
+    if "MFMA" in name:
+        return "gpu_tensor_instructions"
+    return FEEDS.get(name, "")
 
 
 class Dispatches:
@@ -42,7 +55,9 @@ class Dispatches:
         self._disordered = 0
         self._uncounted: set[str] = set()
 
-    def add(self, kernel: str, device: str, counters: dict[str, float], line: int) -> None:
+    def add(
+        self, kernel: str, device: str, counters: dict[str, float], line: int, cells: dict[str, Cell]
+    ) -> None:
         figures = {
             metric: counters[name] * scale for name, (metric, scale) in PLAIN.items() if name in counters
         }
@@ -56,7 +71,9 @@ class Dispatches:
         if matrix := [value for name, value in counters.items() if "MFMA" in name]:
             figures["gpu_tensor_instructions"] = counters.get("SQ_INSTS_MFMA", max(matrix))
         self._count_operations(counters, figures)
-        self.kernels.launched(kernel, line, self._duration(device, counters, line), figures)
+        cited = {key: [cells[name] for name in cells if _fed_by(name) == key] for key in (TIME, *figures)}
+        cited[LAUNCHES] = [Cell(line, "Dispatch of", kernel[:60])]
+        self.kernels.launched(kernel, line, self._duration(device, counters, line), figures, cited)
         self.kernels.devices.add(device)
 
     def _count_operations(self, counters: dict[str, float], figures: dict[str, float]) -> None:

@@ -7,8 +7,9 @@ from perfclinic.model.facts import Bound, Purpose, Run
 from perfclinic.model.formatting import listed, percent
 from perfclinic.readers.commands import program_of
 from perfclinic.readers.io.darshan_files import Figure, File, files_of, of_busiest, of_files, of_ranks
-from perfclinic.readers.io.darshan_log import STACK, TIMED, Log
+from perfclinic.readers.io.darshan_log import BYTES, STACK, TIMED, TIMES, Log
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import Cell
 
 HEADLINE = ("ranks", "elapsed", "read_time", "write_time", "meta_time", "io_fraction")
 SUMMED = {
@@ -92,19 +93,20 @@ def _job(log: Log, out: Collector) -> Run:
     label = ", ".join(filter(None, [program, f"job {log.job['jobid']}" if "jobid" in log.job else ""]))
     purpose: Purpose = "calibration" if BENCHMARKS.fullmatch(program) else "profile"
     run = out.run(purpose, log.line, ranks=ranks, command=command, label=label)
-    out.add(run, "ranks", ranks, log.job_lines.get("nprocs"), place="nprocs")
+    out.add(run, "ranks", ranks, log.job_lines.get("nprocs"), place="nprocs", text=log.job["nprocs"])
     line = log.job_lines.get("run time")
     out.add(run, "elapsed", elapsed, line, place="run time", text=log.job["run time"])
     if log.job.get("darshan log version", "") < "3.41" and elapsed.is_integer():
-        out.add(run, "runtime_excess", 2, line, place="run time is end − start + 1, in whole seconds")
+        place = "run time is end − start + 1, in whole seconds"
+        out.add(run, "runtime_excess", 2, line, place=place, text=log.job["run time"])
     return run
 
 
 def _add(out: Collector, run: Run, figures: Sequence[Figure], *, lower: bool) -> None:
-    for metric, value, place, line, scope, grows in figures:
+    for metric, value, place, cells, scope, grows in figures:
         bound: Bound = "lower" if lower and grows else "exact"
         place += ", of an incomplete log" if lower and not grows else ""
-        out.add(run, metric, value, line or run.source.line, place=place, scope=scope, bound=bound)
+        out.add(run, metric, value, run.source.line, place=place, scope=scope, bound=bound, cells=cells)
 
 
 def _incomplete(log: Log, out: Collector) -> set[str]:
@@ -134,17 +136,22 @@ def _times(log: Log, ranks: int, elapsed: float | None) -> Iterator[Figure]:
 
     modules = [name for name in (*max(STACK.values(), key=busy), "STDIO") if log.has(name)]
     modules = modules or [name for name in TIMED if log.has(name)]
-    line, layers = log.modules[modules[0]].line, " and ".join(modules)
+    layers = " and ".join(modules)
     times = {}
     for part in ("read", "write", "meta"):
         counter = f"F_{part.upper()}_TIME"
         times[part] = log.total(counter, *modules) / ranks
-        yield Figure(f"{part}_time", times[part], f"{counter} of {layers}, mean over ranks", line)
+        cells = log.cells([counter], *modules)
+        yield Figure(f"{part}_time", times[part], f"{counter} of {layers}, mean over ranks", cells)
     if elapsed:
         share = (times["read"] + times["write"]) / elapsed
-        yield Figure("io_fraction", share, f"read and write time of {layers} over run time", line)
+        cells = log.cells(["F_READ_TIME", "F_WRITE_TIME"], *modules)
+        if line := log.job_lines.get("run time"):
+            cells.insert(1, Cell(line, "run time", log.job["run time"]))
+        yield Figure("io_fraction", share, f"read and write time of {layers} over run time", cells)
     if whole := sum(times.values()):
-        yield Figure("meta_share_of_io", times["meta"] / whole, f"times of {layers}", line, grows=False)
+        cells = log.cells(TIMES, *modules)
+        yield Figure("meta_share_of_io", times["meta"] / whole, f"times of {layers}", cells, grows=False)
 
 
 def _leaves_out_time(
@@ -174,35 +181,40 @@ def _counts(log: Log) -> Iterator[Figure]:
         module = log.modules[name]
         if counters[0] in module.sums:
             total = sum(log.total(counter, name) for counter in counters)
-            yield Figure(metric, total, f"sum over {name} records", module.line)
+            yield Figure(metric, total, f"sum over {name} records", log.cells(counters, name))
         elif log.has(*TIMED) and not log.has(name) and name not in log.listed:
             yield Figure(metric, 0, f"the log has no {name} module")
     if not log.has("POSIX", "STDIO"):
         return
-    line = log.modules["POSIX"].line or log.modules["STDIO"].line
     moved = {way: log.total(f"BYTES_{way.upper()}", "POSIX", "STDIO") for way in ("read", "written")}
     for way, total in moved.items():
-        yield Figure(f"bytes_{way}", total, f"BYTES_{way.upper()} of POSIX and STDIO", line)
+        counter = f"BYTES_{way.upper()}"
+        yield Figure(
+            f"bytes_{way}", total, f"{counter} of POSIX and STDIO", log.cells([counter], "POSIX", "STDIO")
+        )
     if whole := sum(moved.values()):
         share = (log.total("BYTES_READ", "STDIO") + log.total("BYTES_WRITTEN", "STDIO")) / whole
-        yield Figure("stdio_share", share, "bytes of STDIO over those of POSIX and STDIO", line, grows=False)
+        cells = [*log.cells(BYTES, "STDIO"), *log.cells(BYTES, "POSIX")]
+        yield Figure("stdio_share", share, "bytes of STDIO over those of POSIX and STDIO", cells, grows=False)
 
 
 def _summaries(log: Log) -> Iterator[Figure]:
     """From --perf and --file, which go by layer. Records, where there are any, replace these."""
 
-    def of(module: str, key: str) -> tuple[float, int]:
-        value, line = log.modules[module].summary.get(key, (0, 0))
-        return max(0, value), line
+    def of(key: str, *modules: str) -> list[Cell]:
+        return [log.modules[name].summary[key] for name in modules if key in log.modules[name].summary]
 
-    top = max(of(module, "agg_time_by_slowest") for module in ("POSIX", "MPI-IO"))
-    stdio = of("STDIO", "agg_time_by_slowest")
-    if time := top[0] + stdio[0]:
-        line, place = top[1] or stdio[1], "agg_time_by_slowest of the busiest layer and STDIO"
-        yield Figure("slowest_io_time", time, place, line)
-        if moved := of("POSIX", "total_bytes")[0] + of("STDIO", "total_bytes")[0]:
-            yield Figure("io_rate", moved / time, f"total_bytes over {place}", line, grows=False)
+    def total(cells: Sequence[Cell]) -> float:
+        return sum(max(0, float(cell.text)) for cell in cells)
+
+    slowest = "agg_time_by_slowest"
+    times = [*max(of(slowest, "POSIX"), of(slowest, "MPI-IO"), key=total), *of(slowest, "STDIO")]
+    if time := total(times):
+        place = f"{slowest} of the busiest layer and STDIO"
+        yield Figure("slowest_io_time", time, place, times)
+        if total(moved := of("total_bytes", "POSIX", "STDIO")):
+            cells = [*times, *moved]
+            yield Figure("io_rate", total(moved) / time, f"total_bytes over {place}", cells, grows=False)
     for metric, key in (("files_used", "total"), ("shared_files", "shared")):
-        (posix, line), (streams, other) = of("POSIX", key), of("STDIO", key)
-        if line or other:
-            yield Figure(metric, posix + streams, "file counts of POSIX and STDIO", line or other)
+        if counts := of(key, "POSIX", "STDIO"):
+            yield Figure(metric, total(counts), "file counts of POSIX and STDIO", counts)

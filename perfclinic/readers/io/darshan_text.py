@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from perfclinic.readers.document import Document
 from perfclinic.readers.io.darshan_facts import report
-from perfclinic.readers.io.darshan_log import TIMED, TIMES, Log
+from perfclinic.readers.io.darshan_log import TIMED, TIMES, Log, Printed
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 START = "# darshan log version:"
 PREFIXES = {**TIMED, "LUSTRE": "LUSTRE"}
@@ -26,8 +27,9 @@ class Block:
 
     key: tuple[str, ...]  # Module, rank and record id.
     name: str
-    line: int
     counters: dict[str, float] = field(default_factory=dict)
+    lines: list[int] = field(default_factory=list)
+    texts: list[str] = field(default_factory=list)
 
 
 class Parser:
@@ -36,6 +38,7 @@ class Parser:
         self._sections: list[str] = []
         self._block: Block | None = None
         self._lengths: dict[tuple[str, int], int] = {}
+        self._places: dict[tuple[str, ...], dict[str, int]] = {}
 
     def take(self, number: int, line: str) -> None:
         if line.startswith("#"):
@@ -71,15 +74,30 @@ class Parser:
         elif partial := PARTIAL.search(line):
             log.partial.add(partial[1])
         elif self._sections and (summary := SUMMARY.match(line)):
-            log.modules[self._sections[-1]].summary[summary[1]] = float(summary[2]), number
+            log.modules[self._sections[-1]].summary[summary[1]] = Cell(number, summary[1], summary[2])
 
     def _counter(self, key: tuple[str, ...], name: str, counter: str, text: str, number: int) -> None:
         if not self._block or self._block.key != key or counter in self._block.counters:
             self._close()
-            self._block = Block(key, name, number)
+            self._block = Block(key, name)
         with suppress(ValueError):  # Lustre has words among its counters.
             # A record id has more digits than a float keeps.
             self._block.counters[counter] = int(text[:30]) if counter == "FILE_REC_ID" else float(text)
+            self._block.lines.append(number)
+            self._block.texts.append(text)
+
+    def _printed(self, block: Block) -> Printed:
+        names, lines = tuple(block.counters), block.lines
+        if names not in self._places:
+            self._places[names] = {name: place for place, name in enumerate(names)}
+        is_unbroken = lines and lines[-1] - lines[0] < len(lines)
+        return Printed(
+            PREFIXES[block.key[0]],
+            self._places[names],
+            range(lines[0], lines[-1] + 1) if is_unbroken else lines,
+            " ".join(block.texts),
+            sum(block.counters.get(counter, 0) for counter in TIMES),
+        )
 
     def _close(self) -> None:
         block, self._block = self._block, None
@@ -94,10 +112,10 @@ class Parser:
             if len(block.counters) < self._lengths.setdefault((module, len(record)), len(block.counters)):
                 self.log.cut.add(module)
         if not record:
-            self.log.add_totals(module, block.counters, block.line)
+            self.log.add_totals(module, block.counters, self._printed(block))
         elif all(re.fullmatch(r"-?[0-9]{1,20}", cell) for cell in record):
             rank, file = map(int, record)
-            self.log.add_record(module, rank, file, block.name, block.counters, block.line)
+            self.log.add_record(module, rank, file, block.name, block.counters, self._printed(block))
         else:
             self.log.cut.add(module)
 

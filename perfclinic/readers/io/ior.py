@@ -7,14 +7,13 @@ from statistics import fmean
 from perfclinic.model.metrics.io import CACHED
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 BANNER = "MPI Coordinated Test of Parallel I/O"
 MIB = 2**20
 NUMBER = re.compile(r"[0-9]{1,15}(\.[0-9]+)?")
 OPTION = re.compile(r"\s*(Command line(?: used)?|tasks|clients|nodes|api|TestID)\s*[:=]\s*(\S.*)")
 SHORTFALL = re.compile(r"\s*(ior )?(WARNING|ERROR)\b")
-
-Rate = tuple[float, int]  # MiB/s, and the line.
 
 
 @dataclass
@@ -23,8 +22,8 @@ class Trial:
 
     line: int
     options: dict[str, tuple[str, int]] = field(default_factory=dict)
-    repeats: dict[str, list[Rate]] = field(default_factory=dict)
-    means: dict[str, Rate] = field(default_factory=dict)
+    repeats: dict[str, list[Cell]] = field(default_factory=dict)
+    means: dict[str, Cell] = field(default_factory=dict)
 
     def count(self, *names: str) -> int | None:
         words = (self.options[name][0].split()[0] for name in names if name in self.options)
@@ -79,18 +78,19 @@ def read(document: Document, out: Collector) -> None:
 
 def _take(trial: Trial, operation: str, row: dict[str, str], line: int) -> None:
     if NUMBER.fullmatch(mean := row.get("Mean(MiB)", "")):
-        trial.means[operation] = float(mean), line
+        trial.means[operation] = Cell(line, "Mean(MiB)", mean)
         if "#Tasks" in row:
             trial.options.setdefault("tasks", (row["#Tasks"], line))
     elif NUMBER.fullmatch(rate := row.get("bw(MiB/s)", "")):
-        trial.repeats.setdefault(operation, []).append((float(rate), line))
+        trial.repeats.setdefault(operation, []).append(Cell(line, "bw(MiB/s)", rate))
 
 
 def _report(trial: Trial, out: Collector) -> None:
-    rates = {way: (fmean(rate for rate, _ in rows), rows[0][1]) for way, rows in trial.repeats.items()}
+    cited = trial.repeats | {way: [cell] for way, cell in trial.means.items()}
+    rates = {way: fmean(float(cell.text) for cell in cells) for way, cells in cited.items()}
     if rates.keys() - trial.means.keys():
         out.warn("IOR's summary is missing, so the rates are means of the repetitions shown.", trial.line)
-    if not (rates := rates | trial.means):
+    if not rates:
         return
     ranks, command = trial.count("tasks", "clients"), trial.options["command"][0]
     label = " ".join(["IOR", *trial.options.get("api", ())[:1]])
@@ -100,18 +100,18 @@ def _report(trial: Trial, out: Collector) -> None:
     _, line = trial.options.get("tasks") or trial.options.get("clients") or ("", trial.line)
     out.add(run, "ranks", ranks, line)
     values: dict[str, float] = {"ranks": ranks} if ranks else {}
-    for way, (rate, line) in rates.items():
+    for way, rate in rates.items():
         metric = f"{way}_bandwidth"
         if rate:
             values[metric] = rate * MIB
-        if way == "read" and "write" in rates and rate > CACHED * rates["write"][0]:
+        if way == "read" and "write" in rates and rate > CACHED * rates["write"]:
             metric = "cached_read_bandwidth"
             out.warn(
                 "Reads this much faster than writes came from the page cache, so their rate is not "
                 "used. Run IOR with -C on several nodes, or with more data than fits in memory.",
-                line,
+                cited[way][0].line,
             )
-        out.add(run, metric, rate * MIB, line, place=f"mean {way} rate", text=f"{rate:.2f} MiB/s")
+        out.add(run, metric, rate * MIB, place=f"mean {way} rate", cells=cited[way])
     out.values = out.values or values
 
 

@@ -1,10 +1,11 @@
 """A profile's rows, as the facts from which a hotspot table is made."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from perfclinic.model.facts import Bound, Run
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import Cell
 
 MOST_FUNCTIONS = 200
 
@@ -17,6 +18,8 @@ class Function:
     seconds: float | None = None
     calls: float | None = None
     rows: int = 1  # How many of the tool's rows were added up.
+    cells: list[Cell] = field(default_factory=list)  # Of its share.
+    own_cells: dict[str, list[Cell]] = field(default_factory=dict)  # Where the tool prints these figures too.
 
 
 def add_functions(
@@ -35,9 +38,11 @@ def add_functions(
         # Overloads, and static functions of different files, share a name.
         scope = function.name + (f" ({seen[function.name]})" if seen[function.name] > 1 else "")
         place = f"sum of {function.rows} rows" if function.rows > 1 else ""
-        collector.add(run, metric, function.share, function.line, place=place, scope=scope, bound=bound)
-        collector.add(run, "self_time", function.seconds, function.line, place=place, scope=scope)
-        collector.add(run, "calls", function.calls, function.line, scope=scope)
+        line, cells, own = function.line, function.cells, function.own_cells
+        collector.add(run, metric, function.share, line, place=place, scope=scope, bound=bound, cells=cells)
+        cells = own.get("self_time", cells)
+        collector.add(run, "self_time", function.seconds, line, place=place, scope=scope, cells=cells)
+        collector.add(run, "calls", function.calls, line, scope=scope, cells=own.get("calls", ()))
     if leading and metric == "time_share" and "top_function" not in collector.values:
         collector.values["top_function"] = leading[0].name
         if bound == "exact":

@@ -7,6 +7,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import number_in
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 HEADER = re.compile(r"\s*time\s+seconds\s+seconds\s+calls\s")
 FIGURE = r"\d{1,12}[.,]\d\d"
@@ -62,7 +63,10 @@ def _add_profile(collector: Collector, start: int, rows: Rows) -> None:
 
 def _function(number: int, row: re.Match[str]) -> Function:
     share = min(1, (number_in(row[1]) or 0) / 100)  # gprof's rounding can give 100.17%.
-    return Function(INDEX.sub("", row[5].strip()), number, share, number_in(row[3]), number_in(row[4] or ""))
+    name, seconds, calls = INDEX.sub("", row[5].strip()), row[3], row[4] or ""
+    own = {"self_time": [Cell(number, "self seconds", seconds)], "calls": [Cell(number, "calls", calls)]}
+    cells = [Cell(number, "% time", row[1])]
+    return Function(name, number, share, number_in(seconds), number_in(calls), cells=cells, own_cells=own)
 
 
 READER = Reader(

@@ -5,9 +5,10 @@ from statistics import fmean
 from perfclinic.model.facts import Run
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.mpip_calls import add_calls, add_messages
-from perfclinic.readers.profiles.mpip_sections import END, Report, Row, reports_in
+from perfclinic.readers.profiles.mpip_sections import END, Report, Row, cited, reports_in
 from perfclinic.readers.reader import Collector, Reader
 
+OUTSIDE_MPI = {1: "AppTime", 3: "MPI%"}  # The columns that give the time of a rank outside MPI.
 MOST_RANKS = 4096  # Of a larger run only the totals and efficiencies are kept.
 CUT = "The mpiP report ends before its total time. Add the whole file."
 
@@ -59,7 +60,7 @@ def _add_verbose(collector: Collector, report: Report) -> Run | None:
     # MPI% has more digits than MPITime.
     quickest = min(ranks, key=lambda row: row.figure(1) * row.figure(3))
     least = quickest.figure(1) * quickest.figure(3) / 100
-    collector.add(run, "least_mpi_time", least, quickest.line, place="AppTime × MPI%")
+    collector.add(run, "least_mpi_time", least, place="AppTime × MPI%", cells=cited([quickest], OUTSIDE_MPI))
     useful = [row.figure(1) * (1 - row.figure(3) / 100) for row in ranks]
     if min(useful) >= 0 and max(useful) > 0:
         mean, most, runtime = fmean(useful), max(useful), longest.figure(1)
@@ -68,7 +69,7 @@ def _add_verbose(collector: Collector, report: Report) -> Run | None:
             ("communication_efficiency", most / runtime, "longest time outside MPI ÷ runtime"),
             ("mpi_efficiency", mean / runtime, "mean time outside MPI ÷ runtime"),
         ):
-            collector.add(run, metric, value, ranks[0].line, place=place)
+            collector.add(run, metric, value, place=place, cells=cited(ranks, OUTSIDE_MPI))
     return run
 
 

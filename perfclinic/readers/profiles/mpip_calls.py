@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.readers.profiles.mpip_sections import Report, Row
+from perfclinic.readers.profiles.mpip_sections import Report, Row, cited
 from perfclinic.readers.reader import Collector
 
 COLLECTIVE = re.compile(r"i?(all|barrier|bcast|gather|scatter|reduce|scan|exscan|neighbor_)", re.IGNORECASE)
@@ -23,18 +23,29 @@ def add_calls(collector: Collector, run: Run, report: Report) -> None:
     by_call = defaultdict(list)
     for row in rows:
         by_call[f"MPI_{row.cells[0]}"].append(row)
-    columns = [("mpi_time", 2, 1e-3), ("mpi_fraction", 3, 0.01)]
+    columns = [("mpi_time", 2, "Time (ms)", 1e-3), ("mpi_fraction", 3, "App%", 0.01)]
     if has_counts:
-        columns.append(("mpi_calls", 5, 1))
+        columns.append(("mpi_calls", 5, "Count", 1))
     for call, sites in by_call.items():
         place = f"sum of {len(sites)} call sites" if len(sites) > 1 else ""
-        for metric, column, scale in columns:
+        for metric, column, title, scale in columns:
             total = sum(site.figure(column) for site in sites) * scale
             # A site that takes too little time to be listed may still be called very often.
             own: Bound = "lower" if metric == "mpi_calls" and len(rows) >= TOP else bound
-            collector.add(run, metric, total, sites[0].line, place=place, scope=call, bound=own)
-    share = min(1, sum(row.figure(4) for row in rows if COLLECTIVE.match(row.cells[0])) / 100)
-    collector.add(run, "collective_share", share, rows[0].line, place="MPI% of collectives", bound=bound)
+            collector.add(
+                run, metric, total, place=place, scope=call, bound=own, cells=cited(sites, {column: title})
+            )
+    collectives = [row for row in rows if COLLECTIVE.match(row.cells[0])]
+    share = min(1, sum(row.figure(4) for row in collectives) / 100)
+    collector.add(
+        run,
+        "collective_share",
+        share,
+        rows[0].line,
+        place="MPI% of collectives",
+        bound=bound,
+        cells=cited(collectives, {4: "MPI%"}),
+    )
     _add_waiting(collector, run, report, [row for row in rows if SYNCHRONISING.fullmatch(row.cells[0])])
 
 
@@ -73,7 +84,14 @@ def add_messages(collector: Collector, run: Run, report: Report) -> None:
             collector.add(run, metric, row.number(column), row.line, text=row.cells[column], scope=scope)
     for metric, column in (("messages", count), ("message_bytes", total)) if rows else ():
         value = sum(row.figure(column) for row in rows)
-        collector.add(run, metric, value, rows[0].line, place="sum over call sites", bound=bound)
+        collector.add(
+            run,
+            metric,
+            value,
+            place="sum over call sites",
+            bound=bound,
+            cells=cited(rows, {column: "Count" if column == count else "Bytes"}),
+        )
     _add_histogram(collector, run, report.finished_rows("Aggregate Point-To-Point Sent"))
 
 
@@ -86,4 +104,4 @@ def _add_histogram(collector: Collector, run: Run, table: list[Row]) -> None:
     bound: Bound = "lower" if len(rows) >= TOP else "exact"
     for scope, alike in by_size.items():
         share = sum(row.figure(1) for row in alike) / 100
-        collector.add(run, "sent_share", share, alike[0].line, scope=scope, bound=bound)
+        collector.add(run, "sent_share", share, scope=scope, bound=bound, cells=cited(alike, {1: "Sent%"}))

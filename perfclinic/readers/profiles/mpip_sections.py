@@ -1,11 +1,12 @@
 """An mpiP report, split into its heading and its tables."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import labelled, number_in
+from perfclinic.readers.reading import Cell
 
 END = "End of Report"
 
@@ -22,6 +23,14 @@ class Row(NamedTuple):
 
     def figure(self, column: int) -> float:
         return self.number(column) or 0
+
+
+def cited(rows: Iterable[Row], columns: Mapping[int, str]) -> Iterator[Cell]:
+    """Those columns, by their titles, of each row."""
+    for row in rows:
+        for column, title in columns.items():
+            if column < len(row.cells):
+                yield Cell(row.line, f"{title} of {row.cells[0]}", row.cells[column])
 
 
 @dataclass

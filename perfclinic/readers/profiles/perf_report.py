@@ -9,6 +9,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import number_in
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 SAMPLES = re.compile(r"# (?:Samples|Events): (\d{1,12})([KMG]?) +(?:of events? '(.*)'|(\S+))")
 COUNT = re.compile(r"# Event count \(approx\.\): (\d{1,20})")
@@ -86,6 +87,7 @@ def _merged(tables: list[Table]) -> Table:
             function = whole.functions.setdefault(key, Function(part.name, part.line, 0, rows=0))
             function.share += part.share * weight / sum(weights)
             function.rows += part.rows
+            function.cells += part.cells
     return whole
 
 
@@ -132,6 +134,7 @@ def _add_row(table: Table, number: int, line: str) -> None:
     function = table.functions.setdefault((library, name), Function(name, number, 0, rows=0))
     function.share += (number_in(shares[table.column]) or 0) / 100
     function.rows += 1
+    function.cells.append(Cell(number, "Share (%)", shares[table.column]))
 
 
 def _add_profile(collector: Collector, table: Table) -> None:

@@ -7,6 +7,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.talp_json import MARK, Figures, Region, executions_in_json
 from perfclinic.readers.profiles.talp_text import executions_in_text
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 WHOLE_RUN = ("global", "application", "mpi execution")
 MOST_PROCESSES = 10_000  # Over all regions. A region keeps all of its processes or none.
@@ -138,9 +139,21 @@ def _add_rates(collector: Collector, run: Run, figures: Figures) -> None:
         _positive(figures, key) for key in ("cycles", "instructions", "usefulTime")
     )
     if cycles and instructions and useful:
-        line = figures["cycles"].line
-        collector.add(run, "useful_ipc", instructions / cycles, line, place="instructions ÷ cycles")
-        collector.add(run, "useful_clock", cycles / useful * 1e9, line, place="cycles ÷ useful time")
+        cells = {key: Cell(figure.line, key, figure.text) for key, figure in figures.items()}
+        collector.add(
+            run,
+            "useful_ipc",
+            instructions / cycles,
+            place="instructions ÷ cycles",
+            cells=[cells["instructions"], cells["cycles"]],
+        )
+        collector.add(
+            run,
+            "useful_clock",
+            cycles / useful * 1e9,
+            place="cycles ÷ useful time",
+            cells=[cells["cycles"], cells["usefulTime"]],
+        )
 
 
 READER = Reader(

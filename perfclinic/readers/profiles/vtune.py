@@ -20,6 +20,7 @@ from perfclinic.readers.profiles.entries import (
 )
 from perfclinic.readers.profiles.vtune_functions import add_listing, add_shares, tables_in
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 # The progress text leaves its line unfinished, so the summary's first line may follow it.
 START = re.compile(rf"(?:^|\s)Elapsed Time: +({NUMBER}s?)\s*$")
@@ -138,16 +139,17 @@ def _add_summary(collector: Collector, summary: Summary) -> Run:
 def _add_flop_rate(collector: Collector, run: Run, entries: dict[str, Entry]) -> None:
     if not {"sp gflops", "dp gflops"} <= entries.keys():
         return
-    parts = [entries[label] for label in ("sp gflops", "dp gflops", "x87 gflops") if label in entries]
+    labels = [label for label in ("SP GFLOPS", "DP GFLOPS", "x87 GFLOPS") if label.lower() in entries]
+    parts = [Cell(entries[label.lower()].line, label, entries[label.lower()].text) for label in labels]
     rates = [number_in(part.text) for part in parts]
     rate = sum(filter(None, rates)) * 1e9
     if None in rates or not rate:
         collector.warn("VTune counted no floating-point operations, so there is no rate.", parts[0].line)
         return
     place = "SP, DP and x87 GFLOPS"
-    collector.add(run, "flop_rate", rate, parts[0].line, place=place)
+    collector.add(run, "flop_rate", rate, place=place, cells=parts)
     if run.cores == 1:
-        collector.add(run, "flop_rate_per_core", rate, parts[0].line, place=place)
+        collector.add(run, "flop_rate_per_core", rate, place=place, cells=parts)
 
 
 READER = Reader(

@@ -11,6 +11,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.entries import number_in
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.reader import Collector
+from perfclinic.readers.reading import Cell
 
 HEADER = re.compile(r'\s*"?(?:Source )?Function"?(?:([^\w\s"]|\t)| {2})')
 PARTS = {"spin_time": "CPU Time:Spin Time", "overhead_time": "CPU Time:Overhead Time"}
@@ -26,6 +27,7 @@ class Table:
     split: Callable[[str], list[str]]
     functions: list[Function] = field(default_factory=list)
     parts: dict[str, float] = field(default_factory=dict)
+    cells: dict[str, list[Cell]] = field(default_factory=dict)  # Of the parts, and of the CPU time.
     skipped: int = 0  # The first line that looks like a row and is none.
 
 
@@ -75,10 +77,13 @@ def _add_row(table: Table, number: int, line: str) -> None:
         if len(cells) >= len(table.columns) > 2 and not table.title and not line.startswith("vtune:"):
             table.skipped = table.skipped or number
         return
-    table.functions.append(Function(cells[0].strip(), number, 0, seconds))
+    cell = Cell(number, "CPU Time", row["CPU Time"].strip())
+    table.functions.append(Function(cells[0].strip(), number, 0, seconds, cells=[cell]))
+    table.cells.setdefault("cpu_time", []).append(cell)
     for metric, column in PARTS.items():
         if (part := _seconds(row.get(column, ""))) is not None:
             table.parts[metric] = table.parts.get(metric, 0) + part
+            table.cells.setdefault(metric, []).append(Cell(number, column, row[column].strip()))
 
 
 def _seconds(cell: str) -> float | None:
@@ -112,6 +117,8 @@ def add_listing(collector: Collector, table: Table) -> Run | None:
     run = collector.run("profile", table.line, label="functions")
     for metric, value in {"cpu_time": total, **table.parts}.items():
         place = f"sum of {len(times)} rows"
-        collector.add(run, metric, value, table.line, place=place, bound="exact" if is_whole else "lower")
+        collector.add(
+            run, metric, value, place=place, bound="exact" if is_whole else "lower", cells=table.cells[metric]
+        )
     add_shares(collector, run, table, total, is_whole=is_whole)
     return run

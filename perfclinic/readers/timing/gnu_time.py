@@ -6,6 +6,7 @@ from perfclinic.model.facts import Run
 from perfclinic.readers.commands import add_counts
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 from perfclinic.readers.timing.preambles import statements_for
 from perfclinic.readers.timing.time_layouts import Log, Timing
 
@@ -59,8 +60,14 @@ def _collect(timing: Timing, out: Collector) -> Run:
         if figure := figures.get(metric):
             out.add(run, metric, figure.seconds, figure.line, text=figure.text)
     if (user := figures.get("user_time")) and (system := figures.get("system_time")):
-        total, text = round(user.seconds + system.seconds, 6), f"{user.text} + {system.text}"
-        out.add(run, "cpu_time", total, user.line, place="user and system time", text=text)
+        cells = [Cell(user.line, "user", user.text), Cell(system.line, "system", system.text)]
+        out.add(
+            run,
+            "cpu_time",
+            round(user.seconds + system.seconds, 6),
+            place="user and system time",
+            cells=cells,
+        )
     if memory := figures.get("peak_memory"):
         out.add(run, "peak_memory", int(memory.text) * 1024, memory.line, text=memory.text)
     return run

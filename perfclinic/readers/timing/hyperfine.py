@@ -4,9 +4,11 @@ from collections.abc import Iterator
 
 from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.formatting import listed
+from perfclinic.model.metrics import METRICS
 from perfclinic.readers.commands import Statement, add_counts, count_named, statements_in, whole
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 from perfclinic.readers.timing.gnu_time import TOO_SHORT
 from perfclinic.readers.timing.hyperfine_export import Benchmark, Execution, benchmarks_in
 
@@ -58,12 +60,16 @@ def _collect(
             bound: Bound = "upper" if metric == "peak_memory" and index and benchmark.means else "exact"
             line = execution.line if metric == "elapsed" else None
             out.add(run, metric, value, line, place=place, text=repr(value), bound=bound)
-        line, place = None, f"result {index + 1}, mean of {total} timings" if benchmark.means else place
+        place = f"result {index + 1}, mean of {total} timings" if benchmark.means else place
         for metric, (value, line) in benchmark.means.items():
             out.add(run, metric, value, line, place=place, text=repr(value))
         user, system = out.value(run, "user_time"), out.value(run, "system_time")
         if user is not None and system is not None:
-            out.add(run, "cpu_time", user + system, line, place=f"{place}, user and system time")
+            means = (
+                (metric, *benchmark.means.get(metric, (0, None))) for metric in ("user_time", "system_time")
+            )
+            cells = [Cell(at, METRICS[metric].meaning, repr(mean)) for metric, mean, at in means if at]
+            out.add(run, "cpu_time", user + system, place=f"{place}, user and system time", cells=cells)
         yield run
     if failures := [failure for failure in map(_failure, benchmark.executions) if failure]:
         out.warn(

@@ -21,19 +21,20 @@ STEPS = {
 
 def read(document: Document, out: Collector) -> None:
     setup, timings, steps, loads = None, 0, {}, []
+    setup_line = 0
     for line, record in records_in(document, out):
         if isinstance(record, Setup):
-            setup = record
+            setup, setup_line = record, line
         elif isinstance(record, ToolStep):
             steps[record.step] = line, record  # The last attempt stands.
         elif isinstance(record, Timing):
             if not setup:
                 raise out.fault("the record of what was run is missing. Add the file unchanged.", line)
-            _timing(setup, record, line, out)
+            _timing(setup, setup_line, record, line, out)
             timings += 1
             loads += [record.other_load] if record.other_load is not None else []
     for line, step in steps.values():
-        _step(step, line, setup, min(loads, default=None), out)
+        _step(step, line, setup, setup_line, min(loads, default=None), out)
     if setup:
         out.values["runs"] = timings
 
@@ -42,7 +43,7 @@ def not_measured(step: ToolStep) -> str:
     return f"{STEPS[step.step][0]} was not measured: {step.obstacle}"
 
 
-def _timing(setup: Setup, timing: Timing, line: int, out: Collector) -> None:
+def _timing(setup: Setup, setup_line: int, timing: Timing, line: int, out: Collector) -> None:
     cores, is_untimed = timing.cores, setup.time_pattern and not timing.reported_time
     run = out.run(
         "scaling",
@@ -66,10 +67,12 @@ def _timing(setup: Setup, timing: Timing, line: int, out: Collector) -> None:
     bound: Bound = "upper" if timing.memory_is_bound else "exact"
     out.add(run, "peak_memory", timing.peak_memory, line, place="peak_memory", bound=bound)
     out.add(run, "other_load", timing.other_load, line, place="other_load")
-    out.add(run, "usable_cores", setup.usable_cores, line)
+    out.add(run, "usable_cores", setup.usable_cores, setup_line, place="usable_cores")
 
 
-def _step(step: ToolStep, line: int, setup: Setup | None, least_load: float | None, out: Collector) -> None:
+def _step(
+    step: ToolStep, line: int, setup: Setup | None, setup_line: int, least_load: float | None, out: Collector
+) -> None:
     if step.obstacle:
         out.run(
             "calibration", line, about=STEPS[step.step][1], failure=step.obstacle, remark=not_measured(step)
@@ -81,7 +84,7 @@ def _step(step: ToolStep, line: int, setup: Setup | None, least_load: float | No
             # A node that was busy through every timing was hardly idle just after them.
             load = least_load if step.other_load is None else step.other_load
             out.add(run, "other_load", load, line, place="other_load")
-            out.add(run, "usable_cores", setup.usable_cores, line)
+            out.add(run, "usable_cores", setup.usable_cores, setup_line, place="usable_cores")
 
 
 READER = Reader(
@@ -96,10 +99,10 @@ READER = Reader(
 
 def read_copies(document: Document, out: Collector) -> None:
     """The times of several copies of a benchmark that ran at once. They are never a scaling series."""
-    usable = None
+    usable, setup_line = None, 0
     for line, record in records_in(document, out):
         if isinstance(record, Setup):
-            usable = record.usable_cores
+            usable, setup_line = record.usable_cores, line
         if not isinstance(record, Copies):
             continue
         out.values["runs"] = out.values.get("runs", 0) + 1
@@ -111,7 +114,7 @@ def read_copies(document: Document, out: Collector) -> None:
         out.add(run, "copies", record.copies, line, place="copies")
         out.add(run, "copy_time", fmean(record.times), line, place="mean of times")
         out.add(run, "other_load", record.other_load, line, place="other_load")
-        out.add(run, "usable_cores", usable, line)
+        out.add(run, "usable_cores", usable, setup_line, place="usable_cores")
 
 
 COPIES = Reader(

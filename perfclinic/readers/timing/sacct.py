@@ -10,6 +10,7 @@ from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.units.durations import parse_duration
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 from perfclinic.readers.timing.gnu_time import TOO_SHORT
 from perfclinic.readers.timing.sacct_listing import Job, Row, parse_listing
 
@@ -79,7 +80,7 @@ def _main_step(job: Row, programs: Sequence[Sequence[Row]]) -> Row | None:
 def _collect(timed: Job, job: Row, step: Row | None, failure: str, out: Collector) -> Run:
     row = timed.row
     tasks = step or row
-    ranks, (cpu_time, cpu_column) = _count(tasks, "ranks")[0], _cpu_time(row)
+    ranks, (cpu_time, cpu_columns) = _count(tasks, "ranks")[0], _cpu_time(row)
     # A step with a task on each of its CPUs used just those, unless unbound threads spread further.
     confirmed = bool(ranks and ranks == _count(tasks, "cores")[0])
     used = tasks if confirmed and (cpu_time or 0) <= 1.25 * (ranks or 0) * _elapsed(row) else row
@@ -101,7 +102,7 @@ def _collect(timed: Job, job: Row, step: Row | None, failure: str, out: Collecto
     _add(out, run, "nodes", nodes[0], used, nodes[1])
     seconds, column = _first(row, ELAPSED, _seconds)
     _add(out, run, "elapsed", seconds, row, column)
-    _add(out, run, "cpu_time", cpu_time, row, cpu_column)
+    _add(out, run, "cpu_time", cpu_time, row, *cpu_columns)
     _add_memory(out, run, [row, *timed.steps])
     return run
 
@@ -141,16 +142,22 @@ def _elapsed(row: Row) -> float:
     return _first(row, ELAPSED, _seconds)[0] or 0
 
 
-def _cpu_time(row: Row) -> tuple[float | None, str]:
+def _cpu_time(row: Row) -> tuple[float | None, list[str]]:
     """00:00:00 means not recorded."""
     total, user, system = (_first(row, [column], _seconds)[0] for column in CPU_TIMES)
     if not total and user and system is not None:
-        return user + system, "UserCPU” + “SystemCPU"
-    return total or None, "TotalCPU"
+        return user + system, ["UserCPU", "SystemCPU"]
+    return total or None, ["TotalCPU"]
 
 
-def _add(out: Collector, run: Run, metric: str, value: float | None, row: Row, column: str) -> None:
-    out.add(run, metric, value, row.line, place=f"column “{column}”", text=row.cells.get(column, ""))
+def _add(out: Collector, run: Run, metric: str, value: float | None, row: Row, *columns: str) -> None:
+    place = "column " + " + ".join(f"“{column}”" for column in columns)
+    cells = [
+        Cell(row.lines.get(column, row.line), column, row.cells[column])
+        for column in columns
+        if column in row.cells
+    ]
+    out.add(run, metric, value, row.line, place=place, cells=cells)
 
 
 def _warn(jobs: Sequence[Job], runs: Sequence[Run], out: Collector) -> None:

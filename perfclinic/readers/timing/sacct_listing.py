@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
 from perfclinic.readers.document import Document
 
@@ -32,6 +32,7 @@ WHOLE = re.compile(r"(\d+-)?\d+:\d\d:\d\d|\d\d:\d\d\.\d{3}|[\d.]+[KMGT]|COMPLETE
 class Row:
     line: int
     cells: dict[str, str]  # By sacct's own names for its columns.
+    lines: dict[str, int] = field(default_factory=dict)  # Of each cell, where the row runs over several.
 
     @property
     def id(self) -> str:
@@ -148,9 +149,11 @@ class _Parsable:
         if unfinished and not WHOLE.fullmatch(pieces[-1].strip()):
             pieces[-1] = ""
         cells = self._fitted(pieces) if len(pieces) >= len(self.names) else []
-        if sum(map(bool, cells)) < 2:
+        if sum(bool(cell.strip()) for cell in cells) < 2:
             return None
-        return Row(number, dict(zip(self.names, cells, strict=True)))
+        starts = accumulate((cell.count("\n") for cell in cells), initial=number)
+        lines = dict(zip(self.names, starts, strict=False)) if "\n" in text else {}
+        return Row(number, dict(zip(self.names, map(str.strip, cells), strict=True)), lines)
 
     def _fitted(self, pieces: list[str]) -> list[str]:
         """Each free text takes as few pieces as let the columns after it fit. Empty if none do."""
@@ -166,7 +169,7 @@ class _Parsable:
                 return []
             cells += [self.delimiter.join(pieces[at:stop]), *pieces[stop : stop + width]]
             at = stop + width
-        return [cell.strip() for cell in cells] if at == len(pieces) else []
+        return cells if at == len(pieces) else []
 
     def _fits(self, pieces: list[str], column: int) -> bool:
         return all(
