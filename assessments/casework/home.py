@@ -4,6 +4,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from assessments.casework.deleting.services import deleted
 from assessments.casework.queue import PAGE_SIZE
 from assessments.common import access
 from assessments.common.administrators import needs_administrator
@@ -20,7 +21,10 @@ def home(request: HttpRequest) -> HttpResponse:
     user = access.signed_in(request)
     unfinished = Assessment.objects.open_to(user).unfinished().for_listing()
     requests = Assessment.objects.owned_by(user).filter(is_example=False).for_listing()
+    # On a site without a mail server, only this tells an assessor where their work went.
+    taken_away = deleted().assigned_to(user).exclude(deleted_by=user).exclude(is_example=True)
     context = {
+        "deleted": taken_away.select_related("code", "deleted_by").order_by("-deleted_at"),
         "requests": Paginator(requests, PAGE_SIZE).get_page(request.GET.get("page")),
         "assigned": Paginator(unfinished.assigned_to(user), PAGE_SIZE).page(1),
         "waiting": unfinished.assigned_to(None).order_by("submitted_at", "pk")[:SHOWN],

@@ -31,7 +31,7 @@ def check(user: User, size: int) -> None:
     if size and (kept := used(user)) + size > allowed(user):
         raise QuotaError(
             f"There is no room for {in_words(size)} more: your files take {in_words(kept)} of your "
-            f"{in_words(allowed(user))}. Delete comparisons or histories that you no longer need, "
+            f"{in_words(allowed(user))}. Delete comparisons or histories that you can spare, "
             "or ask an administrator to raise the quota."
         )
 
@@ -41,4 +41,4 @@ def size_of_files(request: HttpRequest) -> int:
 
 
 def in_words(size: int) -> str:
-    return quantity(size, "B")
+    return quantity(size, "B", 3)

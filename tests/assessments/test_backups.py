@@ -78,6 +78,7 @@ def fill_the_other_tables():
     add("SideBySideReport", before=flow, after=flow, content={}, file=pdf)
     add("StudyResult", study=Study.objects.first(), content=b"\0\xff")
     add("Removal", id=uuid4(), keys=["evidence/gone"])
+    add("Assessment", code=flow.code, stage="submitted", deleted_at=flow.created_at, deleted_by=flow.assessor)
 
 
 def query(path, statement):

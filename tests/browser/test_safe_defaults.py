@@ -50,6 +50,9 @@ def test_sign_up_to_deletion_and_back(visitor, administrator_page, mailbox, audi
     press(owner, "Delete the assessment")
     expect(owner.get_by_text("An administrator can bring it back before")).to_be_visible()
     assert assessor.reload().status == 404
+    assessor.goto("/")
+    expect(assessor.get_by_text("Owner deleted your assessment of LAMMPS")).to_be_visible()
+    audit(assessor)
     assessor.goto(first_link(mailbox, "assessment deleted"))
     audit(assessor)
     press(assessor, "Bring back LAMMPS")

@@ -244,7 +244,11 @@ def test_no_route_shows_a_deleted_assessment_to_anyone(arguments, assessment, ow
             if name in ("deleting:list", "api:unknown") or name.startswith(("guide:", "graphs:")):
                 continue
             answer = client.get(reverse(name, kwargs={key: arguments[key] for key in needed}))
-            assert b"Telltale" not in answer.getvalue(), name
+            if (name, user) == ("home", assessor):
+                assert "Owner deleted your assessment of <strong>Telltale" in answer.text
+                assert assessment.get_absolute_url() not in answer.text
+            else:
+                assert b"Telltale" not in answer.getvalue(), name
             if {"assessment_id", "code_id", "publication_id"} & set(needed):
                 assert answer.status_code in (403, 404, 405), name
     assert "0 assessments" in client.get(reverse("casework:queue")).text
