@@ -76,9 +76,10 @@ def fill_the_other_tables():
     flow = Assessment.objects.get(stage="issued")
     pdf = {"key": default_storage.save("pair.pdf", ContentFile(b"1")), "sha256": sha256(b"1").hexdigest()}
     add("SideBySideReport", before=flow, after=flow, content={}, file=pdf)
-    add("StudyResult", study=Study.objects.first(), content=b"\0\xff")
+    add("StudyResult", study=Study.objects.create(kind="history", owner=flow.assessor), content=b"\0\xff")
     add("Removal", id=uuid4(), keys=["evidence/gone"])
-    add("Assessment", code=flow.code, stage="submitted", deleted_at=flow.created_at, deleted_by=flow.assessor)
+    gone = Assessment.objects.create(code=flow.code, stage="submitted")
+    Assessment.objects.filter(pk=gone.pk).update(deleted_at=gone.created_at, deleted_by=flow.assessor)
 
 
 def query(path, statement):
