@@ -17,6 +17,7 @@ from django.http.request import split_domain_port
 from perfclinic_site import data_folder, mounts
 
 NAMES = (
+    *("JOB_MEMORY_MB", "JOB_MINUTES"),
     *("ALLOWED_HOSTS", "DATA", "DATABASE_URL", "DEBUG", "EMAIL_FROM", "EMAIL_URL", "OIDC_CLIENT_ID"),
     *("OIDC_CLIENT_SECRET", "OIDC_ISSUER", "OIDC_NAME", "REDIS_URL", "SECRET_KEY", "SIGN_UP", "STORAGE"),
     *("TRUSTED_PROXY", "URL"),
@@ -51,6 +52,12 @@ def gigabytes(name: str, default: int) -> int:
     if not re.fullmatch(r"\d{1,9}(\.\d+)?", given := text(name, str(default))):
         raise ImproperlyConfigured(f"PERFCLINIC_{name} must be a number of gigabytes, such as {default}.")
     return round(float(given) * 10**9)
+
+
+def whole_number(name: str, default: int, least: int) -> int:
+    if not re.fullmatch(r"[0-9]{1,7}", given := text(name, str(default))) or int(given) < least:
+        raise ImproperlyConfigured(f"PERFCLINIC_{name} must be a whole number, {least} or more.")
+    return int(given)
 
 
 def _address(name: str, schemes: tuple[str, ...], kind: str, example: str) -> SplitResult | None:

@@ -40,6 +40,8 @@ CONTENT_SECURITY_POLICY = {
 
 # Empty: the worker polls the job table. Otherwise Celery carries job ids through this Redis.
 REDIS_URL = environment.redis_url()
+JOB_MEMORY = environment.whole_number("JOB_MEMORY_MB", 2000, least=400) * 10**6
+JOB_SECONDS = environment.whole_number("JOB_MINUTES", 10, least=1) * 60  # Without progress.
 
 INSTALLED_APPS = [
     "assessments",

@@ -1,8 +1,6 @@
 """What a Celery worker does. Importing this registers it with the app."""
 
 import logging
-from datetime import timedelta
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -10,18 +8,25 @@ from celery import signals
 from django import db
 
 from assessments.common.jobs.broker import TASK, app
+from assessments.models import Job
 from assessments.operations import process
 
 __all__ = ["app"]
 logger = logging.getLogger(__name__)
 
-SWEEP = timedelta(seconds=3)
+SWEEP_SECONDS = 3
 
 
 @app.task(name=TASK)
 def run_job(job_id: str) -> None:
+    """The lane chooses whose turn it is, which may be another job's."""
     try:
-        process.work.take(UUID(job_id))
+        kind = Job.objects.due().filter(pk=UUID(job_id)).values_list("kind", flat=True).first()
+        if kind in process.reports.kinds:
+            process.reports.take_due()  # In this thread, so that Redis gives the next to a free worker.
+        for lane in process.LANES:
+            if kind in lane.kinds:
+                lane.called.set()
     except db.Error as error:
         logger.warning("Cannot run job %s now, so it waits in the database: %s", job_id, error)
         db.connection.close()
@@ -36,11 +41,10 @@ def keep_our_logging(**_: Any) -> None:
 def start(**_: Any) -> None:
     """Before Celery connects, because Redis may be down.
 
-    The sweeper runs the jobs that no message has brought: one was lost, an attempt failed, or a worker
-    died. If it sent them again instead, every worker's would fill Redis with copies.
+    The lanes' sweeps run the jobs that no message has brought: one was lost, an attempt failed, or a worker
+    died. If they sent them again instead, every worker's would fill Redis with copies.
     """
-    process.start_chores()
-    process.in_background(partial(process.work.take_due, since=SWEEP), SWEEP.total_seconds(), "run jobs")
+    process.start(SWEEP_SECONDS)
 
 
 @signals.worker_shutting_down.connect

@@ -4,22 +4,21 @@ import logging
 import os
 import signal
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from contextlib import suppress
-from datetime import timedelta
-from threading import Event, Lock, Thread, Timer
+from threading import Event, Thread, Timer
 from typing import NoReturn
-from uuid import UUID
 
 from django import db
 
-from assessments.common.jobs.kinds import ERRANDS, TASKS
+from assessments.common.jobs.kinds import ERRANDS, READINGS, REPORTS, TASKS
 from assessments.common.jobs.lease import hand_back, worker_name
-from assessments.models import Job, Worker
+from assessments.models import Worker
 from assessments.models.job import now
 from assessments.operations.catching_up import catch_up
+from assessments.operations.lanes import Lane
+from assessments.operations.runner import Runner
 from assessments.operations.tidying import tidy
-from assessments.operations.worker import run_job
 
 POLL_SECONDS = 0.3
 ERRAND_SECONDS = 1
@@ -31,49 +30,39 @@ GRACE_SECONDS = 5  # For the jobs under way. Docker kills a container 10 s after
 logger = logging.getLogger(__name__)
 _stopping = Event()
 
-
-class Lane:
-    """Runs jobs of some kinds, one at a time."""
-
-    def __init__(self, kinds: Collection[str]) -> None:
-        self.kinds, self.busy = kinds, Lock()
-
-    def take(self, job_id: UUID) -> None:
-        with self.busy:
-            if not _stopping.is_set():
-                run_job(job_id, self.kinds)
-
-    def take_due(self, since: timedelta = timedelta()) -> None:
-        ours = Job.objects.filter(kind__in=self.kinds)
-        while not _stopping.is_set() and (job_ids := ours.due(since).ids()):
-            for job_id in job_ids:
-                self.take(job_id)
-
-
-# Apart, so that a hanging mail server delays no report, and a large trace no password reset.
-work, errands = Lane(TASKS.keys() - ERRANDS), Lane(ERRANDS)
+reports = Lane(REPORTS, Runner())
+readings = Lane(READINGS, Runner())
+studies = Lane(TASKS.keys() - REPORTS - READINGS - ERRANDS, Runner())
+errands = Lane(ERRANDS)  # They parse no upload, and the time-outs of their connections bound them.
+LANES = (reports, readings, studies, errands)
 
 
 def poll() -> NoReturn:
     """The whole of a worker that has no Redis."""
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop())
-    start_chores()
-    keep_doing(work.take_due, POLL_SECONDS, "run jobs")
+    start(POLL_SECONDS)
+    while True:
+        time.sleep(1)  # Python handles a signal only in this thread, whichever one it reached.
 
 
-def start_chores() -> None:
-    in_background(_give_sign_of_life, SIGN_OF_LIFE_SECONDS, "give a sign of life")
+def start(pause: float) -> None:
+    """A lane looks for jobs after each pause, or sooner if it is called."""
+    for lane in (reports, readings, studies):
+        in_background(lane.take_due, pause, "run jobs", lane.called)
     in_background(errands.take_due, ERRAND_SECONDS, "run errands")
+    in_background(_give_sign_of_life, SIGN_OF_LIFE_SECONDS, "give a sign of life")
     in_background(catch_up, CATCHING_UP_SECONDS, "catch up")
     in_background(tidy, TIDYING_SECONDS, "tidy up")
 
 
-def in_background(action: Callable[[], None], pause: float, purpose: str) -> None:
-    Thread(target=keep_doing, args=[action, pause, purpose], daemon=True).start()
+def in_background(
+    action: Callable[[], None], pause: float, purpose: str, called: Event | None = None
+) -> None:
+    Thread(target=keep_doing, args=[action, pause, purpose, called or Event()], daemon=True).start()
 
 
-def keep_doing(action: Callable[[], None], pause: float, purpose: str) -> NoReturn:
+def keep_doing(action: Callable[[], None], pause: float, purpose: str, called: Event) -> NoReturn:
     """Outlives every error, and tells of an outage once."""
     is_failing = False
     while True:
@@ -93,7 +82,7 @@ def keep_doing(action: Callable[[], None], pause: float, purpose: str) -> NoRetu
             is_failing = False
         if is_failing or pause > 60:  # A connection that the database has dropped never recovers.
             db.connection.close()
-        time.sleep(max(pause, 2) if is_failing else pause)
+        called.wait(max(pause, 2) if is_failing else pause)
 
 
 def _give_sign_of_life() -> None:
@@ -108,6 +97,8 @@ def stop() -> None:
     """Returns at once, because a signal's handler may have interrupted the very job to wait for."""
     if not _stopping.is_set():
         _stopping.set()
+        for lane in LANES:
+            lane.closed.set()
         Thread(target=_leave, daemon=False).start()
         Timer(GRACE_SECONDS + 1, os._exit, [0]).start()  # The database may be frozen.
 
@@ -115,9 +106,7 @@ def stop() -> None:
 def _leave() -> NoReturn:
     deadline = time.monotonic() + GRACE_SECONDS
     try:
-        if not all(
-            lane.busy.acquire(timeout=max(0, deadline - time.monotonic())) for lane in (work, errands)
-        ):
+        if not all(lane.busy.acquire(timeout=max(0, deadline - time.monotonic())) for lane in LANES):
             logger.info("Stopping, and handing the job under way back")
         with suppress(db.Error):  # The lease lapses in any case.
             hand_back()

@@ -42,6 +42,11 @@ def is_running(pid):
     return state.strip()[:1] not in ("", "Z")
 
 
+def children_of(pid):
+    found = subprocess.run(["pgrep", "-P", str(pid)], capture_output=True, text=True)
+    return [int(child) for child in found.stdout.split()]
+
+
 class Site:
     def __init__(self, process, log, python, data, settings):
         self.process, self.log, self.python, self.data = process, log, python, data
@@ -84,8 +89,7 @@ class Site:
         return self.fetch(eventually(link)[1])
 
     def workers(self):
-        found = subprocess.run(["pgrep", "-P", str(self.process.pid)], capture_output=True, text=True)
-        return [int(pid) for pid in found.stdout.split()]
+        return children_of(self.process.pid)
 
 
 @cache

@@ -21,7 +21,7 @@ from aiosmtpd.controller import Controller
 
 from assessments.operations.storage_claim import CLAIMS
 from tests.servers import eventually, free_port, new_database, postgresql, redis_server
-from tests.site.serving import PERFCLINIC, is_running, serving
+from tests.site.serving import PERFCLINIC, children_of, is_running, serving
 
 PARTS = Path(__file__).with_name("faults")
 IS_REAL = os.environ.get("TEST_RENDERER") == "weasyprint"
@@ -159,7 +159,6 @@ def test_60_reports_are_made_once_by_celery_through_three_kills_and_a_wipe(tmp_p
                 issue(site, each)
         check_exactly_once(site, mail)
         eventually(lambda: redis.llen("perfclinic") == 0)
-        assert list(tmp_path.glob("*traps/MainThread"))  # Celery's: not every job was left to the sweeper.
 
 
 def test_60_reports_are_made_once_by_the_embedded_worker_through_three_kills(tmp_path, mail):
@@ -261,7 +260,9 @@ def test_healthz_answers_while_every_page_hangs_on_a_frozen_database(service):
 
 
 def test_a_report_that_finds_no_room_stops_leaves_nothing_and_can_be_retried(service):
-    [worker], before, reports = service.workers(), files_of(service), service.reports.pop()
+    check_report_is_made(service)
+    [worker] = children_of(*service.workers())  # Its runner of reports.
+    before, reports = files_of(service), service.reports.pop()
     limits = resource.prlimit(worker, resource.RLIMIT_FSIZE)
     resource.prlimit(worker, resource.RLIMIT_FSIZE, (1000, limits[1]))
     try:

@@ -75,6 +75,8 @@ def test_a_service(load):
         ("REDIS_URL", "amqp://:hunter2@example.org"),
         ("REDIS_URL", "redis://:hunter2@example.org/site"),
         ("REDIS_URL", "rediss://:hunter2@example.org/0?ssl_cert_reqs=Required"),
+        ("JOB_MEMORY_MB", "2"),
+        ("JOB_MINUTES", "hunter2"),
         ("STORAGE", "hunter2"),
         ("STORAGE", '{"BACKEND": "a.B", "options": {"key": "hunter2"}}'),
         ("STORAGE", '{"BACKEND": "a.B", "OPTIONS": "hunter2"}'),

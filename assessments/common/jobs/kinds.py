@@ -25,6 +25,9 @@ NAMES = {
 }
 # Nobody watches these, and they need another service, which may be away for a weekend.
 ERRANDS = {"notice", "removal"}
+# Each of these groups has a lane of its own in a worker, and so do all the other kinds together.
+# So nothing holds up a report, and no study holds up the readings that a report needs.
+REPORTS, READINGS = {"report"}, {"reading"}
 
 
 def pause_after(kind: str, failures: int) -> timedelta | None:

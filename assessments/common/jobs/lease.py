@@ -25,7 +25,7 @@ LEASE = timedelta(seconds=20)
 HEARTBEAT = timedelta(seconds=4)
 MOST_LOSSES = 5  # More than the failures allowed, because a worker's death is seldom the job's fault.
 WORKER_LOST = (
-    f"The worker stopped before it had finished, {MOST_LOSSES} times. It may have run out of memory or time."
+    f"The worker stopped before it had finished, {MOST_LOSSES} times. It may have run out of memory."
 )
 
 logger = logging.getLogger(__name__)
@@ -111,6 +111,11 @@ class Lease:
         else:
             self._end(state=Job.State.WAITING, due_at=now(pause), progress=0, error=reason)
             logger.warning("Will try the %s job again in %d s: %s", kind, pause.total_seconds(), line)
+
+    def lapse(self) -> None:
+        """Its process died. The next claim counts that, and no late heartbeat can renew the lease."""
+        if self._held.update(due_at=now(), lease=None):
+            logger.warning("The process that ran the %s job died", self.job.kind)
 
     def _end(self, **outcome: object) -> None:
         """Waits for the database: a lapsed lease would be put down to a dead worker, and hide the reason."""

@@ -6,9 +6,9 @@ from typing import Any
 
 from django.conf import settings
 from django.core.management.base import BaseCommand, CommandParser
-from django.urls import reverse
 
 from assessments.operations.process import poll
+from assessments.operations.runner import serve
 
 
 class Command(BaseCommand):
@@ -17,11 +17,13 @@ class Command(BaseCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--end-with-parent", action="store_true", help=SUPPRESS)
+        parser.add_argument("--runner", metavar="SCRATCH", help=SUPPRESS)
 
-    def handle(self, *args: Any, end_with_parent: bool, **options: Any) -> None:
+    def handle(self, *args: Any, end_with_parent: bool, runner: str | None, **options: Any) -> None:
+        if runner:
+            serve(runner)
         if end_with_parent:
             Thread(target=_stop_when_input_closes, daemon=True).start()
-        reverse("home")  # Loads the views now, and not while a job holds the database to write a notice.
         if settings.REDIS_URL:
             from assessments.operations.celery_worker import app
 

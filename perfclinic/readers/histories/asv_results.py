@@ -157,9 +157,8 @@ def _count_cases(stored: Mapping[str, Any]) -> int:
 def _cases(stored: Mapping[str, Any]) -> list[tuple[tuple[str, ...], float | None, Status]]:
     """The file's own parameters label its values: the suite describes only the latest ones."""
     params, values = stored.get("params") or [], stored.get("result")
-    values = (
-        values if isinstance(values, list) else [values] * (_count_cases(stored) if values is None else 1)
-    )
+    if not isinstance(values, list):
+        values = [None] * _count_cases(stored) if values is None else [values]
     cases = product(*([str(value) for value in choices] for choices in params))
     return [(case, *_outcome(value)) for case, value in zip(cases, values, strict=True)]
 

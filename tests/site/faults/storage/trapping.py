@@ -16,7 +16,6 @@ class TrappingStorage(Storage):
         self.listdir, self.get_modified_time = disk.listdir, disk.get_modified_time
 
     def _save(self, name, content):
-        (self.traps / threading.current_thread().name).touch()
         data = b"".join(content.chunks())
         is_pdf = data.startswith(b"%PDF")
         if is_pdf and (self.traps / "writing").exists():
@@ -35,5 +34,5 @@ class TrappingStorage(Storage):
 
     def _stall_if_set(self, trap):
         with suppress(FileNotFoundError):
-            (self.traps / trap).rename(self.traps / f"{trap}.{os.getpid()}")
+            (self.traps / trap).rename(self.traps / f"{trap}.{os.getppid()}")  # The worker's id.
             threading.Event().wait()
