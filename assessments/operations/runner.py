@@ -25,7 +25,7 @@ from django.urls import reverse
 
 from assessments.common import logs
 from assessments.common.jobs.lease import Lease, LeaseLost
-from assessments.operations.worker import attempt
+from assessments.operations.worker import attempt, reason_of
 
 # -P: a reports.py in the current folder must not stand in for our package.
 COMMAND = [sys.executable, "-P", "-m", "django", "worker", "--runner"]
@@ -50,8 +50,10 @@ class Runner:
             limit = f"It took longer than this site allows, {settings.JOB_SECONDS / 60:g} minutes for a step."
             lease.fail(f"{limit} Use less data, or ask for a larger PERFCLINIC_JOB_MINUTES.", for_good=True)
             return
-        except OSError:
-            word = b""  # It could not start, or died while idle.
+        except OSError as error:  # It could not start, or has just died.
+            self._end()
+            lease.fail(reason_of(error))
+            return
         self.used_at = time.monotonic()
         if word == LOST:
             raise LeaseLost

@@ -23,7 +23,7 @@ def attempt(lease: Lease, advance: Advance | None = None) -> None:
     try:
         import_string(TASKS[kind])(lease.job.target, advance or lease.advance)
     except RefusedError as refusal:
-        lease.fail(_reason(refusal), for_good=True)
+        lease.fail(reason_of(refusal), for_good=True)
     except MemoryError as error:
         error.__traceback__ = error.__context__ = None  # Their frames hold what filled the memory.
         limit = f"It needs more memory than this site allows, {settings.JOB_MEMORY // 10**6:,} MB."
@@ -34,7 +34,7 @@ def attempt(lease: Lease, advance: Advance | None = None) -> None:
         is_away = storage.is_database_away(error) or isinstance(error, ConnectionError)
         if not (is_away or storage.is_full(error)):  # Their reason says it all.
             logger.exception("The %s job failed", kind)
-        lease.fail(_reason(error))
+        lease.fail(reason_of(error))
     else:
         lease.finish()
 
@@ -52,7 +52,7 @@ def run_job(job_id: UUID, attempt: Callable[[Lease], None] = attempt) -> None:
                 logger.info("Left the %s job, which was deleted or taken over meanwhile", job.kind)
 
 
-def _reason(error: Exception) -> str:
+def reason_of(error: Exception) -> str:
     """For assessors, so without the server's paths and addresses."""
     if storage.is_full(error):
         return storage.NO_ROOM
