@@ -6,9 +6,15 @@ import subprocess
 import sys
 import tarfile
 from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
 
 import pytest
 
+from assessments.issuing.transfer.opening import open_zip
+from perfclinic.model.errors import InputError
+from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.recognising import read_file
+from perfclinic.readers.timing import sacct_listing
 from tests.site.serving import PERFCLINIC, environment
 
 HEADER = b"commit,date,benchmark,value"
@@ -71,3 +77,24 @@ def test_a_dotted_key(tmp_path):
     reason = "line 2: a key has over 32 parts"
     assert f"assessment.toml: {reason}" in refusal_of(PERFCLINIC, "assess", tmp_path)
     assert f"GraphError: graph: {reason}" in refusal_of(sys.executable, "-c", LOAD_GRAPH, path)
+
+
+def test_an_export_whose_record_unpacks_to_millions_of_lists(tmp_path):
+    with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        archive.writestr("assessment.toml", "format = 1")
+        archive.writestr("issued/record.json", '{"format": [' + "[]," * 4_000_000 + "[]]}")
+    with pytest.raises(InputError, match=r"With issued/record.json, .* 10 MB and 50 times the zip's size"):
+        open_zip(EvidenceFile.in_memory("export.zip", packed.getvalue()), tmp_path)
+
+
+@pytest.mark.parametrize(("item", "count", "reason"), [(b"[],", 10**7, "items"), (b"1,", 10**6, "timings")])
+def test_a_hyperfine_export(tmp_path, item, count, reason):
+    export = b'{"results": [{"command": "a", "mean": 1, "times": [' + item * count + b"1]}]}"
+    (path := tmp_path / "scan.json.gz").write_bytes(gzip.compress(export, 6))
+    assert f"00,000 {reason}. Keep fewer runs." in refusal_of(PERFCLINIC, "read", path)
+
+
+def test_a_sacct_listing(monkeypatch):
+    monkeypatch.setattr(sacct_listing, "MOST_ROWS", 3)
+    listing = b"JobID|Elapsed|NCPUS|State\n" + b"1|00:01:00|4|COMPLETED\n" * 4
+    assert "more than 3 jobs and steps" in read_file(EvidenceFile.in_memory("jobs.txt", listing)).error

@@ -18,6 +18,7 @@ from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.readers.recognising import read_file
 
 LARGEST_OWN_FILE = 50 * 10**6  # Bytes of a file that is parsed in one piece.
+ALWAYS_PARSED, MOST_PARSED_GROWTH = 10 * 10**6, 50  # Of all such files together.
 OWN_FILE = re.compile(rf"(|.*/)(?:{'|'.join(map(re.escape, (DESCRIPTION, DECISIONS, RECORD)))})")
 
 
@@ -35,10 +36,7 @@ def open_zip(packed: EvidenceFile, scratch: Path) -> Folder:
     if not is_archive(packed):
         raise InputError("This is not a zip. Choose an export, or a zip of an assessment folder.")
     files, warnings = _unpacked(packed, scratch)
-    for name, file in files.items():
-        is_parsed = name in (DESCRIPTION, DECISIONS) or re.fullmatch(rf"{ISSUED}/.*\.json", name)
-        if is_parsed and file.size > LARGEST_OWN_FILE:
-            raise InputError(f"{name} is over {LARGEST_OWN_FILE // 10**6} MB. Keep tool output out of it.")
+    _check_own_sizes(files, packed)
     record = _record(files)
     inputs = replace(own_inputs(files.values()), files=_evidence(files, record))
     if record is None:
@@ -50,6 +48,21 @@ def open_zip(packed: EvidenceFile, scratch: Path) -> Folder:
         warnings.append(f"Left out, as no record of an export lists them: {listed(others, 5)}.")
     checksum = sha256("".join(f"{name}\0{file.sha256}" for name, file in files.items()).encode()).hexdigest()
     return Folder(inputs, checksum, record, reports, warnings)
+
+
+def _check_own_sizes(files: dict[str, EvidenceFile], packed: EvidenceFile) -> None:
+    """Parsed, a file may take thirty times its size in memory."""
+    room = max(ALWAYS_PARSED, MOST_PARSED_GROWTH * packed.size)
+    for name, file in files.items():
+        if name in (DESCRIPTION, DECISIONS) or re.fullmatch(rf"{ISSUED}/.*\.json", name):
+            if file.size > LARGEST_OWN_FILE:
+                raise InputError(
+                    f"{name} is over {LARGEST_OWN_FILE // 10**6} MB. Keep tool output out of it."
+                )
+            if (room := room - file.size) < 0:
+                limit = f"{ALWAYS_PARSED // 10**6} MB and {MOST_PARSED_GROWTH} times the zip's size"
+                cure = "Pack the folder again without compression."
+                raise InputError(f"With {name}, the zip's own files unpack to more than {limit}. {cure}")
 
 
 def _unpacked(packed: EvidenceFile, scratch: Path) -> tuple[dict[str, EvidenceFile], list[str]]:

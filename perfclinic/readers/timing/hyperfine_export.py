@@ -15,6 +15,7 @@ MEASURED = {
     "system_time": ("time_system", "second"),
     "peak_memory": ("memory_peak_resident", "byte"),
 }
+MOST_ITEMS, MOST_TIMINGS = 3_000_000, 300_000
 UNKNOWN = "hyperfine's results are not laid out as expected. Add the file from --export-json unchanged."
 
 
@@ -38,7 +39,9 @@ class Benchmark:
 
 def benchmarks_in(text: str) -> Iterator[Benchmark]:
     """Of every export in the text, which may be a job's log."""
-    end = 0
+    if START.search(text) and sum(map(text.count, ",[{")) > MOST_ITEMS:
+        raise InputError(f"its JSON holds more than {MOST_ITEMS:,} items. Keep fewer runs.")
+    end = timings = 0
     while start := START.search(text, end):
         try:
             export, end = json.JSONDecoder(parse_int=float).raw_decode(text, start.start())
@@ -48,6 +51,10 @@ def benchmarks_in(text: str) -> Iterator[Benchmark]:
             return
         results = export.get("results")
         if isinstance(results, list) and results and all(map(_is_benchmark, results)):
+            lists = (result.get("times", result.get("measurements")) for result in results)
+            timings += sum(len(_of_type(each, list)) for each in lists)
+            if timings > MOST_TIMINGS:
+                raise InputError(f"it holds more than {MOST_TIMINGS:,} timings. Keep fewer runs.")
             cursor = _Cursor(text, start.start(), end)
             yield from (_benchmark(result, cursor) for result in results)
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, pairwise
 
+from perfclinic.model.errors import InputError
 from perfclinic.readers.document import Document
 
 FIELDS = re.compile(
@@ -23,6 +24,7 @@ FORMS = {"JobID": JOB_ID, "JobIDRaw": JOB_ID, "State": STATE} | dict.fromkeys(
 )
 FREE_TEXT = re.compile(r"JobName|SubmitLine|\w*Comment|Constraints|WorkDir|Std\w+|Extra|Container")
 COMMA_LIST = re.compile(r"NodeList|Partition|Flags|Licenses|\w*TRES\w*")
+MOST_ROWS = 500_000  # Of jobs and steps.
 MOST_LINES = 200  # Of one row.
 # Values whose form shows that nothing was cut off their end.
 WHOLE = re.compile(r"(\d+-)?\d+:\d\d:\d\d|\d\d:\d\d\.\d{3}|[\d.]+[KMGT]|COMPLETED|FAILED|TIMEOUT|0:0")
@@ -59,7 +61,11 @@ class Listing:
 
 def parse_listing(document: Document) -> Listing:
     listing, jobs, latest = Listing(), dict[str, Job](), None
-    for row in _rows(document, listing):
+    for count, row in enumerate(_rows(document, listing), start=1):
+        if count > MOST_ROWS:
+            raise InputError(
+                f"it lists more than {MOST_ROWS:,} jobs and steps. Choose fewer with sacct's -j."
+            )
         stem = row.id.partition(".")[0].rstrip("+")
         if _is_step(row) and latest and (latest.row.id == stem or _shortened(row, latest.row)):
             latest.steps.append(row)
