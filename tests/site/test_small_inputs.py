@@ -98,3 +98,9 @@ def test_a_sacct_listing(monkeypatch):
     monkeypatch.setattr(sacct_listing, "MOST_ROWS", 3)
     listing = b"JobID|Elapsed|NCPUS|State\n" + b"1|00:01:00|4|COMPLETED\n" * 4
     assert "more than 3 jobs and steps" in read_file(EvidenceFile.in_memory("jobs.txt", listing)).error
+
+
+def test_talp_json(tmp_path):
+    report = b'{"dlbVersion": "3.5", "Process": [' + b"[]," * 10**7 + b"[]]}"
+    (path := tmp_path / "talp.json.gz").write_bytes(gzip.compress(report, 6))
+    assert "over 3,000,000 items or lines" in refusal_of(PERFCLINIC, "read", path)

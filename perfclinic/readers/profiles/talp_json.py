@@ -10,7 +10,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector
 
 MARK = '"dlbVersion"'
-LONGEST = 64 * 2**20
+LONGEST, MOST_ITEMS = 64 * 2**20, 3_000_000
 TOKEN = re.compile(r'("[^"\n]{0,500}")(\s{0,9}:)?|-?\b(?:nan|inf)\b')
 PROCESS_KEYS = {
     "useful": "usefulTime",
@@ -48,6 +48,9 @@ def executions_in_json(document: Document, collector: Collector) -> Iterator[Exe
         text = stream.read(LONGEST + 1)
     if len(text) > LONGEST:
         raise collector.fault("TALP's JSON is over 64 MB. Write it with --talp-summary=pop-metrics.")
+    if max(text.count("\n"), sum(map(text.count, ",[{"))) > MOST_ITEMS:
+        cure = "Write it with --talp-summary=pop-metrics."
+        raise collector.fault(f"TALP's JSON has over {MOST_ITEMS:,} items or lines. {cure}")
     text = "\n".join(_with_lines(number, line) for number, line in enumerate(text.split("\n"), start=1))
     end = 0
     for mark in re.finditer(r'"\d+ dlbVersion"', text):
