@@ -73,13 +73,18 @@ def _conclusions(
     for place, (walk, finding) in found.items():
         way = [_step(walks, answers, before, finding) for before in finding.route.places]
         decided = [step for step in way if step.question.id not in finding.route.assumes]
+        strayed = _strayed(way, finding)
         agreed = [
             step for step in decided if step.suggestion.side and not (step.overrides or step.contradicted)
         ]
         formula = TOPICS[walk.id].gains.get(place.node) if walk.id in TOPICS else None
         estimate = Estimate(figures, place.node, place.subject, _overruled(way))
         gain = formula(estimate) if formula else None
-        remarks = [finding.remark, *_against(way), _about_kernel(place.subject, kernels, bool(formula))]
+        remarks = [
+            finding.remark,
+            *_against(way, strayed),
+            _about_kernel(place.subject, kernels, bool(formula)),
+        ]
         if estimate.withheld:
             remarks.append("No gain is worked out from figures that the assessor's answer overrules.")
         grounds = [
@@ -93,7 +98,7 @@ def _conclusions(
             place.subject,
             question=way[-1].question,
             evidence=tuple(dict.fromkeys(evidence)) if way[-1] in agreed else (),
-            by_evidence=len(agreed) == len(decided) and way[-1] in agreed,
+            by_evidence=len(agreed) == len(decided) and way[-1] in agreed and not strayed,
             confirmed=all(step.confirmed for step in way),
             assumes=finding.route.assumes,
             assumptions=tuple(f"{s.question.id}: {s.question.assumes}" for s in agreed if s.question.assumes),
@@ -104,7 +109,20 @@ def _conclusions(
         )
 
 
-def _against(way: Sequence[Step]) -> Iterator[str]:
+def _strayed(way: Sequence[Step], finding: Finding) -> list[Step]:
+    """Where the way follows a second branch that the evidence, with no close call, speaks against."""
+    onward = [*(place.node for place in finding.route.places[1:]), finding.outcome.id]
+    return [
+        step
+        for step, target in zip(way, onward, strict=True)
+        for branch in step.branches
+        if (branch.basis, branch.target) == ("second", target)
+        and step.suggestion.side not in (None, branch.side)
+        and not step.suggestion.close_call
+    ]
+
+
+def _against(way: Sequence[Step], strayed: Sequence[Step]) -> Iterator[str]:
     """Whoever reads the finding alone must learn where the evidence does not bear it out."""
     typed = [s for s in way if s.doubt and s.answer and s.answer.reply == s.suggestion.typed_side]
     answered = [step for step in way if step not in typed]
@@ -113,6 +131,7 @@ def _against(way: Sequence[Step]) -> Iterator[str]:
         ("Newer evidence contradicts the answer to", [step for step in answered if step.contradicted]),
         ("The evidence no longer supports the answer to", [step for step in answered if step.unsupported]),
         ("The assessor overrode the evidence at", [step for step in way if step.overrides]),
+        ("The evidence points the other way at", strayed),
     ):
         if steps:
             yield f"{words} {', '.join(step.question.id for step in steps)}."

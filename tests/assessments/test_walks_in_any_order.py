@@ -42,7 +42,7 @@ FILES = {
 }
 CLEAN = {"G9": "no", "G10": "no", "G12": "no", "G13": "no", "G14": "no"}
 SAYS = {
-    "push.csv": CLEAN | {"G6": "no", "G7": "no", "G8": "yes", "G11": "no"},
+    "push.csv": CLEAN | {"G6": "no", "G7": "no", "G11": "no"},  # G8 is a close call.
     "pull.csv": CLEAN | {"G6": "yes", "G7": "yes", "G8": "no", "G11": "yes"},
     "nsys.csv": {"G1": "yes"},
     "darshan.txt": {"D2": "no"},
@@ -129,6 +129,12 @@ class Assessor(RuleBasedStateMachine):
         self.reply(stop, step.answer.reply if insist else step.suggestion.side or "unknown", has_seen=True)
         assert place not in self.diagnosis.doubted
 
+    @rule(graph=GRAPHS, pick=PICK, back=PICK)
+    def open_a_branch(self, graph, pick, back):
+        if ways := self.pages(graph, pick).untried:
+            way = ways[back % len(ways)]
+            self.send(way.stop.branches_url, action=f"explore-{way.side}")
+
     @rule(question=st.sampled_from(sorted(FIGURES)), pick=PICK, high=st.booleans())
     def type_a_figure(self, question, pick, high):
         pages, (metric, texts) = self.pages("io" if question == "D2" else "gpu", pick), FIGURES[question]
@@ -184,7 +190,7 @@ class Assessor(RuleBasedStateMachine):
             for question, side in self.files_say(walk.graph, found.subject):
                 asked = walk.graph.nodes.get(question)
                 if asked and question in leads_to and asked.target(side) != leads_to[question]:
-                    said = re.search(rf"(contradict|overrode)[^.]*\b{question}\b", found.remark)
+                    said = re.search(rf"(contradict|overrode|other way)[^.]*\b{question}\b", found.remark)
                     assert said, (found.outcome.id, found.subject, question, found.remark)
                     assert not found.by_evidence
                     self.met.add(said[1])

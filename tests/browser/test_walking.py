@@ -8,7 +8,8 @@ from playwright.sync_api import expect
 from decision_trees.loading import installed_graph
 from tests.browser.steps import accept, downloaded_report, fill, follow, issue_report, press, submit_request
 from tests.ncu_output import profile
-from tests.perfclinic.diagnosis.test_gpu import full
+from tests.perfclinic.diagnosis.test_arriving_evidence import LOG
+from tests.perfclinic.diagnosis.test_gpu import full, trace
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 REASON = "The copies belong to start-up"
@@ -134,10 +135,26 @@ def test_evidence_that_arrives_after_the_answers(administrator_page, audit):
     page.get_by_role("button", name=re.compile("They are about .*Push")).click()
     at(page, "G6")
     expect(page.get_by_text("The evidence now contradicts this answer.")).to_be_visible()
+    upload(
+        page, ("nsys.csv", trace((push.replace("T1", "float *"), 0, 6), (pull.replace("T1", "int"), 6, 2)))
+    )
+    expect(page.get_by_role("navigation", name="Kernels").get_by_role("link")).to_contain_text(["75%", "25%"])
+    expect(page.get_by_text("The evidence now contradicts this answer.")).to_be_visible()
     page.get_by_role("link", name="GPU: An underused GPU").click()
     expect(page.locator(".heading .tag", has_text="Answers in doubt")).to_be_visible()
     audit(page)
+
+    follow(page, "Topics")
+    page.get_by_role("link", name=re.compile("Start the walk ?: I.O")).click()
+    press(page, "Yes")
+    page.locator('[name="figure-meta_share_of_io"]').fill("150 %")
+    page.keyboard.press("Enter")
+    expect(page.get_by_role("alert")).to_contain_text("more than the whole")
+    type_figure(page, "meta_share_of_io", "80 %")
+    upload(page, ("darshan.txt", LOG))
+    expect(page.get_by_text("Look again: the typed figure says Yes, but the files say No")).to_be_visible()
+    audit(page)
     follow(page, "Reports")
     follow(page, "Check and issue version 1")
-    expect(page.get_by_text("Look again at 1 answer")).to_be_visible()
+    expect(page.get_by_text("Look again at 2 answers")).to_be_visible()
     audit(page)

@@ -185,3 +185,11 @@ def test_a_jump_to_a_renamed_question_lands_on_the_first():
     assert (
         assess(graph=graphs, answer={"old/A": "yes", "new/B": "no"}).diagnosis.state_of("old") == "Finished"
     )
+
+
+def test_a_second_branch_against_the_evidence_says_so():
+    made = '[[decision]]\nkind = "answer"\nsubject = "gpu/G7"\nvalue = { answer = "no", explore = ["yes"] }'
+    files = {"ncu.csv": profile(full(compute=40, memory=10)), "decisions.toml": made}
+    (found,) = assess(files).diagnosis.findings
+    assert (found.outcome.id, found.by_evidence) == ("g-pipe", False)
+    assert "The evidence points the other way at G7." in found.remark
