@@ -64,7 +64,6 @@ def to_html(text: str) -> str:
             "sane_lists",
             "tables",
             "pymdownx.betterem",
-            "pymdownx.magiclink",
             "pymdownx.saneheaders",
         ],
         extension_configs={"pymdownx.betterem": {"smart_enable": "all"}},
@@ -75,7 +74,6 @@ def to_html(text: str) -> str:
     blocks.register(Tables(parser.parser, {"use_align_attribute": True}), "table", 75)
     for rule in INLINE_RULES_OFF:
         inline.deregister(rule)
-    inline.deregister("magic-mail")  # user@login.cluster.org is more often for ssh.
     inline.register(Links(LINK_RE, parser), "link", 160)
     inline.register(SimpleTextInlineProcessor(NOT_EMPHASIS), "not_emphasis", 70)
     return parser.convert(text)

@@ -78,8 +78,8 @@ def test_scripts_formulas_and_logs_stay_as_typed(text):
     assert render_markdown(text) == f"<p>{escape(text)}</p>"
 
 
-def test_emphasis_and_bare_addresses_work():
-    html = render_markdown("*One*, **two**: (_three_) at https://example.org/a_b_c.")
+def test_emphasis_and_addresses_in_brackets_work():
+    html = render_markdown("*One*, **two**: (_three_) at <https://example.org/a_b_c>.")
     assert html.startswith("<p><em>One</em>, <strong>two</strong>: (<em>three</em>) at ")
     assert 'href="https://example.org/a_b_c"' in html
 
