@@ -7,7 +7,6 @@ import pytest
 
 from assessments.common.jobs.lease import Lease
 from assessments.evidence import forms
-from assessments.operations import worker
 from assessments.scoring.readings.keeping import as_file, as_row, keep
 from perfclinic.readers.traces import opening
 from perfclinic.readers.traces.facts.summarising import reading_of
@@ -142,17 +141,6 @@ def test_only_an_archive_may_be_larger_than_a_file(client, assessment, monkeypat
     monkeypatch.setattr(forms, "LARGEST_FILE", 3)
     upload(client, assessment, ("run.TAR.gz", b"four"), ("run.log", b"five."))
     assert [file.name for file in assessment.evidence.all()] == ["run.TAR.gz"]
-
-
-def test_only_progress_restarts_a_jobs_clock(monkeypatch):
-    starts = []
-    monkeypatch.setattr(
-        worker.faulthandler, "dump_traceback_later", lambda seconds, **_: starts.append(seconds)
-    )
-    with worker._time_limit(lambda done, step: None) as advance:
-        for done in (5, 5, 4, 6):
-            advance(done, "Reading")
-    assert len(starts) == 3
 
 
 def test_the_profile_says_what_its_shares_are_of(page_of):

@@ -77,7 +77,7 @@ def test_dropping_tool_output(administrator_page, audit, tmp_path):
     drop(page, [SAMPLES / "ncu" / "mixed.raw.csv"])
     follow(page, "mixed.raw.csv")
     page.get_by_role("row", name="Achieved occupancy").first.get_by_role("link").click()
-    expect(page.locator(":target mark")).to_be_in_viewport()
+    expect(page.locator(":target mark", has_text="77.04")).to_be_in_viewport()
     audit(page)
     page.goto("/assessments/")
     expect(page.get_by_role("row", name="LAMMPS")).to_contain_text("Good overridden")

@@ -1,6 +1,7 @@
 """Jobs in a real child process, and whose turn it is."""
 
 import json
+import os
 import sys
 from importlib import import_module
 from pathlib import Path
@@ -10,6 +11,7 @@ import pytest
 from django.db import connection
 
 from assessments.common.jobs import queue
+from assessments.common.jobs.lease import Lease
 from assessments.models import Job, Study
 from assessments.operations import process, runner
 from assessments.operations.lanes import Lane
@@ -99,3 +101,14 @@ def test_a_message_from_redis_sets_its_lane_going(assessment, monkeypatch, setti
     assert [lane for lane in process.LANES if lane.called.is_set()] == [process.studies]
     deliver(str(queue.enqueue(assessment, "report", uuid4()).pk))
     assert dict(Job.objects.values_list("kind", "state")) == {"history": "waiting", "report": "done"}
+
+
+def test_only_progress_restarts_a_jobs_clock(job, monkeypatch):
+    register(
+        monkeypatch, "trial", lambda target, advance: [advance(done, "Reading") for done in (5, 5, 4, 6)]
+    )
+    heard, words = os.pipe()
+    assert runner._run(Lease.claim(job), words) == runner.ENDED
+    os.close(words)
+    with open(heard, "rb") as pipe:
+        assert pipe.read() == 2 * runner.MOVED
