@@ -110,5 +110,5 @@ def test_only_progress_restarts_a_jobs_clock(job, monkeypatch):
     heard, words = os.pipe()
     assert runner._run(Lease.claim(job), words) == runner.ENDED
     os.close(words)
-    with open(heard, "rb") as pipe:
+    with os.fdopen(heard, "rb") as pipe:
         assert pipe.read() == 2 * runner.MOVED
