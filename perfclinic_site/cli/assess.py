@@ -1,5 +1,6 @@
 """`perfclinic assess`: score a folder, without a database or a server."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 from pathlib import Path
@@ -26,6 +27,7 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    gc.set_threshold(50_000, 100)  # The facts live until the command ends, so a second look frees nothing.
     result, pdf = assess(options.folder, options.method), options.pdf
     if pdf:
         _write_pdf(result, pdf)
