@@ -13,7 +13,9 @@ from django.utils import timezone
 from assessments import models
 from assessments.casework.indexing import refresh
 from assessments.models import Assessment, Stage, User
+from assessments.scoring.readings.keeping import as_row
 from perfclinic.model.verdicts import RUBRICS
+from perfclinic.readers.reading import Reading
 
 # Of every 100 assessments, newest first.
 STAGES = [
@@ -92,7 +94,9 @@ def _rows(assessment: Assessment, owner: User, assessor: User | None) -> Iterato
 
 def _work(assessment: Assessment, by: User) -> Iterator[Model]:
     for number in range(FILES):
-        yield models.Evidence(assessment=assessment, name=f"{number}.csv", sha256=uuid4().hex * 2, size=100)
+        file = models.Evidence(assessment=assessment, name=f"{number}.csv", sha256=uuid4().hex * 2, size=100)
+        yield file
+        yield as_row(file, None, Reading(None))  # Or an idle worker would go to read it.
     for _ in range(DECISIONS):
         yield models.Decision(assessment=assessment, kind="note", subject="core", value="Noted.", author=by)
     for _ in range(EVENTS):
