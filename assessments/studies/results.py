@@ -13,9 +13,9 @@ import msgspec
 from django.db import transaction
 
 from assessments.common.jobs import Advance, queue
-from assessments.common.storage import opener
 from assessments.models import Job, Study, StudyInput, StudyResult
 from assessments.scoring.readings import keeping
+from assessments.scoring.readings.keeping import as_file
 from assessments.scoring.readings.progress import watched
 from perfclinic.files.archives import is_archive
 from perfclinic.model.errors import InputError
@@ -83,10 +83,6 @@ class Analysis(Generic[T]):
         except InputError as error:
             row.error = str(error).replace("\0", "")
         return row
-
-
-def as_file(stored: StudyInput) -> EvidenceFile:
-    return EvidenceFile(stored.name, stored.sha256, stored.size, opener(stored.storage_key))
 
 
 def _may_unpack(stored: StudyInput) -> bool:

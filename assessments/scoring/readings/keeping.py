@@ -11,7 +11,7 @@ import msgspec
 
 import perfclinic
 from assessments.common.storage import opener
-from assessments.models import Evidence, StoredReading
+from assessments.models import Evidence, StoredReading, StudyInput
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.reading import Reading
 
@@ -30,8 +30,8 @@ def _readers_version() -> str:
 READERS_VERSION = _readers_version()
 
 
-def as_file(evidence: Evidence) -> EvidenceFile:
-    return EvidenceFile(evidence.name, evidence.sha256, evidence.size, opener(evidence.storage_key))
+def as_file(stored: Evidence | StudyInput) -> EvidenceFile:
+    return EvidenceFile(stored.name, stored.sha256, stored.size, opener(stored.storage_key))
 
 
 def key_of(evidence: Evidence, correction: Correction) -> str:
