@@ -52,6 +52,17 @@ def accept(page, audit=lambda page: None):
     press(page, "Record the outcome")
 
 
+def open_evidence(page):
+    """Of a new request, which this one person submits, takes and accepts."""
+    submit_request(page)
+    page.goto("/assessments/")
+    follow(page, "LAMMPS")
+    press(page, "Take this request")
+    accept(page)
+    follow(page, "Evidence")
+    page.get_by_role("button", name="Choose a folder").wait_for()
+
+
 def issue_report(page, audit=lambda page: None):
     follow(page, "Reports")
     follow(page, "Check and issue version 1")

@@ -4,7 +4,13 @@ import re
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import accept, downloaded_report, follow, issue_report, press, submit_request
+from tests.browser.steps import (
+    downloaded_report,
+    follow,
+    issue_report,
+    open_evidence,
+    press,
+)
 from tests.browser.test_dropping_tool_output import drop
 from tests.perfclinic.selection.evidence import GOOD, POOR, io_log, sweep, table
 
@@ -21,13 +27,7 @@ def test_choosing_the_benchmark(administrator_page, audit, tmp_path):
         (path := tmp_path / "runs" / name).parent.mkdir(parents=True, exist_ok=True)
         path.write_text(text)
     page = administrator_page
-    submit_request(page)
-    page.goto("/assessments/")
-    follow(page, "LAMMPS")
-    press(page, "Take this request")
-    accept(page)
-    follow(page, "Evidence")
-    page.get_by_role("button", name="Choose a folder").wait_for()
+    open_evidence(page)
     drop(page, [tmp_path / "runs"])
     expect(page.get_by_role("heading", name="Intra-node: Which workload is the benchmark?")).to_be_visible(
         timeout=45_000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import accept, follow, press, submit_request
+from tests.browser.steps import follow, open_evidence
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 DROPPED = [
@@ -38,13 +38,7 @@ def test_dropping_tool_output(administrator_page, audit, tmp_path):
         (folder / "time.txt").write_text(f"real {seconds}.00\nuser {seconds * threads}.00\nsys 0.10\n")
     (tmp_path / "runs" / ".DS_Store").write_bytes(b"\0")
     page = administrator_page
-    submit_request(page)
-    page.goto("/assessments/")
-    follow(page, "LAMMPS")
-    press(page, "Take this request")
-    accept(page)
-    follow(page, "Evidence")
-    page.get_by_role("button", name="Choose a folder").wait_for()
+    open_evidence(page)
 
     drop(page, [tmp_path / "runs", *(SAMPLES / name for name in DROPPED)])
     expect(page.get_by_text("Added 10 files.")).to_be_visible(timeout=45_000)
