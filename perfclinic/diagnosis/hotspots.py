@@ -2,16 +2,25 @@
 
 from collections.abc import Iterator
 
+from perfclinic.model.facts import Run
 from perfclinic.model.formatting import counted, percent
 from perfclinic.model.result import Hotspot, Profile
 from perfclinic.readers.registry import title_of
+from perfclinic.selection.gpu_profiles import plain_runtime
+from perfclinic.selection.kernels import tells_shares
 from perfclinic.selection.pool import Pool
 
 MOST_PROFILES, MOST_HOTSPOTS, LEAST_SHARE = 12, 10, 0.005
 
 
+def _telling(pool: Pool) -> list[Run]:
+    runs = pool.runs_with("time_share")
+    runtime = plain_runtime(pool, next((r for r in pool.runs_with("kernel_launches") if r.command), None))
+    return [run for run in runs if tells_shares(pool, run, runtime)]
+
+
 def profiles(pool: Pool) -> Iterator[Profile]:
-    for run in pool.runs_with("time_share")[:MOST_PROFILES]:
+    for run in _telling(pool)[:MOST_PROFILES]:
         shares = sorted(pool.scoped(run, "time_share").values(), key=lambda fact: -fact.value)
         shown = [fact for fact in shares[:MOST_HOTSPOTS] if fact.value >= LEAST_SHARE] or shares[:1]
         hotspots = []

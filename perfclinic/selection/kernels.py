@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
+from math import isclose
 
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.verdicts import reaches
@@ -50,6 +51,7 @@ def fullest_profile(pool: Pool, profiles: Sequence[Run]) -> Run | None:
         key=lambda run: (
             pool.value(run, "kernel_launches"),
             bool(pool.of(run, "gpu_busy_time")),
+            bool(pool.of(run, "median_kernel_time")),
             len(pool.scoped(run, "calls")),
         ),
         default=None,
@@ -62,14 +64,16 @@ def kernels_of(pool: Pool, profiles: Sequence[Run]) -> Kernels:
     main = fullest_profile(pool, profiles) or profiles[0]
     kernels, sources = _gathered(pool, main, profiles)
     runtime = plain_runtime(pool, next((run for run in profiles if run.command), None))
+    among = [main]
     if sources[1:] and not _is_whole(pool, main, runtime):
-        kernels.parts = sources
+        among = kernels.parts = sources
         _add_up(pool, kernels, runtime)
     else:
-        kernels.shares, kernels.time = _shares_in(pool, main), pool.of(main, "kernel_time")
+        kernels.time = pool.of(main, "kernel_time")
+        kernels.shares = _shares_in(pool, main) if tells_shares(pool, main, runtime) else {}
     leading = _leading(kernels.shares)
-    if kernels.parts and not kernels.shares:
-        within = {(run, name) for run in kernels.parts for name in _leading(_shares_in(pool, run))}
+    if not kernels.shares:
+        within = {(run, name) for run in among for name in _leading(_shares_in(pool, run))}
         leading = [name for name, found in kernels.profiled.items() if within.intersection(found)]
     # Somebody who profiles one kernel alone wants to know about it, however little time it takes.
     alone = [
@@ -96,6 +100,12 @@ def _gathered(pool: Pool, main: Run, profiles: Sequence[Run]) -> tuple[Kernels, 
             found.setdefault(name, {})[run] = theirs
     profiled = {name: [(run, own[run]) for run in profiles if run in own] for name, own in found.items()}
     return Kernels(profiled), sources
+
+
+def tells_shares(pool: Pool, run: Run, runtime: Fact | None) -> bool:
+    """A lone kernel is all of its profile, however little it is of the program. So are a filter's few."""
+    is_picked = pool.of(run, "gpu_filtered") or len(pool.scoped(run, "calls")) == 1
+    return not (is_picked and pool.of(run, "kernel_launches")) or _is_whole(pool, run, runtime)
 
 
 def _is_whole(pool: Pool, run: Run, runtime: Fact | None) -> bool:
@@ -130,12 +140,7 @@ def _add_up(pool: Pool, kernels: Kernels, runtime: Fact | None) -> None:
 
 
 def _shares_in(pool: Pool, run: Run) -> dict[str, Fact]:
-    """Without durations, nothing says which of several kernels matter."""
-    shares, calls = pool.scoped(run, "time_share"), pool.scoped(run, "calls")
-    if shares or len(calls) != 1:
-        return dict(sorted(shares.items(), key=lambda item: -item[1].value))
-    how = "the only kernel in the profile"
-    return {name: pool.derive("time_share", 1.0, how, [count], name) for name, count in calls.items()}
+    return dict(sorted(pool.scoped(run, "time_share").items(), key=lambda item: -item[1].value))
 
 
 def _leading(shares: dict[str, Fact]) -> list[str]:
@@ -146,6 +151,17 @@ def _leading(shares: dict[str, Fact]) -> list[str]:
             break
         leading.append(name)
     return leading
+
+
+def time_without_overlap(pool: Pool, kernels: Kernels, fullest: Run) -> Fact | None:
+    """The most time in kernels that cannot have run side by side: that of one stream, or of one launch."""
+    runs = kernels.parts or [fullest]
+    streams = [fact for run in runs for fact in pool.scoped(run, "gpu_stream_time").values()]
+    is_one_queue = len(streams) == len(runs) and len({fact.scope for fact in streams}) == 1
+    if is_one_queue and all(isclose(f.value, pool.value(pool.runs[f.run], "kernel_time")) for f in streams):
+        return kernels.time
+    lone = [pool.of(run, "kernel_time") for run in runs if pool.value(run, "kernel_launches") == 1]
+    return max(filter(None, [*streams, *lone]), key=lambda fact: fact.value, default=None)
 
 
 def unseen_launches(pool: Pool, run: Run) -> Fact | None:

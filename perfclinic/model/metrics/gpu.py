@@ -10,6 +10,9 @@ METRICS = {
     # A kernel's own time and launches are its self_time and calls.
     "kernel_time": Metric("Time in kernels", "s", positive=True),
     "kernel_launches": Metric("Kernel launches", "count", positive=True),
+    # The scope names the stream. Of several GPUs, it is the sum over each one's busiest.
+    "gpu_stream_time": Metric("Time in the kernels of the busiest stream", "s", positive=True),
+    "gpu_filtered": Metric("The profiler was told to take only some launches", "flag"),
     "median_kernel_time": Metric("Median duration of a launch", "s", positive=True),
     "unseen_launches": Metric("Launches of graphs whose kernels were not recorded", "count", positive=True),
     # Sums over launches, for the run and for each kernel.

@@ -3,9 +3,10 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from typing import NamedTuple
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.model.formatting import counted
+from perfclinic.model.formatting import counted, listed
 from perfclinic.model.metrics import METRICS
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import Cell
@@ -29,6 +30,14 @@ TENSOR_KERNEL = re.compile(
     r"nvjet_|tensorop|wmma|gmma|_tensor\d+x|warpgroupsize|_[hsdi](884|1688|8816|16816|16832)"
     r"|flash_(fwd|bwd)|^Cijk_\w*?_MI\d"
 )
+
+
+class Stream(NamedTuple):
+    """A queue of launches, which run one after another."""
+
+    device: object
+    process: str
+    name: str
 
 
 class Listing:
@@ -103,6 +112,7 @@ class Kernels:
         self.flops_bound: Bound = "exact"
         self.count_bound: Bound = "exact"
         self._occupancies: set[float] = set()  # The lowest and the highest.
+        self._streams: dict[Stream, Tally] = {}
         self._rows = 0
 
     def cites(self, name: str) -> bool:
@@ -117,6 +127,8 @@ class Kernels:
         figures: Mapping[str, float],
         cells: Cited,
         launches: int = 1,
+        *,
+        stream: Stream | None = None,
     ) -> None:
         """One row: a launch, or the sum of several."""
         is_cited, tally = self.cites(name), self._named(name, line)
@@ -126,6 +138,11 @@ class Kernels:
             tally.cite(cells)
         else:
             tally.has_more = True
+        if stream and time and (stream in self._streams or len(self._streams) < MOST_KERNELS):
+            queued = self._streams.get(stream) or self._streams.setdefault(stream, Tally(line))
+            queued.add(time, {})
+            queued.cite({TIME: cells[TIME]} if is_cited else {})
+            queued.has_more |= not is_cited
         if (occupancy := figures.get("gpu_occupancy")) is not None:
             seen = (*self._occupancies, occupancy)
             self._occupancies = {min(seen), max(seen)}
@@ -136,6 +153,7 @@ class Kernels:
         return self.tallies.get(name) or self.tallies.setdefault(name, Tally(line))
 
     def forget_times(self) -> None:
+        self._streams.clear()
         for tally in self.tallies.values():
             tally.timed, tally.time = 0, 0.0
             for sums in tally.figures.values():
@@ -147,6 +165,7 @@ class Kernels:
             whole.absorb(tally)
         self._totals(collector, run, whole, "")
         self._occupancy_range(collector, run, whole)
+        self._busiest_streams(collector, run)
         place = "devices named in the launches"
         collector.add(run, "gpu_count", len(self.devices), whole.line, place=place, bound=self.count_bound)
         if 0 < whole.timed < whole.launches:
@@ -181,6 +200,23 @@ class Kernels:
             if whole.time and leading:
                 share = self.tallies[leading[0]].time / all_time
                 collector.values |= {"top_function": leading[0], "top_function_fraction": share}
+
+    def _busiest_streams(self, collector: Collector, run: Run) -> None:
+        """Counters make kernels run one by one, but without them those of different streams may overlap."""
+        by_time = sorted(self._streams, key=lambda stream: self._streams[stream].time)
+        busiest, total = {stream.device: stream for stream in by_time}.values(), Tally(0)
+        for stream in busiest:
+            total.absorb(self._streams[stream])
+        collector.add(
+            run,
+            "gpu_stream_time",
+            total.time,
+            run.source.line,
+            place=f"sum over {total.launches} {'launch' if total.launches == 1 else 'launches'}",
+            scope=listed(sorted({stream.name for stream in busiest})) if busiest else "",
+            cells=sorted(total.cells[TIME], key=lambda cell: cell.line),
+            has_more=total.has_more,
+        )
 
     def _occupancy_range(self, collector: Collector, run: Run, whole: Tally) -> None:
         """Where a launch lacks its duration or its occupancy, the weighted mean is only bounded."""

@@ -3,7 +3,7 @@
 import re
 
 from perfclinic.readers.gpu.cells import number
-from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Kernels
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Kernels, Stream
 from perfclinic.readers.gpu.ncu_metrics import DEVICE_NAME, column
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import Cell
@@ -62,11 +62,14 @@ class Profile:
         self._kernel, self._launch_line = "", 0
         self._rows = self._rows_before = 0
         self._packs = False
+        self._stream: Stream | None = None
+        self.filter: Cell | None = None  # Where the file says that only some launches were taken.
 
     def start(
-        self, kernel: str, line: int, process: str, program: str, device: object, capability: str
+        self, kernel: str, line: int, process: str, program: str, device: object, capability: str, stream: str
     ) -> None:
         self._finish()
+        self._stream = Stream(device, process, f"stream {stream[:20]}") if stream else None
         self.launches += 1
         self._kernel, self._launch_line = kernel, line
         self._cites = self.kernels.cites(kernel)
@@ -132,7 +135,9 @@ class Profile:
             self._peak_cells = self._peak_cells or self._among(*_peak_keys(launch))
         cited = {metric: self._behind(metric) for metric in (TIME, *figures)} if self._cites else {}
         cited[LAUNCHES] = [Cell(self._launch_line, "Launch of", self._kernel[:60])]
-        self.kernels.launched(self._kernel, self._launch_line, launch.get("time"), figures, cited)
+        self.kernels.launched(
+            self._kernel, self._launch_line, launch.get("time"), figures, cited, stream=self._stream
+        )
         self._cells = {}
         self._launch, self._launch_line, self._rows_before, self._rows = {}, 0, self._rows, 0
 
@@ -171,6 +176,8 @@ class Profile:
         if len(self._peaks) == 1:
             place = "2 × single-precision lanes × clock rate, from the device's attributes"
             collector.add(run, "gpu_peak", min(self._peaks), self.line, place=place, cells=self._peak_cells)
+        if self.filter:
+            collector.add(run, "gpu_filtered", True, cells=[self.filter])
         if self._uncounted:
             self.kernels.flops_bound = "lower"
             lacking = ", ".join(sorted(self._uncounted))

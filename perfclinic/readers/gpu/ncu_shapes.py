@@ -9,7 +9,7 @@ from perfclinic.readers.gpu.ncu_metrics import DEVICE_NAME, LABELS, column
 
 MOST_METRICS = 20_000
 ROW = re.compile(r'"?\d{1,12}"?,"?\d')
-LAUNCH = re.compile(r", Context \d+, Stream \d+(?:, Device (\d+))?(?:, CC ([\d.]+))?")
+LAUNCH = re.compile(r", Context \d+, Stream (\d+)(?:, Device (\d+))?(?:, CC ([\d.]+))?")
 SIZES_OR_DATE = re.compile(r" \(\d+, \d+, \d+\)x\(\d+, \d+, \d+\)$|, \d{4}-\w+-\d\d \d\d:\d\d:\d\d$")
 PROCESS = re.compile(r"\[(\d+)\] (.{1,255})@(\S+)$")
 METRIC = re.compile(
@@ -22,12 +22,12 @@ class Table:
     def __init__(self, profile: Profile, header: list[str]) -> None:
         self.profile, self.header = profile, header
         # A column that this version lacks reads as the empty cell that `begin` appends.
-        names = ("Kernel Name", "Process ID", "Process Name", "Host Name", "Device", "CC")
+        names = ("Kernel Name", "Process ID", "Process Name", "Host Name", "Device", "CC", "Stream")
         self._identity = itemgetter(*(header.index(name) if name in header else -1 for name in names))
 
     def begin(self, cells: list[str], number: int) -> None:
-        kernel, process, program, host, device, capability = self._identity([*cells, ""])
-        self.profile.start(kernel, number, host + process, program, (host, device), capability)
+        kernel, process, program, host, device, capability, stream = self._identity([*cells, ""])
+        self.profile.start(kernel, number, host + process, program, (host, device), capability, stream)
 
     def cells(self, line: str, number: int, least: int) -> list[str] | None:
         """None for a line that is no whole row."""
@@ -118,8 +118,8 @@ class Text:
         elif launch := LAUNCH.search(text):
             name = text[: launch.start()]
             kernel = name[:-80] + SIZES_OR_DATE.sub("", name[-80:])
-            process, device = self._host + self._process, (self._host, launch[1])
-            self.profile.start(kernel, number, process, self._program, device, launch[2] or "")
+            process, device = self._host + self._process, (self._host, launch[2])
+            self.profile.start(kernel, number, process, self._program, device, launch[3] or "", launch[1])
             self._started = True
         elif not self._started:
             return

@@ -5,7 +5,7 @@ from functools import partial
 
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import cells_of, number
-from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Listing
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Listing, Stream
 from perfclinic.readers.gpu.rocprof_dispatches import ALIASES, NANOSECOND, Dispatches, is_kept
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Cell
@@ -13,6 +13,7 @@ from perfclinic.readers.reading import Cell
 LONGEST_ROW = 2**21
 MARKS = ("KernelName", "Kernel_Name", "TotalDurationNs")
 NAMES = ALIASES | {"KernelName": "Kernel_Name", "gpu-id": "GPU_ID", "Agent_Id": "GPU_ID"}
+NAMES |= {"queue-id": "Queue_ID", "Queue_Id": "Queue_ID", "pid": "Process_Id", "PID": "Process_Id"}
 NAMES |= {"Index": "Dispatch_ID", "Dispatch_Id": "Dispatch_ID"}
 # Statistics of calls, copies and domains have the same header as those of kernels.
 NOT_A_KERNEL = re.compile(
@@ -29,7 +30,7 @@ class Table:
         counters = any(re.match(r"Counter_|(SQ|TC[CP]|GRBM)_", name) for name in header)
         times = {"Start_Timestamp", "End_Timestamp", "DispatchNs"}
         self.dispatches = Dispatches(collector, line, is_trace=not counters and set(self.kept) <= times)
-        self._waiting: tuple[str, str, dict[str, float], int, dict[str, Cell]] | None = None
+        self._waiting: tuple[str, Stream, dict[str, float], int, dict[str, Cell]] | None = None
         self._listing = Listing()
         self._id: tuple[str | None, ...] = ()
 
@@ -62,7 +63,9 @@ class Table:
         identity = (row.get("Dispatch_ID"), row.get("Process_Id"))
         if not self._waiting or "Counter_Name" not in row or identity != self._id:
             self._flush()
-            self._waiting, self._id = (row["Kernel_Name"], row.get("GPU_ID", ""), {}, line, {}), identity
+            queue = f"queue {row['Queue_ID'][:20]}" if row.get("Queue_ID") else ""
+            stream = Stream(row.get("GPU_ID", ""), row.get("Process_Id", ""), queue)
+            self._waiting, self._id = (row["Kernel_Name"], stream, {}, line, {}), identity
         kernel, _, counters, _, cells = self._waiting
         columns = {name: name for name in self.kept}
         if is_kept(counter := NAMES.get(row.get("Counter_Name", ""), row.get("Counter_Name", ""))):

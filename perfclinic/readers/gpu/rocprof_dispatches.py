@@ -1,7 +1,7 @@
 """From the dispatches in one of rocprof's tables to a run's facts."""
 
 from perfclinic.model.formatting import listed
-from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Kernels
+from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Kernels, Stream
 from perfclinic.readers.gpu.timeline import Timeline
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import Cell
@@ -56,7 +56,7 @@ class Dispatches:
         self._uncounted: set[str] = set()
 
     def add(
-        self, kernel: str, device: str, counters: dict[str, float], line: int, cells: dict[str, Cell]
+        self, kernel: str, stream: Stream, counters: dict[str, float], line: int, cells: dict[str, Cell]
     ) -> None:
         figures = {
             metric: counters[name] * scale for name, (metric, scale) in PLAIN.items() if name in counters
@@ -73,8 +73,9 @@ class Dispatches:
         self._count_operations(counters, figures)
         cited = {key: [cells[name] for name in cells if _fed_by(name) == key] for key in (TIME, *figures)}
         cited[LAUNCHES] = [Cell(line, "Dispatch of", kernel[:60])]
-        self.kernels.launched(kernel, line, self._duration(device, counters, line), figures, cited)
-        self.kernels.devices.add(device)
+        time = self._duration(str(stream.device), counters, line)
+        self.kernels.launched(kernel, line, time, figures, cited, stream=stream if stream.name else None)
+        self.kernels.devices.add(stream.device)
 
     def _count_operations(self, counters: dict[str, float], figures: dict[str, float]) -> None:
         for metric, bits in BITS.items():

@@ -14,7 +14,6 @@ from perfclinic.selection.kernels import fullest_profile, tensor_kernels, unseen
 from perfclinic.selection.selection import Selection
 
 EVERY_LAUNCH = "Profile every launch, without a kernel filter or a launch count."
-SAMPLE = 0.1  # Launches that cover less of the runtime may be untypical of the rest.
 
 
 def tensor_cores(pool: Selection, score: Fact | None) -> Check | None:
@@ -101,9 +100,11 @@ def about_occupancy(
         yield Doubt(min(values), max(values), because, EVERY_LAUNCH)
     covered = min(capture.value, 1) if capture else 0
     missed = _share_missed(pool, run)
-    if missed is None and partial and covered < SAMPLE:
+    if missed is None and partial:
         because = f"the profiled launches cover only {percent(covered)} of the runtime, and may be a sample"
-        yield Doubt(0, 1, because, partial.advice, partial)
+        yield Doubt(least * covered, most * covered + 1 - covered, because, partial.advice, partial)
+    elif missed is None and not capture and pool.of(run, "gpu_filtered") and not _has_every_launch(pool, run):
+        yield Doubt(0, 1, "the profiler was told to take only some launches", EVERY_LAUNCH)
     if (launches := pool.of(run, "kernel_launches")) and launches.bound == "lower":
         missed = max(missed or 0, 1 - covered)
     if missed:

@@ -9,7 +9,7 @@ from perfclinic.rubrics.gpu.gains import GAINS
 from perfclinic.rubrics.gpu.kernel_figures import kernel_figures
 from perfclinic.selection.gpu_profiles import plain_runtime
 from perfclinic.selection.io_runs import timed_shares
-from perfclinic.selection.kernels import fullest_profile, unseen_launches
+from perfclinic.selection.kernels import fullest_profile, time_without_overlap, unseen_launches
 from perfclinic.selection.selection import Selection
 
 # What only a tracing tool gives, the most telling first.
@@ -25,9 +25,11 @@ def run_figures(pool: Selection, profiles: Sequence[Run]) -> Iterator[Fact]:
     wall = runtime or (pool.of(trace, "gpu_span") if trace else None)
     if trace and wall and (busy := pool.of(trace, "gpu_busy_time")):
         yield _share(pool, "gpu_running_share", "time with a kernel running", [busy, wall])
-    elif fullest and runtime and (time := pool.kernels.time):
+    elif fullest and runtime and (time := time_without_overlap(pool, pool.kernels, fullest)):
         parts = [time, runtime, *several_gpus(pool, fullest)]
-        yield _share(pool, "gpu_running_share", "time in the profiled kernels", parts, "lower")
+        yield _share(
+            pool, "gpu_running_share", "time in profiled kernels that cannot overlap", parts, "lower"
+        )
     if trace:
         yield from _copies(pool, trace, wall)
         yield from _launches(pool, trace)

@@ -173,9 +173,51 @@ def test_kernel_time_on_two_gpus_is_shared_between_them():
     assert suggestion(diagnosis, "G1").saw == {"gpu_running_share": 0.5}
 
 
-def test_a_sampled_profile_gives_a_lead_whose_gain_ignores_the_sample_s_length():
-    diagnosis = diagnose(ncu=profile(full(0.01, waves=0.25)))
-    assert (gains(diagnosis.findings), gains(diagnosis.leads)) == ({}, {"g-grid": pytest.approx(4)})
+@pytest.mark.parametrize("runtime", [10, None])
+def test_a_lone_kernel_gives_a_lead_without_a_share_or_gain(runtime):
+    toml = f'[gpu]\nruntime = "{runtime} s"' if runtime else ""
+    result = assess_files({"assessment.toml": toml, "ncu": profile(full(0.01, waves=0.25))})
+    assert (gains(result.diagnosis.findings), gains(result.diagnosis.leads)) == ({}, {"g-grid": None})
+    assert (result.diagnosis.kernels, result.profiles) == ({}, ())
+
+
+def test_a_timeline_gives_a_lone_kernel_its_share_and_is_the_only_list_of_hotspots():
+    files = {"ncu": profile(full(2, waves=0.5)), "nsys": trace(("step", 0, 2), ("other", 2, 6))}
+    result = assess_files({"assessment.toml": '[gpu]\nruntime = "10 s"', **files})
+    assert gains(result.diagnosis.findings) == {"g-grid": pytest.approx(10 / 9)}
+    assert [each.file for each in result.profiles] == ["nsys"]
+
+
+@pytest.mark.parametrize(
+    ("said", "is_filtered"),
+    [
+        ('==PROF== Profiling "a" - 0 (1/2): 0%....50%....100% - 9 passes', True),
+        ("+ /opt/cuda/bin/ncu --set full -k regex:^[ab]$ --csv ./app", True),
+        ("srun ncu --launch-skip=100 --csv app", True),
+        ('==PROF== Profiling "a" - 0: 0%....50%....100% - 9 passes', False),
+        ("+ ncu --csv ./app -k 4", False),
+        ("+ ncu --kernel-name-base demangled app -c 4", False),
+    ],
+)
+def test_a_profile_that_states_a_filter_gives_no_shares_and_no_verdict(said, is_filtered):
+    result = assess_files({"ncu": f"{said}\n" + profile(full(1, kernel="a"), full(1, kernel="b"))})
+    assert list(result.diagnosis.kernels) == ([] if is_filtered else ["a", "b"])
+    assert result.rubrics["gpu"].verdict == ("not_assessed" if is_filtered else "good")
+    assert suggestion(result.diagnosis, "G6", "b").side == "yes"
+
+
+@pytest.mark.parametrize("apart", [False, True])
+@pytest.mark.parametrize(("stream", "share", "side"), [(7, 0.9, "yes"), (8, 0.5, None)])
+def test_kernels_of_two_streams_may_have_overlapped(stream, share, side, apart):
+    a, b = launch(5, 50, "a"), launch(4, 50, "b", stream=stream)
+    files = {"a": profile(a), "b": profile(b)} if apart else {"ncu": profile(a, b)}
+    answer = suggestion(diagnose(**files), "G1")
+    assert (answer.side, answer.saw) == (side, {"gpu_running_share": pytest.approx(share)})
+
+
+def test_a_summary_of_kernels_does_not_show_that_the_gpu_is_busy():
+    nsys = "Time (%),Total Time (ns),Instances,Med (ns),Name\n100.0,9000000000,4,2250000000,step\n"
+    assert suggestion(diagnose(nsys=nsys), "G1").side is None
 
 
 @pytest.mark.parametrize(

@@ -171,3 +171,13 @@ def test_utilisation_is_shown_and_brings_the_rubric_into_scope_but_is_never_scor
     rubric = assess_files(files).rubrics["gpu"]
     assert (rubric.verdict, rubric.score) == ("not_assessed", None)
     assert [working.label for working in rubric.workings] == ["GPU utilisation"]
+
+
+# Launches of 7 s in 10 at an occupancy of 0.95 leave 0.665 to 0.965; at 0.1, they leave 0.07 to 0.37.
+@pytest.mark.parametrize(
+    ("occupancy", "timeline", "verdict"),
+    [(95, False, "not_assessed"), (95, True, "good"), (10, False, "serious_flaw")],
+)
+def test_an_occupancy_of_part_of_the_run_must_hold_whatever_the_rest_is(occupancy, timeline, verdict):
+    files = {"nsys": summary(step=(7, 1))} if timeline else {}
+    assert by_occupancy(launch(7, occupancy), toml=TYPED, **files).rubrics["gpu"].verdict == verdict
