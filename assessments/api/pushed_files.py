@@ -65,6 +65,22 @@ class PushedFiles:
                 yield made
         yield from (Decision("exclusion", checksum, True, GONE) for checksum in self._gone)
 
+    def edits(self) -> dict[str, str]:
+        """For each file that this push brings other content for, the checksum of that content."""
+        arriving = {
+            safe_name(name): checksum
+            for checksum, name in self._in_folder.items()
+            if checksum not in self._held or self._held[checksum].name.startswith(SUPERSEDED)
+        }
+        return {
+            checksum: arriving[each.name]
+            for checksum, each in self._held.items()
+            if checksum not in self._in_folder and each.name in arriving
+        }
+
+    def name(self, checksum: str) -> str:
+        return self._names[checksum]
+
     def has_gone(self, key: str) -> bool:
         return key.partition(":")[2] in self._gone
 
@@ -87,7 +103,7 @@ class PushedFiles:
         ]
         if others:
             yield f"The site also has {listed(others)}, which the folder lacks."
-        corrected = {subject for kind, subject in about if kind in ABOUT_FILES}
+        corrected = {subject for kind, subject in about if kind == "columns"}
         for checksum in corrected.intersection(self._gone):
             if (name := self._held[checksum].name) in self.missing.values():
                 yield f"The site's decision on {name} does not apply to its new content. Check it."

@@ -1,6 +1,7 @@
 """Merging a pushed folder into its assessment, without undoing what was done on the site."""
 
 from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -18,7 +19,7 @@ from assessments.scoring import changes
 from assessments.scoring.case import as_decision, description_of
 from perfclinic.files.decisions_file import read_decisions
 from perfclinic.files.folder import DECISIONS
-from perfclinic.model.decisions import Decision
+from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.errors import InputError
 from perfclinic.model.fields import FIELDS
 from perfclinic.model.formatting import counted, listed
@@ -119,14 +120,30 @@ def _push_evidence(
     keys = [key for key in offered | held if not (files.has_gone(key) and key in theirs)]
     notes = list(files.notes(theirs.values()))
     taken, kept = _merged(offered, held, keys, last, overwrite, files.label)
+    aside = standing([*folder.decisions, *theirs.values()], "exclusion")
+    settled = {each.subject for each in (*offered.values(), *theirs.values()) if each.kind == "exclusion"}
+    edited = {new: aside[old] for old, new in files.edits().items() if old in aside and new not in settled}
     changed = [*map(files.label, taken), *files.rename(by)]
     if taken:
         _decide(
             assessment, by, [offered.get(key) or Decision(held[key].kind, held[key].subject) for key in taken]
         )
         changes.record(assessment, by, f"pushed a folder, which changed {listed(changed[: len(taken)])}")
+    notes += _keep_aside(assessment, by, files, edited)
     last.files = sorted({*last.files, *files.missing})
     return Outcome(files.missing, changed, [*notes, *_kept([files.label(key) for key in kept])])
+
+
+def _keep_aside(
+    assessment: Assessment, by: User, files: PushedFiles, earlier: Mapping[str, Decision]
+) -> list[str]:
+    """An edit does not bring back a file that was set aside. `earlier` goes by the new checksum."""
+    if not earlier:
+        return []
+    _decide(assessment, by, (replace(made, subject=checksum) for checksum, made in earlier.items()))
+    names = listed([files.name(checksum) for checksum in earlier])
+    changes.record(assessment, by, f"pushed new content for {names}, which stays set aside")
+    return [f"Edited, and still set aside: {names}. To make a file count, restore it on the site."]
 
 
 def _merged(

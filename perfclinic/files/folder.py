@@ -13,6 +13,7 @@ from typing import IO
 
 from perfclinic.files.archives import is_archive, is_litter, unpack
 from perfclinic.files.decisions_file import read_decisions
+from perfclinic.files.edited_exports import with_edits_aside
 from perfclinic.files.toml import read_toml
 from perfclinic.files.trace_files import is_anchor, with_traces_whole
 from perfclinic.model.description import parse_description
@@ -20,13 +21,16 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import Description, EvidenceFile, Inputs
 
 DESCRIPTION, DECISIONS, ISSUED = "assessment.toml", "decisions.toml", "issued"
+RECORD = f"{ISSUED}/record.json"  # Of an export.
 
 
 def load_folder(path: str | os.PathLike[str]) -> Inputs:
     """From a folder, a zip or tar of one, or a single file of evidence."""
     given = Path(path)
     if given.is_dir():
-        return _inputs(given, [each for file in files_below(given) for each in expanded(file)])
+        inputs = _inputs(given, [each for file in files_below(given) for each in expanded(file)])
+        record = given / RECORD
+        return with_edits_aside(inputs, _listed(record, RECORD) if record.is_file() else None)
     if not given.is_file():
         raise InputError(f"{given}: this is not a folder. Give the folder that holds the evidence.")
     if given.name in (DESCRIPTION, DECISIONS):
@@ -48,7 +52,8 @@ def _packed_folder(archive: EvidenceFile) -> Inputs:
         top += only
     files = [replace(file, name=file.name.removeprefix(top)) for file in found]
     warned = [replace(archive, warnings=warnings)] if warnings else []
-    return replace(own_inputs(files, top), files=(*without_own_files(files, ""), *warned))
+    inputs = replace(own_inputs(files, top), files=(*without_own_files(files, ""), *warned))
+    return with_edits_aside(inputs, next((file for file in files if file.name == RECORD), None))
 
 
 def own_inputs(files: Iterable[EvidenceFile], top: str = "") -> Inputs:

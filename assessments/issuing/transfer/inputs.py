@@ -12,6 +12,7 @@ from assessments.walks.graphs.services import MOST_BYTES, check_sizes
 from decision_trees.loading import installed_texts
 from perfclinic.diagnosis.answers import graphs_in_force
 from perfclinic.files.archives import is_archive
+from perfclinic.files.edited_exports import still_aside
 from perfclinic.files.folder import DECISIONS, DESCRIPTION, expanded
 from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.errors import InputError
@@ -48,7 +49,8 @@ def decisions_to_keep(folder: Folder, files: Mapping[str, EvidenceFile]) -> list
         if fault := unstorable(asdict(made)):
             raise InputError(f"{DECISIONS}: decision {number} holds {fault}. Remove it.")
     decisions = [*_by_checksum(folder.inputs.decisions, files), *_other_graphs(folder)]
-    decisions += _still_aside(folder, files, decisions)
+    exported = {entry.name: entry.sha256 for entry in folder.record.evidence} if folder.record else {}
+    decisions += still_aside(exported, files.values(), decisions)
     check_graphs(decisions)
     return decisions
 
@@ -62,18 +64,6 @@ def _by_checksum(decisions: tuple[Decision, ...], files: Mapping[str, EvidenceFi
     names = {file.name: name for name, file in files.items()}
     by_kind = {"columns": checksums, "exclusion": checksums, "run": names}
     return [replace(d, subject=by_kind.get(d.kind, {}).get(d.subject, d.subject)) for d in decisions]
-
-
-def _still_aside(folder: Folder, files: Mapping[str, EvidenceFile], made: list[Decision]) -> list[Decision]:
-    """An export sets files aside by checksum, which an edit changes."""
-    exported = {entry.name: entry.sha256 for entry in folder.record.evidence} if folder.record else {}
-    aside = standing(made, "exclusion")
-    settled = {*exported.values(), *(decision.subject for decision in made if decision.kind == "exclusion")}
-    return [
-        replace(aside[exported[file.name]], subject=file.sha256)
-        for file in files.values()
-        if file.sha256 not in settled and exported.get(file.name) in aside
-    ]
 
 
 def _other_graphs(folder: Folder) -> list[Decision]:

@@ -5,6 +5,7 @@ import json
 import shutil
 import tarfile
 import zipfile
+from hashlib import sha256
 
 import pytest
 import requests
@@ -13,9 +14,10 @@ from django.test import Client
 
 import perfclinic
 from assessments.casework.services import conclude, take
-from assessments.evidence.services import add_files, set_aside, type_figures
+from assessments.evidence.services import add_files, restore, set_aside, type_figures
 from assessments.models import Assessment, Evidence, Stage
 from assessments.results.services import write_note
+from assessments.scoring.case import result_of
 from perfclinic.files.result_json import as_document
 from perfclinic_site.cli import main, push
 from tests.assessments.api.calling import REQUEST, RUNS
@@ -169,8 +171,30 @@ def test_what_was_changed_on_the_site_stays(folder, pushed, assessor):
     assert Assessment.objects.get().edits == assessment.edits
     for named in ("core.peak", "core.observed", "note “summary”", "exclusion of runs.csv", "site.csv"):
         assert named in " ".join(outcome["notes"])
+
+
+def test_a_file_that_was_set_aside_on_the_site_stays_so_however_often_it_is_edited(folder, pushed, assessor):
+    def counting():
+        return [each.name for each in result_of(Assessment.objects.get()).files if not each.exclusion]
+
+    pushed(folder)
+    set_aside(Evidence.objects.get(), assessor, "Noisy.")
+    for rows in (b"8,40\n", b"8,41\n", b""):
+        (folder / "runs.csv").write_bytes(RUNS + rows)
+        pushed(folder)
+        assert (pushed(folder, "--overwrite")["changed"], counting()) == ([], [])
+    restore(Evidence.objects.get(name="runs.csv"), assessor)
+    pushed(folder)
+    assert counting() == ["runs.csv"]
+
+
+def test_an_edit_does_not_undo_the_folders_exclusion_by_checksum(folder, pushed):
+    aside = f'[[decision]]\nkind = "exclusion"\nsubject = "{sha256(RUNS).hexdigest()}"\nvalue = true\n'
+    (folder / "decisions.toml").write_text(aside)
+    pushed(folder)
     (folder / "runs.csv").write_bytes(RUNS + b"8,40\n")
-    assert "decision on runs.csv does not apply to its new content" in " ".join(pushed(folder)["notes"])
+    assert "Edited, and still set aside: runs.csv." in " ".join(pushed(folder)["notes"])
+    assert all(each.exclusion for each in result_of(Assessment.objects.get()).files)
 
 
 def test_a_change_on_both_sides_stops_the_whole_push_until_it_overwrites(folder, pushed, refused, assessor):

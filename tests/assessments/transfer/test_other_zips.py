@@ -7,6 +7,7 @@ import unicodedata
 import pytest
 from django.core.files.base import ContentFile
 
+import perfclinic
 from assessments.evidence import services as evidence
 from assessments.models import Assessment
 from assessments.scoring.case import result_of
@@ -112,10 +113,15 @@ def test_what_was_edited_counts_and_is_pointed_out(assessment, assessor, colleag
     assert "Removed after the export: log.txt" in words(client.get(url("casework:history", copy)))
 
 
-def test_a_file_that_was_set_aside_stays_so_when_it_is_edited(assessment, assessor, colleague):
+def test_a_file_that_was_set_aside_stays_so_when_it_is_edited(assessment, assessor, colleague, tmp_path):
     (arrival,) = evidence.add_files(assessment, assessor, [ContentFile(TIMES, "times.csv")])
     evidence.set_aside(arrival.evidence, assessor, "Noisy")
     files = unzipped(exported(assessment)) | {"times.csv": TIMES.replace(b"\n", b"\r\n")}
     result = result_of(imported(files, colleague).assessment)
     assert [file.exclusion.reason for file in result.files] == ["Noisy"]
     assert not result.rubrics["intra_node"].series
+    for name, content in files.items():
+        (path := tmp_path / "export" / name).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+    for given in (tmp_path / "export", shutil.make_archive(tmp_path / "again", "zip", tmp_path, "export")):
+        assert [file.exclusion.reason for file in perfclinic.assess(given).files] == ["Noisy"]
