@@ -13,7 +13,9 @@ from perfclinic.studies.reassessment import side_by_side, wording
 from perfclinic.studies.reassessment.circumstances import subjects
 from perfclinic.studies.reassessment.hotspots import profile_changes
 from perfclinic_site.cli import main
-from tests.folders import assess, cores, node, table
+from tests.folders import assess, assess_files, cores, node, table
+from tests.ncu_output import profile
+from tests.perfclinic.diagnosis.test_gpu import full
 
 
 def repeated(*points):
@@ -192,3 +194,14 @@ def test_the_command_gates_on_runtimes(tmp_path, capsys):
     assert main(["compare", slow, fast, "--fail-on", "slower"]) == 0
     assert "−75.0%" in capsys.readouterr().out
     assert main(["compare", slow, untimed, "--fail-on", "slower"]) == 2
+
+
+@pytest.mark.parametrize(("waves", "fate"), [(0.5, "remains"), (8, "gone")])
+def test_a_kernel_is_followed_though_it_is_spelt_differently(waves, fate):
+    def assessed(kernel, seconds, waves):
+        ncu = profile(full(seconds, kernel=kernel, waves=waves), full(9 - seconds, kernel="pack"))
+        return assess_files({"assessment.toml": '[gpu]\nruntime = "10 s"', "ncu": ncu})
+
+    pair = side_by_side(assessed("step", 8.1, 0.5), assessed("void app::step<double>(double *)", 7.2, waves))
+    assert [change.fate for change in pair.findings if change.finding.outcome.id == "g-grid"] == [fate]
+    assert sorted(move.change for move in pair.profiles[0].moves) == pytest.approx([-0.1, 0.1])

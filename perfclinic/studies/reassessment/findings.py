@@ -1,12 +1,13 @@
 """What became of each finding. Only a question that was decided both times can make one gone or new."""
 
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from decision_trees.graph import Side
 from decision_trees.walking import Walk
 from perfclinic.model.diagnosis import Conclusion, Diagnosis
+from perfclinic.selection.kernel_names import same_kernels
 
 Fate = Literal["gone", "new", "remains", "not_measured_again", "newly_measured"]
 FATES: tuple[Fate, ...] = ("gone", "new", "remains", "not_measured_again", "newly_measured")
@@ -22,17 +23,24 @@ class FindingChange:
 
 
 def finding_changes(before: Diagnosis, after: Diagnosis) -> tuple[FindingChange, ...]:
-    old, new = _keyed(before.findings), _keyed(after.findings)
+    later = same_kernels(before.kernel_names, after.kernel_names)
+    earlier = {theirs: name for name, theirs in later.items()}
+    old, new = {_key(_spelt(found, later)): found for found in before.findings}, _keyed(after.findings)
     changes = [FindingChange("remains", found, earlier=old[key]) for key, found in new.items() if key in old]
     for key, found in old.items():
         if key not in new:
-            ruled_out, why = _absence(found, after, "now")
+            ruled_out, why = _absence(_spelt(found, later), after, "now")
             changes.append(FindingChange("gone" if ruled_out else "not_measured_again", found, why))
     for key, found in new.items():
         if key not in old:
-            ruled_out, why = _absence(found, before, "before")
+            ruled_out, why = _absence(_spelt(found, earlier), before, "before")
             changes.append(FindingChange("new" if ruled_out else "newly_measured", found, why))
     return tuple(sorted(changes, key=lambda change: FATES.index(change.fate)))
+
+
+def _spelt(found: Conclusion, names: Mapping[str, str]) -> Conclusion:
+    """With its kernel as the other assessment names it."""
+    return replace(found, subject=names.get(found.subject, found.subject))
 
 
 def _key(found: Conclusion) -> Key:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from perfclinic.model.result import Hotspot, Profile
 from perfclinic.model.verdicts import reaches
+from perfclinic.selection.kernel_names import same_kernels
 
 LEAST_MOVE = 0.02
 
@@ -48,12 +49,20 @@ def _tool(profile: Profile) -> str:
 
 
 def _likeness(old: Profile, new: Profile) -> tuple[bool, bool, int]:
-    shared = {spot.name for spot in old.hotspots} & {spot.name for spot in new.hotspots}
-    return old.title == new.title, old.file == new.file, len(shared)
+    return old.title == new.title, old.file == new.file, len(_later_names(old, new))
+
+
+def _later_names(old: Profile, new: Profile) -> dict[str, str]:
+    """Of the hotspots that both have. A tool's version and options change how it spells a kernel."""
+    if old.noun == new.noun == "Kernel":
+        return same_kernels(old.names, new.names)
+    return {name: name for name in old.names if name in new.names}
 
 
 def _moves(before: Profile, after: Profile) -> tuple[Move, ...]:
-    old, new = ({spot.name: spot for spot in profile.hotspots} for profile in (before, after))
+    later = _later_names(before, after)
+    old = {later.get(spot.name, spot.name): spot for spot in before.hotspots}
+    new = {spot.name: spot for spot in after.hotspots}
     moves = (Move(name, old.get(name), new.get(name)) for name in old | new)
     return tuple(sorted((m for m in moves if reaches(_size(m), LEAST_MOVE)), key=_size, reverse=True))
 
