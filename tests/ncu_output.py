@@ -1,6 +1,9 @@
 """Small outputs of Nsight Compute for tests."""
 
-HEADER = '"ID","Process ID","Process Name","Kernel Name","Device","Stream","Metric Name","Metric Unit","Metric Value"\n'
+HEADER = (
+    '"ID","Process ID","Process Name","Kernel Name","Device","Stream",'
+    '"Metric Name","Metric Unit","Metric Value"\n'
+)
 TIME, OCCUPANCY = "gpu__time_duration.sum", "sm__warps_active.avg.pct_of_peak_sustained_active"
 COUNTER = "sm__sass_thread_inst_executed_op_{}_pred_on.sum"
 

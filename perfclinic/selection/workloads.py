@@ -62,7 +62,8 @@ class Found:
             key.removeprefix(LINK): str(d.value) for key, d in pool.chosen.items() if key.startswith(LINK)
         }
         own = [run for run in runs if not run.serial and run.purpose not in OF_THE_MACHINE]
-        self.sets = sorted(_on_machines(run_sets(pool, own, links), self.of_machine), key=_rank)
+        sets = _of_their_folders_program(run_sets(pool, own, links))
+        self.sets = sorted(_on_machines(sets, self.of_machine), key=_rank)
         self.homes = homes_of(self.sets)
         self.links, self.earlier_benchmark = _earlier_choices(pool, self.sets)
         self.links |= links
@@ -76,6 +77,26 @@ class Found:
                 self._recorded_in, self.homes
             )
         return self._workloads[key]
+
+
+def _of_their_folders_program(sets: Sequence[RunSet]) -> list[RunSet]:
+    """A profile that names no program is of the one that its folder's other files name.
+
+    A folder with a sweep is that sweep's home, and the top one may hold anything.
+    """
+    mixed = {"", *(folder for each in sets if len(each.times) > 1 for folder in each.folders)}
+    programs: dict[str, set[str]] = {}
+    for each in (each for each in sets if PROGRAM in each.identity):
+        for folder in each.folders - mixed:
+            programs.setdefault(folder, set()).add(each.identity[PROGRAM])
+
+    def named(each: RunSet) -> RunSet:
+        near = programs.get(min(each.folders), set())
+        if len(near) != 1 or PROGRAM in each.identity or any(run.purpose == "scaling" for run in each.runs):
+            return each
+        return replace(each, identity={**each.identity, PROGRAM: min(near)})
+
+    return list(map(named, sets))
 
 
 def _on_machines(sets: Sequence[RunSet], described: Sequence[Run]) -> Iterator[RunSet]:

@@ -22,6 +22,7 @@ TOP_DOWN = (
 )  # fmt: skip
 KNOWN = ("task-clock", "cpu-clock", "duration_time", "cycles", "instructions", "topdown-", INTEL, *AMD)
 HEADLINES = ("elapsed", "cpu_time", "instructions", "cycles", "cpi", "flop_rate", "vector_ratio")
+WHOLE_CPUS = re.compile(r"'system wide'|'CPU\(s\) ")
 IDLE = 0.02  # Of one core.
 STRAY = 0.05  # Of the time: what a run spends on another kind of core before it is pinned.
 Counts = dict[str, float]
@@ -47,12 +48,16 @@ def read(document: Document, collector: Collector) -> None:
 
 
 def _block(block: Block, collector: Collector) -> Run:
-    is_program = not re.match(r"'system wide'|'CPU\(s\) |(process|thread) id", block.subject)
+    is_program = not (WHOLE_CPUS.match(block.subject) or re.match(r"(process|thread) id", block.subject))
     command = block.subject[1:-1] if is_program else ""
     purpose: Purpose = "calibration" if "likwid-bench" in command else "counters"
     run = collector.run(purpose, block.line, command=command, label=(command or block.subject)[:80])
     counts, cited = _counts(block, collector)
     _times(block, counts, cited, run, collector)
+    if WHOLE_CPUS.match(block.subject):
+        failure = "perf counted whole CPUs, so other programs' work is included"
+        collector.warn(f"{failure}. Run it without -a and -C: perf stat ./app.", block.line)
+        return collector.amend(run, failure=failure)
     if launcher := _lone_launcher(run, collector):
         failure = f"perf counted only {launcher}, not the program that it started"
         collector.warn(f"{failure}. Put perf after it: {launcher} … perf stat ./app.", block.line)
@@ -159,9 +164,9 @@ def _times(block: Block, counts: Counts, cited: Cited, run: Run, collector: Coll
         collector.add(run, metric, decimal(text) if text else counts.get(event), cells=where[metric])
     user, system = collector.value(run, "user_time"), collector.value(run, "system_time")
     clock = "task-clock" if "task-clock" in counts else "cpu-clock"
-    if block.is_text and not run.command and "id '" not in block.subject:
-        collector.warn("perf counted whole CPUs, so other programs' work is included.", block.line)
-    elif user is not None and system is not None:
+    if WHOLE_CPUS.match(block.subject):
+        return
+    if user is not None and system is not None:
         collector.add(
             run,
             "cpu_time",

@@ -79,7 +79,7 @@ def _unscored(pool: Selection, observed: Evidence, peak: Evidence) -> Rubric:
         next_step += " Or, if that region is the code's, choose it as the counter run."
     elif failed := [run for run in pool.runs.values() if run.purpose == "counters" and run.failure]:
         because = failed[0].failure
-        next_step += " Or put perf after the launcher, as in srun -n 1 perf stat ./app."
+        next_step += " Or count the program alone: put perf after the launcher, and leave out -a and -C."
     else:
         because = "the benchmark's floating-point rate has not been measured"
     if peak.choices and not peak.fact:

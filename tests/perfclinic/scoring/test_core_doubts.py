@@ -179,3 +179,17 @@ def test_vtune_scores_a_run_of_one_thread():
         "Elapsed Time: 9.0s\n SP GFLOPS: 0.0\n DP GFLOPS: 4.0\n x87 GFLOPS: 0.0\n Total Thread Count: 1\n"
     )
     assert assessed(summary).rubrics["core"].score == 0.5
+
+
+@pytest.mark.parametrize(("subject", "score"), [("./app", 0.5), ("system wide", None), ("CPU(s) 0", None)])
+def test_counts_of_whole_cpus_are_not_the_codes(subject, score):
+    text = (
+        f" Performance counter stats for '{subject}':\n\n"
+        "          2,000.00 msec task-clock\n     8,000,000,000      fp_ret_sse_avx_ops.all\n\n"
+        "       2.000000000 seconds time elapsed\n"
+    )
+    core = assess_files({"assessment.toml": '[core]\npeak = "8 GFLOP/s"', "cores-1.txt": text}).rubrics[
+        "core"
+    ]
+    assert core.score == score
+    assert score or "other programs" in core.rule

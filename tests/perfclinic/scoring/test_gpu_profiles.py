@@ -122,10 +122,10 @@ def test_a_kernel_filter_shows_beside_a_timeline(others, score):
     assert result.rubrics["gpu"].score == pytest.approx(score)
 
 
-@pytest.mark.parametrize(("seconds", "score"), [(1, 0.9), (0.9, None)])
-def test_a_few_launches_do_not_speak_for_the_run(seconds, score):
+@pytest.mark.parametrize("seconds", [0.9, 5])
+def test_a_few_launches_do_not_speak_for_the_run(seconds):
     result = by_occupancy(launch(seconds, 90), toml=TYPED)
-    assert result.rubrics["gpu"].score == pytest.approx(score)
+    assert result.rubrics["gpu"].score is None
     assert raised(result, "partial-capture")
 
 

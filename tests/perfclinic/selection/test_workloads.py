@@ -281,3 +281,12 @@ def test_folders_that_describe_different_processors_are_different_machines():
         "b/lscpu": other,
     }
     assert "another machine" in assessed(files).selected.workloads[1].why
+
+
+@pytest.mark.parametrize(("neighbour", "counts"), [("./heat", True), ("./mesher", False)])
+def test_counters_that_name_no_program_are_of_the_one_that_their_folder_names(neighbour, counts):
+    counters = "8000000000,,fp_ret_sse_avx_ops.all,1,100.00,,\n2000.00,msec,task-clock,1,100.00,,\n"
+    files = sweep("a/", "./heat", GOOD) | {"b/perf.csv": counters, "b/io.txt": io_log(neighbour, 5)}
+    result = assess_files({"assessment.toml": '[core]\npeak = "8 GFLOP/s"', **files})
+    assert result.rubrics["core"].score == (0.5 if counts else None)
+    assert bool(raised(result, "other-program")) != counts
