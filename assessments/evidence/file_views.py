@@ -76,7 +76,7 @@ def read_again(request: HttpRequest, assessment_id: UUID, checksum: str) -> Http
     file = _listed(access.editable(request, assessment_id), checksum)
     if file.reading.error:
         services.read_again(file.evidence)
-        messages.info(request, f"{file.evidence} is read again.")
+        messages.info(request, f"{file.evidence} is being read.")
     return redirect("evidence:list", assessment_id)
 
 

@@ -5,6 +5,7 @@ from uuid import UUID
 
 from django.core.files import File
 
+from assessments.common import quota
 from assessments.common.jobs import Advance
 from assessments.evidence.own_files import take_from_archive
 from assessments.evidence.services import add_members, is_set_aside
@@ -56,9 +57,13 @@ def _unpack(archive: Evidence, advance: Advance) -> Reading:
     unpacked, *members = expanded(file)
     if unpacked.error:
         return Reading("archive", error=unpacked.error)
+    files = [member for member in members if not is_archive(member)]  # One within it has been unpacked too.
+    try:
+        _check_room(archive, files)
+    except quota.QuotaError as error:
+        return Reading("archive", error=f"{archive.name} was not unpacked. {error} Then read it again.")
     advance(70, "Storing its files")
-    # An archive within it has been unpacked too.
-    arrivals = add_members(archive, _contents(member for member in members if not is_archive(member)))
+    arrivals = add_members(archive, _contents(files))
     advance(85, "Reading its files")
     small = [each.evidence for each in arrivals if each.is_new and each.evidence.size <= SMALL]
     keep([row for member in small if (row := read_if_quick(member, None))])
@@ -72,6 +77,14 @@ def _unpack(archive: Evidence, advance: Advance) -> Reading:
         copies[4:] = [f"{len(copies) - 4} more of its files are copies, and were not added again."]
     damaged = (member.error for member in members if member.error)
     return Reading("archive", warnings=(*_own_files(archive, unpacked.warnings), *damaged, *copies))
+
+
+def _check_room(archive: Evidence, files: Iterable[EvidenceFile]) -> None:
+    """Copies take no room, so an archive that has been unpacked before always fits."""
+    known = set(archive.assessment.evidence.values_list("sha256", flat=True))
+    sizes = {file.sha256: file.size for file in files if file.sha256 not in known}
+    for keeper in [archive.added_by] if archive.added_by else archive.assessment.owners:
+        quota.check(keeper, sum(sizes.values()))
 
 
 def _own_files(archive: Evidence, warnings: tuple[str, ...]) -> tuple[str, ...]:

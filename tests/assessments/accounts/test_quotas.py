@@ -1,3 +1,6 @@
+from io import BytesIO
+from zipfile import ZIP_DEFLATED, ZipFile
+
 import pytest
 from django.core.files.base import ContentFile
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -7,9 +10,11 @@ from assessments.accounts.tokens import services as tokens
 from assessments.casework.deleting.services import delete_assessment, erase_now
 from assessments.common import quota
 from assessments.evidence.services import add_files
-from assessments.models import Evidence, Study
+from assessments.models import Evidence, StoredReading, Study
+from assessments.scoring.changes import follow_readings
 from assessments.studies import services as studies
-from tests.assessments.evidence_pages import url
+from tests.assessments.evidence_pages import upload, url, words
+from tests.jobs import run_due_jobs
 
 
 @pytest.fixture(autouse=True)
@@ -58,3 +63,27 @@ def test_imported_and_deleted_files_count_until_they_are_erased(assessment, owne
     assert (quota.used(assessor), quota.used(owner)) == (30, 7)
     erase_now(assessment, owner)
     assert (quota.used(assessor), quota.used(owner)) == (0, 0)
+
+
+def test_an_archive_is_unpacked_only_once_its_files_fit(client, assessment, assessor, settings):
+    with ZipFile(packed := BytesIO(), "w", ZIP_DEFLATED) as archive:
+        archive.writestr("a.txt", "x" * 2000)
+        archive.writestr("copy.txt", "x" * 2000)
+    size = len(packed.getvalue())
+    client.force_login(assessor)
+    upload(client, assessment, ("runs.zip", packed.getvalue()))
+    run_due_jobs()
+    page = words(client.get(url("evidence:list", assessment)))
+    assert "runs.zip was not unpacked. There is no room for 2" in page
+    assert "Read again" in page
+    assert quota.used(assessor) == size
+
+    settings.ASSESSOR_QUOTA = size + 2000
+    client.post(url("evidence:read_again", assessment, assessment.evidence.get().sha256))
+    run_due_jobs()
+    assert quota.used(assessor) == size + 2000
+
+    StoredReading.objects.update(version="earlier")  # An upgrade unpacks it again, into a full quota.
+    follow_readings(assessment)
+    run_due_jobs()
+    assert "not unpacked" not in client.get(url("evidence:list", assessment)).text
