@@ -26,6 +26,8 @@ def comments(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment, by = access.visible(request, assessment_id), access.signed_in(request)
     if assessment.stage == Stage.DRAFT:
         raise Http404
+    if request.method != "POST" and "comment" in request.GET:
+        return _find(request, assessment, request.GET["comment"])
     form = CommentForm(posted(request))
     if form.is_valid():
         try:
@@ -39,6 +41,15 @@ def comments(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         else:
             return redirect(_address(comment))
     return _page(request, assessment, form)
+
+
+def _find(request: HttpRequest, assessment: Assessment, comment_id: str) -> HttpResponse:
+    """For links in e-mail: a comment moves to another page as later ones are written."""
+    try:
+        return redirect(_address(assessment.comments.get(pk=UUID(comment_id))))
+    except (ValueError, Comment.DoesNotExist):
+        messages.info(request, "That comment has been removed, or the link is incomplete.")
+        return redirect("casework:comments", assessment.pk)
 
 
 def _page(request: HttpRequest, assessment: Assessment, form: CommentForm) -> HttpResponse:

@@ -1,3 +1,4 @@
+import re
 from datetime import timedelta
 
 import pytest
@@ -8,6 +9,7 @@ from assessments.casework import services
 from assessments.models import Allowance, Comment
 from tests.assessments.editing.tabs import opened
 from tests.assessments.evidence_pages import url, words
+from tests.jobs import run_due_jobs
 
 
 @pytest.fixture
@@ -68,3 +70,15 @@ def test_a_stored_table_of_two_million_cells_is_shown_as_typed(client, assessmen
     text = "a|" * 1000 + "\n" + "-|" * 1000 + "\n" + "|\n" * 2000
     Comment.objects.update(text=text)
     assert f"<pre>{text}</pre>" in client.get(url("casework:comments", assessment)).text
+
+
+def test_a_mailed_link_finds_its_comment_among_later_ones(client, assessment, owner, comment, mailoutbox):
+    run_due_jobs()
+    link = re.search(r"/assessments/\S+", mailoutbox[0].body)[0]
+    Comment.objects.bulk_create(Comment(assessment=assessment, author=owner, text="Hm") for _ in range(30))
+    address = client.get(link).url
+    assert address.endswith(f"?page=2#comment-{comment.pk}")
+    assert "hunter2" in client.get(address).text
+    services.remove_comment(comment, owner)
+    for dead in (link, link[:-3]):
+        assert "has been removed, or the link is incomplete" in client.get(dead, follow=True).text
