@@ -12,6 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from assessments.accounts import letters
 from assessments.common import access, limits
+from assessments.common.editing.unsaved import typed
 from assessments.models import User
 
 SALT = "perfclinic.confirmation"
@@ -26,7 +27,8 @@ class UnconfirmedMiddleware(MiddlewareMixin):
             return None
         is_own_account = request.resolver_match and request.resolver_match.namespace == "accounts"
         if request.user.is_authenticated and request.user.awaits_confirmation and not is_own_account:
-            return render(request, "accounts/unconfirmed.html", status=403)
+            context = {"typed": typed(request.POST.lists())}
+            return render(request, "accounts/unconfirmed.html", context, status=403)
         return None
 
 

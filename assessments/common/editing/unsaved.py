@@ -1,6 +1,7 @@
 """A form that was not saved. If its subject has gone or passed to another assessor, its text comes back."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 
 from django.contrib import messages
@@ -19,7 +20,10 @@ NOT_TYPED = re.compile(
     r"csrfmiddlewaretoken|initial-.*|carried-.*|basis.*|.*password.*"
     r"|action|fill|onward|held|subject|seen|version|fingerprint|confirmed|paths"
 )
-LABELS = {field.key: field.label for field in FIELDS.values()} | {key: f.label for key, f in FIELDS.items()}
+# A form may leave out the section. Then a key such as "name", which several sections have, tells no label.
+KEYS = Counter(field.key for field in FIELDS.values())
+LABELS = {field.key: field.label for field in FIELDS.values() if KEYS[field.key] == 1}
+LABELS |= {name: field.label for name, field in FIELDS.items()}
 DELETED = (Assessment.DoesNotExist, Study.DoesNotExist)  # Between finding a row and locking it.
 
 

@@ -115,3 +115,10 @@ def test_an_unconfirmed_account_from_before_is_not_locked_out(client, owner):
     sign_in(client, owner.email)
     client.post(reverse("comparisons:example"))
     assert Study.objects.count() == 1
+
+
+def test_what_was_typed_before_the_confirmation_is_given_back(client, owner):
+    User.objects.update(must_confirm=True)
+    client.force_login(owner)
+    page = client.post(reverse("intake:start"), {"name": "My solver"})
+    assert '<h3 class="eyebrow">Name</h3><pre data-copy>My solver</pre>' in page.text
