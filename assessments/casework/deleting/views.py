@@ -69,7 +69,8 @@ def listing(request: HttpRequest) -> HttpResponse:
 @require_POST
 def bring_back(request: HttpRequest, deleted_id: UUID) -> HttpResponse:
     by = access.administrator(request)
-    assessment = get_object_or_404(services.deleted(), pk=deleted_id)
+    if (assessment := services.deleted().filter(pk=deleted_id).first()) is None:
+        return _no_longer_deleted(request, deleted_id)
     try:
         services.bring_back(assessment, by)
     except RefusedError as refusal:
@@ -83,13 +84,21 @@ def bring_back(request: HttpRequest, deleted_id: UUID) -> HttpResponse:
 @never_cache
 def erase(request: HttpRequest, deleted_id: UUID) -> HttpResponse:
     by = access.administrator(request)
-    assessment = get_object_or_404(services.deleted(), pk=deleted_id)
+    if (assessment := services.deleted().filter(pk=deleted_id).first()) is None:
+        return _no_longer_deleted(request, deleted_id)
     form = DeleteForm(assessment, posted(request))
     if not form.is_valid():
         return render(request, "deleting/erase.html", {"form": form, "deleted": assessment})
     services.erase_now(assessment, by)
     messages.success(request, f"The assessment of {form.expected} is erased.")
     return redirect("deleting:list")
+
+
+def _no_longer_deleted(request: HttpRequest, deleted_id: UUID) -> HttpResponse:
+    """Another tab or another administrator was quicker."""
+    back = get_object_or_404(Assessment.objects.visible_to(access.signed_in(request)), pk=deleted_id)
+    messages.info(request, f"Nothing was changed: the assessment of {back} is not deleted now.")
+    return redirect(back)
 
 
 def _at_stake(assessment: Assessment, user: User) -> dict[str, Any]:

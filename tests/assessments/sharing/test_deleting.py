@@ -302,3 +302,10 @@ def test_erasing_one_leaves_the_code_to_another_that_may_come_back(client, full,
     client.post(erasing, {"name": "Flow"})
     bring_back(later, administrator)
     assert Assessment.with_deleted.get(code__name="Flow", previous=None) == later
+
+
+@pytest.mark.parametrize("route", ["deleting:erase", "deleting:bring_back"])
+def test_an_old_tab_is_told_that_the_assessment_is_back(client, assessment, administrator, route):
+    client.force_login(administrator)
+    page = client.post(reverse(route, args=[assessment.pk]), {"name": "Flow"}, follow=True)
+    assert "Nothing was changed: the assessment of Flow is not deleted now." in page.text
