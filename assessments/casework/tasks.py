@@ -24,6 +24,12 @@ class Task(NamedTuple):
     url: str = ""
 
 
+def next_task(tasks: list[Task]) -> Task | None:
+    """Evidence may stay incomplete for good, but a walk that was begun is meant to be ended."""
+    due = (task for task in tasks if task.status == "To do" or (task.title, task.status) == (WALK, "Started"))
+    return next(due, None)
+
+
 def _url(assessment: Assessment, name: str, *more: str) -> str:
     return reverse(name, args=[assessment.pk, *more])
 
@@ -122,6 +128,7 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
         return "Done" if done or is_issued else "To do" if scored else "Not yet"
 
     return [
+        *(_benchmark_tasks(case) if case else ()),
         Task(
             "Add evidence",
             # A rubric may stay unmeasured for good, so that alone does not hold up what comes next.
@@ -147,6 +154,14 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
             _url(assessment, "reporting:list"),
         ),
     ]
+
+
+def _benchmark_tasks(case: Case) -> list[Task]:
+    """Where every candidate gives the same verdicts, no rubric asks, yet the walks lack their evidence."""
+    if not (titles := case.undecided_workloads):
+        return []
+    hint = f"The evidence holds different workloads: {listed(titles, 3)}."
+    return [Task("Choose the benchmark", "To do", hint, _url(case.assessment, "evidence:list"))]
 
 
 def _walks_task(case: Case, flawed: str) -> Task:

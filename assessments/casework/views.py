@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from assessments.casework import services
 from assessments.casework.forms import AssignForm
-from assessments.casework.tasks import assessor_tasks, owner_tasks
+from assessments.casework.tasks import assessor_tasks, next_task, owner_tasks
 from assessments.common import access
 from assessments.common.administrators import hold_administrators
 from assessments.common.editing import authors
@@ -34,7 +34,7 @@ def tasks(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     context = {
         "assessment": assessment,
         "tasks": listed,
-        "next": next((task for task in listed if task.status == "To do"), None) if is_due else None,
+        "next": next_task(listed) if is_due else None,
         "as_owner": as_owner,
         "assign_form": AssignForm(initial={"assessor": assessment.assessor}) if as_assessor else None,
         "changes": assessment.changed_since_return() if assessment.stage == Stage.SUBMITTED else None,

@@ -48,6 +48,11 @@ class Case:
     def result(self) -> Result:
         return assess_inputs(self.inputs, read=self.readings.read)
 
+    @property
+    def undecided_workloads(self) -> list[str]:
+        """The titles of those that may be the benchmark, until somebody chooses."""
+        return [each.title for each in self.result.selected.workloads if each.use == "candidate"]
+
     def copy_verdicts(self) -> None:
         """To the assessment's row, for the queue. Call it while the assessment is locked."""
         if self.assessment.is_accepted:

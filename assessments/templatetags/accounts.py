@@ -3,6 +3,8 @@
 from django import template
 from django.conf import settings
 
+from assessments.accounts import letters
+
 register = template.Library()
 
 
@@ -15,3 +17,8 @@ def sign_up_is_open() -> bool:
 def provider_name() -> str:
     """Empty where there is no OpenID Connect provider."""
     return settings.OIDC_NAME if settings.OIDC_ISSUER else ""
+
+
+@register.simple_tag
+def mail_is_sent() -> bool:
+    return letters.reach_people()

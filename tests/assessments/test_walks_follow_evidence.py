@@ -161,3 +161,12 @@ def test_the_issue_page_names_a_lapsed_override(walker, assessor):
         kind="override", subject="gpu", value="good", reason="Fine", seen="0.5"
     )
     assert "1 override has lapsed" in page(walker, "reporting:issue")
+
+
+def test_a_started_walk_comes_before_issuing(walker):
+    upload(walker, "G1", {"ncu.csv": profile(full(4, 95, "b", waves=None))})
+    walker.answer(G1="yes")
+    walker.assessment.machine = {"cores_per_node": 8}
+    walker.assessment.save(update_fields=["machine"])
+    task = walker.client.get(reverse("casework:tasks", args=[walker.assessment.pk])).context["next"]
+    assert (task.title, task.status) == ("Walk a decision graph", "Started")

@@ -12,7 +12,7 @@ from assessments.common.storage import Stored, discard
 from assessments.models import Assessment, Job, Report, Stage, User
 from assessments.scoring import changes
 from assessments.scoring.case import Case, result_of
-from perfclinic.files.stored_result import estimates_of, findings_of, from_stored, to_stored
+from perfclinic.files.stored_result import Content, estimates_of, findings_of, from_stored, to_stored
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
 
@@ -87,9 +87,40 @@ def reports_with_jobs(assessment: Assessment, user: User) -> list[tuple[Report, 
 def holds(report: Report, result: Result) -> bool:
     """Nothing that it says would now be said otherwise. A machine that has come or gone changes nothing."""
     stored = to_stored(result)
+    return _same_advice(report, stored) and findings_of(report.result) == findings_of(stored)
+
+
+def is_only_reworded(report: Report, result: Result) -> bool:
+    """An earlier release made it, and this one concludes the same from the same work."""
+    then, stored = from_stored(report.result), to_stored(result)
+    if (report.result["schema"], then.version) == (stored["schema"], result.version):
+        return False
+    return _same_advice(report, stored) and _substance(then) == _substance(from_stored(stored))
+
+
+def _same_advice(report: Report, stored: Content) -> bool:
     then, now = estimates_of(report.result), estimates_of(stored)
-    same_advice = all(then[target] == now[target] for target in then.keys() & now.keys())
-    return same_advice and findings_of(report.result) == findings_of(stored)
+    return all(then[target] == now[target] for target in then.keys() & now.keys())
+
+
+def _substance(result: Result) -> tuple[object, ...]:
+    """What is concluded and what people gave, without the sentences that Perfclinic puts round them."""
+    diagnosis = result.diagnosis
+    steps = ((walk.id, step) for walk in diagnosis.walks for step in walk.steps)
+    return (
+        result.description,
+        result.summary_note,
+        [(each.verdict, each.score_text, each.override, each.note) for each in result.ordered_rubrics],
+        {(each.graph, each.outcome.id, each.subject, each.contradicted) for each in diagnosis.findings},
+        {(each.graph, each.outcome.id, each.subject) for each in diagnosis.leads},
+        {
+            (graph, step.subject, step.question.id): step.answer
+            for graph, step in steps
+            if step.answer and step.answer.origin == "assessor"
+        },
+        {check.dismissal for check in result.checks if check.dismissal},
+        {(file.sha256, file.exclusion) for file in result.files},
+    )
 
 
 def additions(report: Report, result: Result) -> list[str]:

@@ -13,7 +13,7 @@ from assessments.common.storage import database_lacks_room
 from assessments.issuing.reports import services
 from assessments.issuing.reports.forms import IssueForm
 from assessments.models import Assessment, Membership
-from assessments.scoring.case import Case, result_of
+from assessments.scoring.case import Case
 from assessments.walks.showing import doubts_context
 from assessments.walks.topics import doubted, topics_of
 from perfclinic.model.decisions import standing
@@ -43,11 +43,16 @@ def report_list(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 def _next_version(assessment: Assessment) -> dict[str, object]:
     last, drafted = services.last_released(assessment), assessment.reports.drafts().first()
     context: dict[str, object] = {"last": last, "version": services.version_after(last)}
-    if last or drafted:
-        result = result_of(assessment)
-        context["changed"] = last and not services.holds(last, result)
-        context["additions"] = last and services.additions(last, result)
-        context["draft_is_old"] = drafted and not services.holds(drafted, result)
+    if not (last or drafted):
+        return context
+    case = Case(assessment)
+    if unread := case.readings.awaited:  # As after an upgrade. What lacks files cannot be compared.
+        return context | {"unread": unread}
+    result = case.result
+    if last and not services.holds(last, result):
+        context["reworded" if services.is_only_reworded(last, result) else "changed"] = True
+    context["additions"] = last and services.additions(last, result)
+    context["draft_is_old"] = drafted and not services.holds(drafted, result)
     return context
 
 
@@ -94,6 +99,7 @@ def _confirmation(request: HttpRequest, assessment: Assessment) -> HttpResponse:
         "not_assessed": [r for r in result.ordered_rubrics if r.verdict == Verdict.NOT_ASSESSED],
         "open_checks": [check for check in result.checks if not check.dismissal],
         "unused_files": [file for file in result.files if file.error and not file.exclusion],
+        "undecided": case.undecided_workloads,
         "lapsed": _lapsed_overrides(case),
         "doubted": doubted(topics),
         "unfinished": [t for t in topics if (t.is_due or t.is_begun) and t.state != "Finished"],

@@ -1,14 +1,19 @@
 from datetime import timedelta
 
 import pytest
+from django.core.files.base import ContentFile
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
+from assessments.evidence.services import add_files
 from assessments.issuing.reports import services
-from assessments.models import Job, Report
+from assessments.models import Job, Report, StoredReading
+from assessments.results.services import write_note
+from tests.assessments.evidence_pages import TIMES
 from tests.jobs import run_due_jobs
+from tests.perfclinic.selection.evidence import POOR, sweep
 
 POLL = {"HX-Request": "true", "HX-Target": "reports"}
 
@@ -118,6 +123,50 @@ def test_the_page_says_when_the_result_differs_from_the_issued_one(client, url, 
     assert "has changed since version 1" in client.get(url("list")).text
     client.force_login(owner)
     assert "has changed" not in client.get(url("list")).text
+
+
+@pytest.mark.parametrize("edit", ["figures", "note"])
+def test_an_upgrade_that_only_rewords_is_no_change_of_result(client, url, assessment, assessor, edit):
+    stored = issue(client, url).result
+    stored["result"]["version"] = "0.0.1"
+    stored["result"]["rubrics"]["core"]["next_step"] = "Measure it."
+    Report.objects.update(result=stored)
+    page = client.get(url("list")).text
+    assert "holds the current verdicts, scores and findings" in page
+    assert "has changed" not in page
+    if edit == "note":
+        write_note(assessment, assessor, "core", "Look at the inner loop.")
+    else:
+        change(assessment)
+    assert "has changed since version 1" in client.get(url("list")).text
+
+
+def test_files_that_wait_to_be_read_again_are_no_change(client, url, assessment, assessor, monkeypatch):
+    add_files(assessment, assessor, [ContentFile(TIMES, "times.csv")])
+    issue(client, url)
+    StoredReading.objects.update(version="earlier")
+    monkeypatch.setattr("assessments.scoring.readings.current.SMALL", 0)
+    page = client.get(url("list")).text
+    assert "Read now" in page
+    assert "has changed" not in page
+
+
+def test_no_mail_is_promised_without_a_mail_server(client, url, assessment, owner, settings):
+    assert "told by e-mail" in client.get(url("issue")).text
+    settings.EMAIL_BACKEND = "assessments.common.notices.console.Console"
+    assert "sends no e-mail, so tell them yourself" in client.get(url("issue")).text
+    client.force_login(owner)
+    assert "so tell Assessor yourself" in client.get(reverse("deleting:delete", args=[assessment.pk])).text
+
+
+def test_an_unchosen_benchmark_is_named_before_issuing(client, url, assessment, assessor):
+    assessment.machine = {"cores_per_node": "8"}
+    assessment.save(update_fields=["machine"])
+    worse = {1: 300, 2: 290, 4: 280, 8: 270}  # 1 of 8 cores, against 2: a serious flaw either way.
+    texts = {**sweep("large/", "./heat large.in", worse), **sweep("small/", "./heat small.in", POOR)}
+    add_files(assessment, assessor, [ContentFile(text.encode(), name) for name, text in texts.items()])
+    assert "The benchmark is not chosen" in client.get(url("issue")).text
+    assert "Choose the benchmark" in client.get(assessment.get_absolute_url()).text
 
 
 def test_the_page_says_when_the_draft_is_out_of_date(client, url, assessment):
