@@ -8,6 +8,7 @@ from typing import Literal
 from decision_trees.graph import Condition, Question, Side
 
 OPERATORS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": operator.le}
+WIDEST_ERROR = 0.1  # Of a share. With a wider one, a figure near its threshold is as good as not measured.
 WORDS = {">": "over", ">=": "at least", "<": "under", "<=": "at most"}
 
 
@@ -21,6 +22,7 @@ class Figure:
     bound: Literal["exact", "lower", "upper"] = "exact"
     text: str = ""
     fact: str = ""  # The caller's id for it.
+    error: float = 0  # Of a sampled figure, either way.
 
 
 # Gives the figure that a comparison names, for a subject such as a kernel ("" for the whole run).
@@ -50,6 +52,12 @@ class Suggestion:
         return {c.name: c.figure.number for c in self.comparisons if c.figure.number is not None}
 
     @property
+    def is_a_tie(self) -> bool:
+        """Undecided only because well-sampled figures lie within their error of a threshold."""
+        errors = [each.figure.error if each.figure.bound == "exact" else 0 for each in self.missing]
+        return self.side is None and bool(errors) and all(0 < error <= WIDEST_ERROR for error in errors)
+
+    @property
     def missing(self) -> list[Comparison]:
         return list({c.name: c for c in self.comparisons if c.holds is None}.values())
 
@@ -69,6 +77,13 @@ def suggest(question: Question, ask: Ask, subject: str = "", ask_files: Ask | No
         return said
     disputed = tuple(each for each in said.comparisons if each not in checked.comparisons)
     return replace(checked, typed_side=said.side, typed=disputed)
+
+
+def holds_for(condition: Condition | None, ask: Ask | None, subject: str = "") -> bool | None:
+    """No condition always holds."""
+    if condition is None:
+        return True
+    return _evaluate(condition, ask, subject)[0] if ask else None
 
 
 def _suggest(question: Question, ask: Ask, subject: str) -> Suggestion:
@@ -100,6 +115,8 @@ def _joined(parts: Iterable[list[Comparison]]) -> list[Comparison]:
 
 def _compare(figure: Figure, condition: Condition) -> bool | None:
     if figure.number is None or condition.threshold is None or condition.op is None:
+        return None
+    if abs(figure.number - condition.threshold) < figure.error:
         return None
     # 0.48 / 0.6 is 0.8, whatever floating point makes of it.
     on_it = abs(figure.number - condition.threshold) <= 1e-12 * abs(condition.threshold)

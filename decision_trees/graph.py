@@ -78,7 +78,9 @@ class Question(Part, frozen=True):
     published: bool = False  # The title is the publisher's; all else is a proposal.
     published_edges: bool = False
     when: Condition | None = None  # The evidence says Yes where it holds, and No where it fails.
-    both_when: Condition | None = None  # Too close to call: the other side is walked too.
+    both_when: Condition | None = None  # The other side is walked too: a close call, or more is lost there.
+    optional: Side | None = None  # While it is undecided, the walk may go on by this side.
+    so_far: str = ""  # The outcome that stands on getting here, until a finer one is found.
     assumes: str = ""  # What an answer from evidence takes for granted.
     subject: Literal["", "kernel"] = ""  # Asked of each leading kernel, not of the whole run.
     concepts: tuple[str, ...] = ()  # Ids in the guide.
@@ -93,6 +95,13 @@ class Question(Part, frozen=True):
         return self.yes if side == "yes" else self.no
 
 
+class Remedy(Part, frozen=True):
+    """For one kind of code, in place of the outcome's own."""
+
+    when: Condition
+    text: Text
+
+
 class Outcome(Part, frozen=True):
     """Where a path ends. The id of a jump is the "graph/question" that it leads to."""
 
@@ -104,6 +113,14 @@ class Outcome(Part, frozen=True):
     gain: str = ""  # The best case; empty where none is claimed.
     # Earlier questions that show the loss, where the last one only tells its causes apart.
     rests_on: tuple[Target, ...] = ()
+    remedies: tuple[Remedy, ...] = ()
+    matters_when: Condition | None = None  # Where this is known to fail, the flaw is only a note.
+    further: str = ""  # The question that tells its causes apart. A finding beyond it replaces this one.
+    further_when: Condition | None = None
+
+    @property
+    def conditions(self) -> list[Condition]:
+        return list(filter(None, [self.matters_when, self.further_when, *(r.when for r in self.remedies)]))
 
     @property
     def kind_label(self) -> str:
@@ -148,3 +165,9 @@ class Graph(Part, frozen=True):
     @property
     def edges(self) -> list[tuple[Question, Side, str]]:
         return [(question, side, question.target(side)) for question in self.questions for side in SIDES]
+
+    @property
+    def asides(self) -> list[tuple[str, str]]:
+        """The ways that no answer takes: to what stands so far, and from an outcome to its finer causes."""
+        interim = [(question.id, question.so_far) for question in self.questions if question.so_far]
+        return interim + [(outcome.id, outcome.further) for outcome in self.outcomes if outcome.further]

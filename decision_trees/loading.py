@@ -9,7 +9,7 @@ from typing import Any
 import msgspec
 
 from decision_trees.bounded_toml import TooLargeError, parse_toml
-from decision_trees.graph import Condition, Graph, GraphError, Outcome, Question, Recipe, Source, Tool
+from decision_trees.graph import Condition, Graph, GraphError, Outcome, Question, Recipe, Remedy, Source, Tool
 
 FORMAT = 1
 TABLES: dict[str, type[msgspec.Struct]] = {
@@ -17,7 +17,8 @@ TABLES: dict[str, type[msgspec.Struct]] = {
     "questions": Question,
     "outcomes": Outcome,
     "tools": Tool,
-    **dict.fromkeys(("when", "both_when", "all", "any"), Condition),
+    **dict.fromkeys(("when", "both_when", "matters_when", "further_when", "all", "any"), Condition),
+    "remedies": Remedy,
     "recipes": Recipe,
     "sources": Source,
 }

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from decision_trees.answers import Answer
-from decision_trees.conditions import Ask, Suggestion, suggest
+from decision_trees.conditions import Ask, Suggestion, holds_for, suggest
 from decision_trees.graph import SIDES, Graph, Outcome, Question
 from decision_trees.walking import Branch, Finding, Place, Route, Step, Walk, landing
 
@@ -24,8 +24,9 @@ def replay(
     replaying = _Replay(graphs, answers, ask, ask_files, kernels)
     starts = list(graphs if roots is None else roots)
     followed, explored = replaying.routes(starts, explore=False), replaying.routes(starts, explore=True)
+    reached = replaying.standing(followed, explored)
     return tuple(
-        replaying.walk(graph, subject, followed, explored)
+        replaying.walk(graph, subject, reached, followed)
         for graph in graphs.values()
         for subject in replaying.subjects(graph)
     )
@@ -40,7 +41,7 @@ class _Replay:
         ask_files: Ask | None,
         kernels: Sequence[str],
     ) -> None:
-        self.graphs, self.answers, self.kernels = graphs, answers, kernels
+        self.graphs, self.answers, self.kernels, self.ask = graphs, answers, kernels, ask
         self.nodes = {name: graph.nodes for name, graph in graphs.items()}
         self.suggestions = {
             place: suggest(question, ask, place.subject, ask_files) if ask else Suggestion()
@@ -89,12 +90,15 @@ class _Replay:
     def _onward(self, place: Place, route: Route, explore: bool) -> Iterator[tuple[Place, Route]]:
         node = self.nodes[place.graph][place.node]
         if isinstance(node, Outcome):
-            if lands := landing(self.graphs, node.id):
-                yield from ((target, route) for target in self.places(lands.graph, lands.node))
+            yield from self._after(node, place, route)
             return
+        if node.so_far and route.places and self._leads_here(route.places[-1], place):
+            (interim,) = self.places(place.graph, node.so_far, place.subject)
+            yield interim, route
+            route = route.beyond(interim)
         answer = self.answer(place)
-        undecided = answer is None or answer.reply == "unknown"
-        for branch in _branches(node, Answer("unknown", SIDES) if explore and undecided else answer):
+        guesses = _branches(node, Answer("unknown", SIDES)) if explore and not _decides(answer) else ()
+        for branch in (*(b for b in self.branches(place) if not guesses or b.basis == "passed"), *guesses):
             target = self.nodes[place.graph][branch.target]
             # Only an answer, or an assessor's own guess, ends in an outcome; other branches ask further.
             concludes = branch.basis == "answer" or (branch.basis == "provisional" and not explore)
@@ -102,25 +106,70 @@ class _Replay:
                 onward = self.places(place.graph, branch.target, place.subject if node.subject else None)
                 yield from ((each, route.along(place, branch)) for each in onward)
 
+    def _after(self, outcome: Outcome, place: Place, route: Route) -> Iterator[tuple[Place, Route]]:
+        if lands := landing(self.graphs, outcome.id):
+            yield from ((target, route) for target in self.places(lands.graph, lands.node))
+        elif outcome.further and holds_for(outcome.further_when, self.ask, place.subject):
+            graph, _, question = outcome.further.rpartition("/")
+            if isinstance(self.nodes.get(graph or place.graph, {}).get(question), Question):
+                yield from (
+                    (each, route.beyond(place)) for each in self.places(graph or place.graph, question)
+                )
+
+    def _leads_here(self, before: Place, place: Place) -> bool:
+        """By its answer, and so not by a guess, a second branch or a jump."""
+        ways = self.branches(before) if before.graph == place.graph else ()
+        return any((branch.basis, branch.target) == ("answer", place.node) for branch in ways)
+
+    def branches(self, place: Place) -> tuple[Branch, ...]:
+        question, answer = self.nodes[place.graph][place.node], self.answer(place)
+        if not isinstance(question, Question):
+            return ()
+        if answer and answer.sides:
+            return _branches(question, answer)
+        sides = (side for side in SIDES if side == question.optional or self.suggestions[place].is_a_tie)
+        ways = (Branch(side, question.target(side), "passed") for side in sides)
+        return tuple(way for way in ways if self._is_worth_passing(place, way, asked=bool(answer)))
+
+    def _is_worth_passing(self, place: Place, way: Branch, *, asked: bool) -> bool:
+        """A person is asked one question at a time, so the walk passes one only to reach an answer."""
+        if not isinstance(self.nodes[place.graph][way.target], Question):
+            return False
+        onward = self.places(place.graph, way.target, place.subject or None)
+        return asked or any(self.answer(each) or self.branches(each) for each in onward)
+
+    def standing(self, followed: dict[Place, Route], explored: dict[Place, Route]) -> dict[Place, Route]:
+        """The questions reached, and the findings and leads that no finer one replaces."""
+        outcomes = {
+            place: (node, route)
+            for place, route in (followed | {p: r for p, r in explored.items() if p not in followed}).items()
+            if isinstance(node := self.nodes[place.graph][place.node], Outcome)
+            and not any(ground.node in route.passed for ground in route.grounds(place.graph, node))
+            and (place in followed or _is_lead(place.graph, node, route))
+        }
+        replaced = {
+            coarser
+            for place, (node, route) in outcomes.items()
+            for coarser in route.refines
+            if coarser != place and coarser in outcomes and node.kind not in ("open", "jump")
+            if outcomes[coarser][1].provisional or not route.provisional
+        }
+        reached = {p: r for p, r in followed.items() if isinstance(self.nodes[p.graph][p.node], Question)}
+        return reached | {place: route for place, (_, route) in outcomes.items() if place not in replaced}
+
     def walk(
-        self, graph: Graph, subject: str, followed: dict[Place, Route], explored: dict[Place, Route]
+        self, graph: Graph, subject: str, reached: dict[Place, Route], followed: dict[Place, Route]
     ) -> Walk:
         def own(place: Place) -> bool:
             return place.graph == graph.id and place.subject in ("", subject)
 
         steps, found = [], []
-        for place, route in (followed | {p: r for p, r in explored.items() if p not in followed}).items():
+        for place, route in ((place, route) for place, route in reached.items() if own(place)):
             node = self.nodes[place.graph][place.node]
-            if own(place) and isinstance(node, Question) and place in followed:
-                answer = self.answer(place)
-                steps.append(
-                    Step(node, route, answer, _branches(node, answer), self.suggestions[place], place.subject)
-                )
-            elif (
-                own(place)
-                and isinstance(node, Outcome)
-                and (place in followed or _is_lead(graph.id, node, route))
-            ):
+            if isinstance(node, Question):
+                answer, suggestion = self.answer(place), self.suggestions[place]
+                steps.append(Step(node, route, answer, self.branches(place), suggestion, place.subject))
+            else:
                 found.append(Finding(node, route, self._remark(node, route), place.subject))
         # "No cause was found" is untrue once another branch has found one.
         if any(finding.outcome.kind != "open" and not finding.route.provisional for finding in found):
@@ -177,6 +226,10 @@ def _is_lead(graph: str, outcome: Outcome, route: Route) -> bool:
     """That a kernel has no bank conflicts is no sign that memory sets its speed."""
     unfounded = any(place.node in route.assumes for place in route.grounds(graph, outcome))
     return outcome.kind not in ("open", "jump") and not unfounded
+
+
+def _decides(answer: Answer | None) -> bool:
+    return answer is not None and answer.reply != "unknown"
 
 
 def _branches(question: Question, answer: Answer | None) -> tuple[Branch, ...]:

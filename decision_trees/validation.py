@@ -14,6 +14,7 @@ def as_network(graph: Graph) -> "nx.DiGraph[str]":
     network: nx.DiGraph[str] = nx.DiGraph(name=graph.title)
     network.add_nodes_from((node.id, {"label": node.title}) for node in graph.nodes.values())
     network.add_edges_from((question.id, target, {"label": side}) for question, side, target in graph.edges)
+    network.add_edges_from((start, end, {"label": ""}) for start, end in graph.asides if "/" not in end)
     return network
 
 
@@ -22,7 +23,11 @@ def validate(graph: Graph, facts: Collection[str] | None = None) -> None:
     for question in graph.questions:
         for condition in filter(None, [question.when, question.both_when]):
             _check_condition(f"question {question.id}", condition, facts)
+    for outcome in graph.outcomes:
+        for condition in outcome.conditions:
+            _check_condition(f"outcome {outcome.id}", condition, facts)
     _check_questions(graph)
+    _check_asides(graph)
     network = as_network(graph)
     if not nx.is_directed_acyclic_graph(network):
         cycle = [edge[0] for edge in nx.find_cycle(network)]
@@ -42,11 +47,13 @@ def validate_together(graphs: Mapping[str, Graph]) -> None:
     """Every jump lands on a question, and no way through several graphs comes round again."""
     network: nx.DiGraph[str] = nx.DiGraph()
     for graph in graphs.values():
-        for question, _, target in graph.edges:
-            network.add_edge(f"{graph.id}/{question.id}", target if "/" in target else f"{graph.id}/{target}")
+        for start, end in (*((question.id, target) for question, _, target in graph.edges), *graph.asides):
+            network.add_edge(f"{graph.id}/{start}", end if "/" in end else f"{graph.id}/{end}")
     questions = {f"{graph.id}/{question.id}" for graph in graphs.values() for question in graph.questions}
     for graph in graphs.values():
-        for jump in (outcome.id for outcome in graph.outcomes if outcome.kind == "jump"):
+        for jump in (
+            name for outcome in graph.outcomes for name in (outcome.id, outcome.further) if "/" in name
+        ):
             if jump not in questions:
                 raise GraphError(f"{graph.id} jumps to {jump}, which does not exist; add it or mend the jump")
     if not nx.is_directed_acyclic_graph(network):
@@ -101,3 +108,16 @@ def _check_questions(graph: Graph) -> None:
         for tool in question.tools:
             if tool.recipe and tool.recipe not in recipes:
                 raise GraphError(f'question {question.id}: there is no recipe "{tool.recipe}"; add it')
+
+
+def _check_asides(graph: Graph) -> None:
+    questions = {question.id for question in graph.questions}
+    flaws = {outcome.id for outcome in graph.outcomes if outcome.kind != "jump"}
+    for question in graph.questions:
+        if question.so_far and question.so_far not in flaws:
+            raise GraphError(f'question {question.id}: so_far = "{question.so_far}" is no outcome; name one')
+        if question.optional and question.target(question.optional) not in questions:
+            raise GraphError(f"question {question.id}: optional must name a side that leads to a question")
+    for outcome in graph.outcomes:
+        if outcome.further and "/" not in outcome.further and outcome.further not in questions:
+            raise GraphError(f'outcome {outcome.id}: further = "{outcome.further}" is no question; name one')

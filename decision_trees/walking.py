@@ -1,7 +1,7 @@
 """A walk through one graph: the steps taken, and where they lead."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from decision_trees.answers import REPLIES, Answer
@@ -32,7 +32,8 @@ class Branch:
     side: Side
     target: str
     # answer: the reply leads here. provisional: not measured. second: opened beside the reply.
-    basis: Literal["answer", "provisional", "second"]
+    # passed: the question is undecided, and what lies beyond does not hang on it.
+    basis: Literal["answer", "provisional", "second", "passed"]
 
 
 @dataclass(frozen=True)
@@ -42,18 +43,26 @@ class Route:
     places: tuple[Place, ...] = ()  # The questions before it, through any jumps.
     assumes: tuple[str, ...] = ()  # Those of them that were not decided.
     second_branch: bool = False
+    passed: tuple[str, ...] = ()  # Undecided questions that it went by, assuming nothing.
+    refines: tuple[Place, ...] = ()  # Coarser outcomes on the way, which a finding here replaces.
 
     @property
     def provisional(self) -> bool:
         return bool(self.assumes)
 
     @property
-    def doubt(self) -> tuple[int, bool, int]:
-        return len(self.assumes), self.second_branch, len({place.graph for place in self.places} or {""})
+    def doubt(self) -> tuple[int, bool, int, int]:
+        graphs = {place.graph for place in self.places} or {""}
+        return len(self.assumes), self.second_branch, len(self.passed), len(graphs)
 
     def along(self, place: Place, branch: Branch) -> "Route":
         assumes = (*self.assumes, place.node) if branch.basis == "provisional" else self.assumes
-        return Route((*self.places, place), assumes, self.second_branch or branch.basis == "second")
+        passed = (*self.passed, place.node) if branch.basis == "passed" else self.passed
+        is_second = self.second_branch or branch.basis == "second"
+        return Route((*self.places, place), assumes, is_second, passed, self.refines)
+
+    def beyond(self, outcome: Place) -> "Route":
+        return replace(self, refines=(*self.refines, outcome))
 
     def grounds(self, graph: str, outcome: Outcome) -> list[Place]:
         """The questions on it that this outcome of that graph rests on."""

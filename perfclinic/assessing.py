@@ -49,7 +49,10 @@ def assess_inputs(
     facts = [*typed_facts(inputs.description, typed), *(fact for r in readings for fact in r.facts)]
     facts += register_facts(inputs.decisions)
     runs = [run for reading in readings for run in reading.runs]
-    settled = Readings(Found(Pool(method, typed, facts, runs, standing(inputs.decisions, "choice"))))
+    trees = {reading.runs[0].id: reading.tree for reading in readings if reading.tree}
+    quotes = [quote for reading in readings for quote in reading.quotes]
+    chosen = standing(inputs.decisions, "choice")
+    settled = Readings(Found(Pool(method, typed, facts, runs, chosen, trees, quotes)))
     pool, scored = settled.selection, settled.scored
 
     node = tuple(node_as_read(pool))

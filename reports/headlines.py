@@ -92,7 +92,7 @@ def _verdict(rubric: Rubric) -> Item:
 
 
 def _remedy(entry: Entry) -> Item:
-    return Item(entry.found.outcome.title, entry.found.outcome.remedy, entry.anchor)
+    return Item(entry.found.outcome.title, entry.found.remedy, entry.anchor)
 
 
 def _measurement(wanted: Wanted) -> Item:

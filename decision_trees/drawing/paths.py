@@ -12,7 +12,12 @@ WIDTH, PAGE_HEIGHT = 620, 870  # 164 × 230 mm. A picture cannot break across pa
 INDENT, RAIL = 24, 12
 FONT, LINE, PADDING, GAP, LABEL_GAP = 12, 14, 7, 7, 9
 NAME_WIDTH, VERDICT_WIDTH, LETTER_WIDTH = 44, 175, 7
-BASES = {"answer": "{}", "second": "{} side, as a second branch", "provisional": "If {} (provisional)"}
+BASES = {
+    "answer": "{}",
+    "second": "{} side, as a second branch",
+    "provisional": "If {} (provisional)",
+    "passed": "Passed by",
+}
 
 
 @dataclass(frozen=True)

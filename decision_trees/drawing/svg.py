@@ -30,13 +30,14 @@ LOOKS = {
 }
 REMARKS = {"suggested": "evidence", "doubted": "recheck"}
 EDGE_COLOURS = {
+    "passed": "#8d97a3",
     "unvisited": "#8d97a3",
     "answer": ACCENT,
     "suggested": GREEN,
     "second": ACCENT,
     "provisional": AMBER,
 }
-EDGE_DASHES = {"second": "5 2.5", "provisional": "2 3"}
+EDGE_DASHES = {"second": "5 2.5", "provisional": "2 3", "passed": "2 3"}
 
 
 def state_of(walk: Walk, node: str) -> str:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from decision_trees.answers import Answer
+from decision_trees.conditions import holds_for
 from decision_trees.graph import Question
 from decision_trees.replaying import replay, suggested_answer
 from decision_trees.walking import Finding, Place, Step, Walk
@@ -12,10 +13,9 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
 from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import Verdict, reaches
-from perfclinic.rubrics.figures import Estimate, Figures
+from perfclinic.rubrics.figures import Estimate, Figures, speed_up
 from perfclinic.rubrics.registry import TOPICS
 from perfclinic.selection.kernels import Kernels
-from perfclinic.selection.pool import Pool
 from perfclinic.selection.selection import Selection
 
 URGENCY = (
@@ -41,14 +41,13 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
     kernels = {name: pool.term(share) for name, share in pool.kernels.shares.items() if name in given.kernels}
     walks = replay(graphs, given.answers, ask=figures.ask, ask_files=figures.ask_files, kernels=given.kernels)
     findings, leads = (
-        list(_conclusions(walks, given.answers, figures, pool.kernels, part))
-        for part in ("findings", "leads")
+        list(_conclusions(pool, walks, given.answers, figures, part)) for part in ("findings", "leads")
     )
-    notes = [found for found in findings if _is_slight(pool, found)]
+    notes = [found for found in findings if _is_slight(figures, found)]
     return Diagnosis(
         walks,
-        findings=_ranked(found for found in findings if not _is_slight(pool, found)),
-        leads=_ranked(found for found in leads if not _is_slight(pool, found)),
+        findings=_ranked(found for found in findings if not _is_slight(figures, found)),
+        leads=_ranked(found for found in leads if not _is_slight(figures, found)),
         notes=tuple(notes),
         measurements=tuple(_measurements(walk for walk in walks if _is_worth_going_on(walk, rubrics))),
         support={
@@ -62,7 +61,7 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
 
 
 def _conclusions(
-    walks: Sequence[Walk], answers: Mapping[Place, Answer], figures: Figures, kernels: Kernels, part: str
+    pool: Selection, walks: Sequence[Walk], answers: Mapping[Place, Answer], figures: Figures, part: str
 ) -> Iterator[Conclusion]:
     found: dict[Place, tuple[Walk, Finding]] = {
         Place(walk.id, finding.outcome.id, finding.subject): (walk, finding)
@@ -72,18 +71,21 @@ def _conclusions(
     }
     for place, (walk, finding) in found.items():
         way = [_step(walks, answers, before, finding) for before in finding.route.places]
-        decided = [step for step in way if step.question.id not in finding.route.assumes]
+        undecided = (*finding.route.assumes, *finding.route.passed)
+        decided = [step for step in way if step.question.id not in undecided]
         strayed = _strayed(way, finding)
         agreed = [
             step for step in decided if step.suggestion.side and not (step.overrides or step.contradicted)
         ]
         formula = TOPICS[walk.id].gains.get(place.node) if walk.id in TOPICS else None
+        locate = TOPICS[walk.id].spots.get(place.node) if walk.id in TOPICS else None
+        fitting = (r.text for r in finding.outcome.remedies if holds_for(r.when, figures.ask, place.subject))
         estimate = Estimate(figures, place.node, place.subject, _overruled(way))
         gain = formula(estimate) if formula else None
         remarks = [
             finding.remark,
             *_against(way, strayed),
-            _about_kernel(place.subject, kernels, bool(formula)),
+            _about_kernel(place.subject, pool.kernels, bool(formula)),
         ]
         if estimate.withheld:
             remarks.append("No gain is worked out from figures that the assessor's answer overrules.")
@@ -99,13 +101,15 @@ def _conclusions(
             question=way[-1].question,
             evidence=tuple(dict.fromkeys(evidence)) if way[-1] in agreed else (),
             by_evidence=len(agreed) == len(decided) and way[-1] in agreed and not strayed,
-            confirmed=all(step.confirmed for step in way),
+            confirmed=all(step.confirmed for step in way if step.question.id not in finding.route.passed),
             assumes=finding.route.assumes,
             assumptions=tuple(f"{s.question.id}: {s.question.assumes}" for s in agreed if s.question.assumes),
             remark=" ".join(filter(None, remarks)),
             gain=gain.value if gain else None,
             gain_term=figures.pool.term(gain) if gain else None,
             contradicted=tuple(step.question.id for step in way if step.doubt),
+            where=tuple(locate(pool)) if locate else (),
+            fitted_remedy=next(fitting, ""),
         )
 
 
@@ -165,7 +169,10 @@ def _step(walks: Sequence[Walk], answers: Mapping[Place, Answer], place: Place, 
     return Step(question, finding.route, answer, suggestion=suggestion)
 
 
-def _is_slight(pool: Pool, found: Conclusion) -> bool:
+def _is_slight(figures: Figures, found: Conclusion) -> bool:
+    pool = figures.pool
+    if found.by_evidence and holds_for(found.outcome.matters_when, figures.ask, found.subject) is False:
+        return True
     if found.outcome.kind != "flaw" or found.gain is None or found.gain_term is None:
         return False
     known = pool.cited[found.gain_term.fact].bound != "lower"
@@ -173,7 +180,11 @@ def _is_slight(pool: Pool, found: Conclusion) -> bool:
 
 
 def _ranked(conclusions: Iterable[Conclusion]) -> tuple[Conclusion, ...]:
-    return tuple(sorted(conclusions, key=lambda found: (KINDS.index(found.outcome.kind), -(found.gain or 0))))
+    def weight(found: Conclusion) -> float:
+        """Without a gain, the time that its places take tells what is at stake."""
+        return found.gain or (speed_up(sum(spot.share for spot in found.where)) if found.where else 0)
+
+    return tuple(sorted(conclusions, key=lambda found: (KINDS.index(found.outcome.kind), -weight(found))))
 
 
 def _is_worth_going_on(walk: Walk, rubrics: Mapping[str, Rubric]) -> bool:

@@ -7,6 +7,7 @@ from typing import Any
 from perfclinic.files.decisions_file import choice_line
 from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Measurement
 from perfclinic.model.result import Check, FileSummary, Question, Result, Rubric, Series, WorkloadSummary
+from perfclinic.model.time_spent import Budget, Spot
 
 SCHEMA = 1
 
@@ -28,6 +29,11 @@ def as_document(result: Result) -> dict[str, Any]:
             {"file": profile.file, "name": spot.name, "share": spot.share}
             for profile in result.profiles
             for spot in profile.hotspots
+        ],
+        "time_budgets": [_budget(each) for each in result.time_spent.budgets],
+        "growing_functions": [
+            _spot(each.spot) | {"seconds_before": each.before, "seconds_after": each.after}
+            for each in result.time_spent.growth
         ],
         "files": [_file(file) for file in result.files],
         "workloads": [_workload(each) for each in result.selected.workloads],
@@ -139,8 +145,9 @@ def _conclusions(ranked: Iterable[Conclusion]) -> list[dict[str, Any]]:
                 "graph": each.graph,
                 "kind": each.outcome.kind,
                 "title": each.outcome.title,
-                "remedy": each.outcome.remedy,
+                "remedy": each.remedy,
                 "gain": each.gain,
+                "where": [_spot(spot) for spot in each.where],
                 "basis": "evidence" if each.by_evidence else "assessor",
                 "assumes": list(each.assumes),
                 "kernels": [],
@@ -152,6 +159,27 @@ def _conclusions(ranked: Iterable[Conclusion]) -> list[dict[str, Any]]:
         entry["remarks"] = list(dict.fromkeys(filter(None, [*entry["remarks"], each.remark])))
         entry["contradicted"] = list(dict.fromkeys([*entry["contradicted"], *each.contradicted]))
     return list(found.values())
+
+
+def _spot(spot: Spot) -> dict[str, Any]:
+    return {
+        "function": spot.function,
+        "file": spot.file or None,
+        "line": spot.line or None,
+        "share": spot.share,
+    }
+
+
+def _budget(budget: Budget) -> dict[str, Any]:
+    parts = {
+        part.name: {
+            "seconds": part.seconds,
+            "share": part.share,
+            "where": [_spot(spot) for spot in part.where],
+        }
+        for part in budget.parts
+    }
+    return {"file": budget.file, "workers": budget.workers, "wall_time": budget.wall_time, "parts": parts}
 
 
 def _doubts(diagnosis: Diagnosis) -> list[dict[str, Any]]:

@@ -17,33 +17,16 @@ SCHEMA = 2
 Content = dict[str, Any]
 
 
-def _with_workloads(result: Content) -> None:
-    """Schema 1 recorded neither what was run nor questions."""
-    result["selected"] = {"workloads": [], "unlisted": 0, "left_out": [], "choice": None}
-    for check in result["checks"]:
-        check["counts"] = []
+def _with_kinds_of_scaling(result: Content) -> None:
+    """In schema 1, only the opening of the first remark told the kind."""
     for rubric in result["rubrics"].values():
-        rubric |= {"question": None, "score_range": None}
-        # Only the opening of the first remark told the kind of scaling.
         opening = rubric["remarks"][0] if rubric["name"] == "inter_node" and rubric["remarks"] else "Strong"
-        kind = {"Strong": "strong", "Weak": "weak"}.get(opening.partition(" ")[0], "sized")
         for series in rubric["series"]:
-            series |= {"failed": [], "traits": {}, "kind": kind, "is_aside": False}
-    _with_doubted_answers(result["diagnosis"])
+            series["kind"] = {"Strong": "strong", "Weak": "weak"}.get(opening.partition(" ")[0], "sized")
 
 
-def _with_doubted_answers(diagnosis: Content) -> None:
-    """Nor did it match kernels' names, or hold typed figures against the files."""
-    diagnosis |= {"spellings": {}, "unplaced": None, "refused": []}
-    for found in (*diagnosis["findings"], *diagnosis["leads"], *diagnosis["notes"]):
-        found["contradicted"] = []
-    for walk in diagnosis["walks"]:
-        reached = (step["suggestion"] for step in (*walk["steps"], *walk["open_questions"]))
-        for suggestion in (*reached, *walk["suggestions"].values()):
-            suggestion |= {"typed_side": None, "typed": []}
-
-
-UPGRADES: dict[int, Callable[[Content], None]] = {1: _with_workloads}  # By the schema that each starts from.
+# By the schema that each starts from. A field that a step leaves out gets its default.
+UPGRADES: dict[int, Callable[[Content], None]] = {1: _with_kinds_of_scaling}
 
 
 def to_stored(result: Result) -> Content:
@@ -59,7 +42,7 @@ def upgraded(stored: Content) -> Content:
     content: Content = stored["result"] if schema == SCHEMA else deepcopy(stored["result"])
     for step in range(schema, SCHEMA):
         UPGRADES[step](content)
-    return content
+    return content if schema == SCHEMA else dict(to_stored(msgspec.convert(content, Result))["result"])
 
 
 def from_stored(stored: Content) -> Result:

@@ -7,6 +7,7 @@ from decision_trees.conditions import Comparison
 from decision_trees.graph import Graph, Outcome, Question
 from decision_trees.walking import Place, Step, Walk, landing
 from perfclinic.model.facts import Term
+from perfclinic.model.time_spent import Spot
 
 KERNEL_CHOICE = "gpu.kernel"  # Its value names the kernel that answers and figures without a name are about.
 STATES = ("Answers in doubt", "In progress", "Needs a measurement", "Finished")  # The least advanced first.
@@ -30,6 +31,12 @@ class Conclusion:
     gain: float | None = None  # A ceiling, as a speed-up. Gains are never added or multiplied.
     gain_term: Term | None = None
     contradicted: tuple[str, ...] = ()  # Questions on the way whose answer is in doubt, by the evidence.
+    where: tuple[Spot, ...] = ()  # Ranked.
+    fitted_remedy: str = ""  # Where the outcome has one for this kind of code.
+
+    @property
+    def remedy(self) -> str:
+        return self.fitted_remedy or self.outcome.remedy
 
 
 @dataclass(frozen=True)

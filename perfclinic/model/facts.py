@@ -46,6 +46,7 @@ class Fact:
     scope: str = ""  # A region, kernel or rank; empty for the whole run.
     bound: Bound = "exact"
     id: str = ""
+    error: float = 0  # Of a figure that comes from samples: half the width of its 95% interval.
 
     def __post_init__(self) -> None:
         if self.metric not in METRICS:

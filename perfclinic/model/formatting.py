@@ -74,7 +74,7 @@ def beside(value: float, threshold: float, unit: Unit) -> str:
 
 def figure(fact: Fact, thresholds: Iterable[float] = ()) -> str:
     """A fact's value. Give the thresholds that it is judged by, if any."""
-    if fact.metric == "time_share":
+    if fact.metric in ("time_share", "place_share", "budget_share"):
         return BOUNDS[fact.bound] + percent(fact.value)
     if fact.metric == "gain":
         return f"{BOUNDS[fact.bound]}{fact.value:.{2 if fact.value < 100 else 0}f}×"

@@ -9,6 +9,7 @@ from perfclinic.model.facts import Fact, Term, Trait
 from perfclinic.model.facts import Working as Working
 from perfclinic.model.method import Method
 from perfclinic.model.porting import Porting
+from perfclinic.model.time_spent import TimeSpent
 from perfclinic.model.trace import Summary
 from perfclinic.model.verdicts import RUBRICS, Verdict
 
@@ -292,6 +293,7 @@ class Result:
     diagnosis: Diagnosis = field(default_factory=Diagnosis)
     porting: Porting | None = None
     selected: Selected = field(default_factory=Selected)
+    time_spent: TimeSpent = field(default_factory=TimeSpent)
     summary_note: str = ""  # The assessor's Markdown.
     version: str = ""  # Of Perfclinic.
 

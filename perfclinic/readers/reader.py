@@ -6,6 +6,7 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, Literal, NamedTuple
 
+from perfclinic.model.call_tree import CallTree, Quote
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Bound, Fact, Purpose, Run, Source, short_id
 from perfclinic.model.inputs import EvidenceFile
@@ -24,6 +25,8 @@ class Collector:
         self.file, self.format = file, format
         self.version = ""  # The tool's, where it prints one.
         self.values: dict[str, Any] = {}  # What `perfclinic read` prints. A name, once offered, stays.
+        self.tree: CallTree | None = None
+        self.quotes: list[Quote] = []
         self._runs: dict[str, Run] = {}
         self._facts: dict[tuple[str, str, str], Fact] = {}
         self._warnings: dict[str, None] = {}
@@ -109,7 +112,17 @@ class Collector:
         facts, runs = tuple(self._facts.values()), tuple(self._runs.values())
         outputs = (Output(self.format, self.version, values),)
         warnings = tuple(self._warnings)
-        return Reading(self.format, facts, runs, values, warnings, outputs=outputs, cells=self._cells)
+        return Reading(
+            self.format,
+            facts,
+            runs,
+            values,
+            warnings,
+            outputs=outputs,
+            tree=self.tree,
+            quotes=tuple(self.quotes),
+            cells=self._cells,
+        )
 
     def _source(self, line: int | None, place: str) -> Source:
         return Source("file", self.file.name, self.file.sha256, line, place)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from perfclinic.model.call_tree import CallTree, Quote
 from perfclinic.model.facts import Fact, Run
 from perfclinic.model.trace import Summary
 
@@ -45,4 +46,6 @@ class Reading:
     outputs: tuple[Output, ...] = ()
     is_evidence: bool = True  # A kit's own files are not.
     trace: Summary | None = None  # All that is kept of an execution trace.
+    tree: CallTree | None = None  # Of the file's one profiled run.
+    quotes: tuple[Quote, ...] = ()  # Lines of the code's source.
     cells: dict[str, Cells] = field(default_factory=dict)  # By fact, unless its source's text says it all.

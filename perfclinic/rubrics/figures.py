@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
+from types import MappingProxyType
 from typing import NamedTuple
 
 from decision_trees.conditions import WORDS, Figure
@@ -9,6 +10,7 @@ from decision_trees.graph import Condition
 from perfclinic.model import formatting
 from perfclinic.model.facts import Bound, Fact, Run, Term
 from perfclinic.model.metrics import METRICS
+from perfclinic.model.time_spent import Spot
 from perfclinic.selection.counters import bandwidth_of, streaming_rate
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.selection import Selection
@@ -53,7 +55,9 @@ class Figures:
         if not fact:
             return Figure(metric.meaning, requirement)
         text = formatting.BOUNDS[fact.bound] + formatting.beside(fact.value, threshold, metric.unit)
-        return Figure(metric.meaning, requirement, fact.value, fact.bound, text, self.pool.term(fact).fact)
+        text += f" ± {formatting.plain(fact.error, metric.unit, 2)}" if fact.error else ""
+        cited = self.pool.term(fact).fact
+        return Figure(metric.meaning, requirement, fact.value, fact.bound, text, cited, fact.error)
 
 
 class Estimate:
@@ -82,6 +86,9 @@ class Estimate:
 Gain = Callable[[Estimate], Fact | None]
 
 
+Locate = Callable[[Selection], Sequence[Spot]]
+
+
 class Topic(NamedTuple):
     """The Python behind one graph."""
 
@@ -89,6 +96,9 @@ class Topic(NamedTuple):
     gains: Mapping[str, Gain]  # By outcome.
     # Sentences that bear on a question without deciding it, by question.
     support: Callable[[Pool], Mapping[str, tuple[Term, ...]]] = lambda pool: {}
+    spots: Mapping[str, Locate] = MappingProxyType(
+        {}
+    )  # Where in the code an outcome is, if a profile shows it.
 
 
 def speed_up(share: float, factor: float = float("inf")) -> float:
@@ -101,8 +111,10 @@ def first(pool: Pool, runs: Iterable[Run], metric: str) -> Fact | None:
     return next((fact for run in runs if (fact := pool.of(run, metric))), None)
 
 
-def derived(pool: Pool, metric: str, value: float, how: str, *parents: Fact, bound: Bound = "exact") -> Fact:
-    return replace(pool.derive(metric, value, how, parents), bound=bound)
+def derived(
+    pool: Pool, metric: str, value: float, how: str, *parents: Fact, bound: Bound = "exact", error: float = 0
+) -> Fact:
+    return replace(pool.derive(metric, value, how, parents), bound=bound, error=error)
 
 
 def streaming_share(pool: Pool, metric: str, run: Run, cores: int) -> Fact | None:

@@ -7,6 +7,7 @@ from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
 from perfclinic.model import formatting
+from perfclinic.model.call_tree import CallTree, Quote
 from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import Fact, Purpose, Run, Term, derive
 from perfclinic.model.method import Method
@@ -80,6 +81,8 @@ class Pool:
         facts: "Iterable[Fact] | Pool",
         runs: Iterable[Run],
         chosen: Mapping[str, Decision],
+        trees: Mapping[str, CallTree] | None = None,
+        quotes: Iterable[Quote] = (),
     ) -> None:
         """Given another pool for facts, it has those of them that are of its own runs or of none."""
         self.method, self.typed, self.chosen = method, typed, chosen
@@ -91,6 +94,12 @@ class Pool:
         self.rivals: list[Rivals] = []
         self.scored_series: dict[str, Series] = {}  # By rubric, for the questions to ask about.
         self._index: _Index = facts._index if isinstance(facts, Pool) else _Index(facts)
+        self.trees: Mapping[str, CallTree] = (
+            facts.trees if isinstance(facts, Pool) else trees or {}
+        )  # By run.
+        self.quotes: Mapping[tuple[str, int], str] = (
+            facts.quotes if isinstance(facts, Pool) else {(q.file, q.line): q.text for q in quotes}
+        )
         self.keep(runs)
 
     def keep(self, runs: Iterable[Run]) -> None:

@@ -161,7 +161,7 @@ def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
     sentences = [
         _title(found, diagnosis),
         f"{evidence}." if evidence else "",
-        found.outcome.remedy,
+        found.remedy,
         f"Best case: {found.gain_term.text}." if found.gain_term else "",
         found.remark,
     ]

@@ -27,6 +27,12 @@ METRICS = {
     "useful_cycles": Metric("Cycles in useful time", "count", positive=True),
     "useful_ipc": Metric("Instructions per cycle in useful time", "number", positive=True),
     "useful_clock": Metric("Clock rate in useful time", "Hz", positive=True),
+    # From samples. The scope is an activity, a part of the time budget, or a place in the code.
+    "samples": Metric("Samples", "count"),
+    "sampled_time": Metric("Sampled processor time", "s"),
+    "budget_time": Metric("Workers' time", "s"),
+    "budget_share": Metric("Share of the workers' time", "ratio"),
+    "place_share": Metric("Share of the workers' time at one place", "ratio"),
     # Threads.
     "threads_started": Metric("Threads started", "count", positive=True),
     "core_utilisation": Metric("Share of the node's physical cores in use", "ratio"),

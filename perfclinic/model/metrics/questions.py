@@ -31,7 +31,24 @@ METRICS = {
         "Bandwidth on one core, as a share of its streaming rate", "ratio", unbounded=True
     ),
     "traffic_excess": Metric("Measured memory traffic over the bytes needed", "number", positive=True),
+    # The core graph, from samples. Shares are of the time on the fewest workers.
+    "unoptimised_share": Metric("Share of the time in code built without optimisation", "ratio"),
+    "interpreter_share": Metric("Share of the time in interpreted loops", "ratio"),
+    "mathlib_share": Metric("Share of the time in calls such as pow and sin", "ratio"),
+    "strided_share": Metric("Share of the time in loops with large strides", "ratio"),
+    "scattered_share": Metric("Share of the time in loops whose scattered reads miss the cache", "ratio"),
+    "slow_operation_share": Metric("Share of the time at divisions and square roots", "ratio"),
+    "scalar_loop_share": Metric("Share of the time in scalar loops that could use vectors", "ratio"),
+    "mispredicted_share": Metric("Share of the time in code whose branches are often mispredicted", "ratio"),
+    "is_python": Metric("The code is Python", "flag"),
     # The intra_node graph.
+    "interpreter_lock_share": Metric("Share of the threads' time spent waiting for Python's lock", "ratio"),
+    "work_inflation": Metric("Processor time of the work, over that on the fewest workers", "number"),
+    "loss_beside_serial": Metric("Share of the workers' time lost other than to serial work", "ratio"),
+    "loss_beside_imbalance": Metric("Share lost other than to serial work and imbalance", "ratio"),
+    "loss_beside_waiting": Metric("Share lost to managing threads, Python's lock and inflation", "ratio"),
+    "loss_among_ranks": Metric("The time is lost among MPI ranks, not among threads", "flag"),
+    "mpi_profile_on_one_node": Metric("The widest MPI profile is of one node", "flag"),
     "first_inefficient_count": Metric("Fewest workers at which efficiency is lost", "count", positive=True),
     "one_worker_serial_share": Metric("Share of a one-worker run outside parallel work", "ratio"),
     "thread_serialisation_efficiency": Metric("Serialisation efficiency (100% without threads)", "ratio"),
@@ -98,6 +115,8 @@ METRICS = {
     "gpu_occupancy_gap": Metric("Theoretical minus achieved occupancy", "ratio", signed=True),
     "gpu_local_share": Metric("Share of the instructions that load or store local memory", "ratio"),
     # The io graph.
+    "io_is_sampled": Metric("The I/O time comes from samples, and no log", "flag"),
+    "text_share_of_io": Metric("Share of the I/O time spent formatting and parsing text", "ratio"),
     "slowest_io_share": Metric("Slowest rank's I/O as a share of the runtime", "ratio"),
     "slowest_meta_share": Metric("Slowest rank's metadata time as a share of the runtime", "ratio"),
     "read_weight": Metric("Reading's part of the time spent reading and writing", "ratio"),
