@@ -8,7 +8,7 @@ from django.utils.deprecation import MiddlewareMixin
 
 from assessments.common import limits, quota
 
-# Files count wherever they arrive. These pages also take a file's text, pasted.
+# Files count wherever they arrive. These pages also take a file as text: pasted, or carried after an error.
 PASTING = {
     "casework:machine",
     "comparisons:add",
@@ -18,6 +18,7 @@ PASTING = {
     "histories:replace",
     "machines:add",
     "machines:machine",
+    "transfer:import",
 }
 # These read a small file into the database, and so need no room.
 UNSTORED = {"casework:machine", "graphs:add", "machines:add", "machines:machine"}

@@ -5,11 +5,12 @@ def test_an_administrator_adds_a_version_and_a_visitor_walks_it(administrator_pa
     page.get_by_text("Versions and files: Intra-node").click()
     page.get_by_role("link", name="Add a version").click()
     editor = page.get_by_role("textbox", name="Data file")
-    editor.fill(
-        editor.input_value().replace("Significant parallelism?", "Parallel?").replace("entry =", "entri =")
-    )
+    text = editor.input_value().replace("Significant parallelism?", "Parallel?").replace("entry =", "entri =")
+    chosen = {"name": "mine.toml", "mimeType": "text/plain", "buffer": text.encode()}
+    page.get_by_label("Or upload it").set_input_files(chosen)
     page.get_by_role("button", name="Check and preview").click()
     assert 'the nearest is "entry"' in page.get_by_role("alert").inner_text()
+    assert page.get_by_text("This is the text of mine.toml.").is_visible()
     audit(page)
     editor.fill(editor.input_value().replace("entri =", "entry ="))
     page.get_by_role("button", name="Check and preview").click()

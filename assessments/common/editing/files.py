@@ -27,32 +27,53 @@ class CarriedFiles(UncutField):
 
     def __init__(self, form: forms.BaseForm, field: forms.Field, name: str) -> None:
         super().__init__(form, field, name)
-        field.validators.append(_refuse_not_carried)
+        field.validators.append(self._refuse_not_carried)
         self.box_name = f"carried-{self.html_name}"
 
     def __str__(self) -> SafeString:
-        if not (self.form.errors and self.data):
+        if not (self.form.errors and self.files):
             return self.as_widget()
         return self.as_widget() + render_to_string("parts/carried.html", {"field": self})
 
+    @property
+    def data(self) -> list[UploadedFile] | UploadedFile | None:
+        if self.takes_several:
+            return self.files
+        return self.files[0] if self.files else None
+
+    @property
+    def takes_several(self) -> bool:
+        return getattr(self.field.widget, "allow_multiple_selected", False)
+
     @cached_property
-    def data(self) -> list[UploadedFile]:
+    def files(self) -> list[UploadedFile]:
+        if chosen := super().data:
+            return list(chosen) if self.takes_several else [chosen]
         ticked = forms.CheckboxSelectMultiple().value_from_datadict(
             self.form.data, self.form.files, self.box_name
         )
-        return super().data or [_unpacked(value) for value in (ticked or [])[:MOST_FILES]]
+        return [_unpacked(value) for value in (ticked or [])[:MOST_FILES]]
 
     @property
     def not_carried(self) -> str:
-        for file in self.data:
+        for file in self.files:
             if isinstance(file, NotCarried):
                 return file.names
-        if len(self.data) > MOST_FILES or sum(file.size or 0 for file in self.data) > MOST_BYTES:
-            return listed([str(file.name) for file in self.data], 5)
+        if len(self.files) > MOST_FILES or sum(file.size or 0 for file in self.files) > MOST_BYTES:
+            return listed([str(file.name) for file in self.files], 5)
         return ""
 
     def boxes(self) -> list[tuple[str, str]]:
-        return [(str(file.name), _packed(file)) for file in self.data]
+        return [(str(file.name), _packed(file)) for file in self.files]
+
+    def _refuse_not_carried(self, file: UploadedFile) -> None:
+        if isinstance(file, NotCarried):
+            otherwise = "" if self.field.required else ", or untick the box to go on without"
+            raise forms.ValidationError(f"Choose {file.names} again{otherwise}.")
+
+
+class OneFileField(forms.FileField):
+    bound_field_class = CarriedFiles
 
 
 def _packed(file: UploadedFile) -> str:
@@ -68,8 +89,3 @@ def _unpacked(value: str) -> UploadedFile:
         except ValueError:
             pass
     return NotCarried(name)
-
-
-def _refuse_not_carried(file: UploadedFile) -> None:
-    if isinstance(file, NotCarried):
-        raise forms.ValidationError(f"Choose {file.names} again, or untick the box to go on without.")

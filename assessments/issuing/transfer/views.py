@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from assessments.common import access
+from assessments.common.editing.files import OneFileField
 from assessments.common.refusal import RefusedError
 from assessments.issuing.transfer import following
 from assessments.issuing.transfer.exporting import export_response
@@ -18,7 +19,7 @@ from perfclinic.model.formatting import quantity
 
 
 class ImportForm(forms.Form):
-    file = forms.FileField(
+    file = OneFileField(
         label="Zip file",
         help_text=f"Up to {quantity(settings.LARGEST_UPLOAD, 'B')}. A large one takes a few minutes.",
         error_messages={"required": "Choose a zip file.", "empty": "That file is empty. Download it again."},

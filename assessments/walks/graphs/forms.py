@@ -4,6 +4,7 @@ from typing import Any
 from django import forms
 from django.core.exceptions import ValidationError
 from django.core.files.uploadedfile import UploadedFile
+from django.utils.html import format_html
 
 from assessments.common.forms import TextField
 from assessments.common.refusal import RefusedError
@@ -15,7 +16,10 @@ EDITOR = {"rows": 28, "class": "commands editor", "spellcheck": "false", "autoca
 
 
 class GraphForm(forms.Form):
-    """A chosen file takes the place of the text, so that its faults can be mended in the editor."""
+    """A chosen file takes the place of the text, so that its faults can be mended in the editor.
+
+    It is therefore not carried after an error, which would undo the mending.
+    """
 
     text = TextField(
         label="Data file",
@@ -37,6 +41,7 @@ class GraphForm(forms.Form):
         if (upload := self.files.get("file")) and upload.size:
             try:
                 self.data = {"text": _text_of(upload)}
+                self.fields["text"].help_text = format_html("This is the text of {}.", upload.name)
             except RefusedError as refusal:
                 self._unreadable = str(refusal)
 

@@ -81,6 +81,15 @@ def test_a_large_file_must_be_chosen_again_or_given_up(assessor):
     assert tab.after(page).send({"carried-uploads": []}).status_code == 302
 
 
+@pytest.mark.parametrize(("size", "then"), [(10, "sent.zip: "), (600_000, "Choose sent.zip again.")])
+def test_a_single_file_is_carried_or_asked_for_again(assessor, size, then):
+    tab = opened(assessor, reverse("transfer:import"), "file")
+    tab = tab.after(tab.send(file=SimpleUploadedFile("sent.zip", b"x" * size)))
+    assert then in words(tab.send())
+    assert "other.zip: " in words(tab.send(file=SimpleUploadedFile("other.zip", b"x")))
+    assert "Choose a zip file" in words(tab.send({"carried-file": [], "file": []}))
+
+
 def test_a_long_paste_is_not_cut_but_comes_back_whole(assessment, assessor):
     for page in ("casework:comments", "casework:machine", "results:page"):
         client = Client()
