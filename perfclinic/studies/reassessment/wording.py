@@ -116,7 +116,10 @@ def headlines(pair: SideBySide) -> Iterator[str]:
     yield from _runtime_headlines(pair)
     for score in pair.scores:
         if score.change is not None and score.before.verdict != score.after.verdict:
-            old, new = (f"{r.verdict.label.lower()} ({r.score_text})" for r in (score.before, score.after))
+            old, new = (
+                f"{side.verdict.label.lower()} ({side.score_text}{', overridden' if side.override else ''})"
+                for side in (score.before, score.after)
+            )
             yield f"{score.after.title} went from {old} to {new}."
     fates = [change.fate for change in pair.findings]
     if counts := [
