@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 from axe_playwright_python.base import AXE_SCRIPT
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 from tests.servers import eventually, program
 from tests.site.serving import serving
@@ -17,6 +17,8 @@ WIDE, NARROW = {"width": 1280, "height": 900}, {"width": 390, "height": 800}
 SERIOUS_VIOLATIONS = """axe.run({resultTypes: ["violations"]}).then(found => found.violations
     .filter(each => ["serious", "critical"].includes(each.impact))
     .map(each => [each.id, each.nodes[0].html]))"""
+
+expect.set_options(timeout=30_000)  # Other tests keep the cores busy.
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 
 import re
 
+from playwright.sync_api import expect
 from pypdf import PdfReader
 
 REQUEST = [
@@ -29,6 +30,16 @@ def follow(page, name):
 def fill(page, values):
     for name, text in values.items():
         page.locator(f'[name="{name}"]').fill(text)
+
+
+def choose(field, files):
+    """`files` gives the bytes for each name."""
+    field.set_input_files([{"name": name, "mimeType": "text/plain", "buffer": files[name]} for name in files])
+
+
+def says(page, *texts):
+    for text in texts:
+        expect(page.get_by_role("main")).to_contain_text(text)
 
 
 def submit_request(page, audit=lambda page: None):
