@@ -13,6 +13,7 @@ from assessments.models import Assessment, Job, Report, Stage, User
 from assessments.scoring import changes
 from assessments.scoring.case import Case, result_of
 from perfclinic.files.stored_result import Content, estimates_of, findings_of, from_stored, to_stored
+from perfclinic.model.diagnosis import Conclusion
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
 
@@ -111,8 +112,8 @@ def _substance(result: Result) -> tuple[object, ...]:
         result.description,
         result.summary_note,
         [(each.verdict, each.score_text, each.override, each.note) for each in result.ordered_rubrics],
-        {(each.graph, each.outcome.id, each.subject, each.contradicted) for each in diagnosis.findings},
-        {(each.graph, each.outcome.id, each.subject) for each in diagnosis.leads},
+        set(map(_claim, diagnosis.findings)),
+        set(map(_claim, diagnosis.leads)),
         {
             (graph, step.subject, step.question.id): step.answer
             for graph, step in steps
@@ -121,6 +122,11 @@ def _substance(result: Result) -> tuple[object, ...]:
         {check.dismissal for check in result.checks if check.dismissal},
         {(file.sha256, file.exclusion) for file in result.files},
     )
+
+
+def _claim(found: Conclusion) -> tuple[object, ...]:
+    gain = found.gain_term.text if found.gain_term else ""
+    return found.graph, found.outcome.id, found.subject, found.contradicted, gain
 
 
 def additions(report: Report, result: Result) -> list[str]:

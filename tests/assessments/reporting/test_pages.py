@@ -13,6 +13,8 @@ from assessments.models import Job, Report, StoredReading
 from assessments.results.services import write_note
 from tests.assessments.evidence_pages import TIMES
 from tests.jobs import run_due_jobs
+from tests.ncu_output import profile
+from tests.perfclinic.diagnosis.test_gpu import full
 from tests.perfclinic.selection.evidence import POOR, sweep
 
 POLL = {"HX-Request": "true", "HX-Target": "reports"}
@@ -138,6 +140,15 @@ def test_an_upgrade_that_only_rewords_is_no_change_of_result(client, url, assess
         write_note(assessment, assessor, "core", "Look at the inner loop.")
     else:
         change(assessment)
+    assert "has changed since version 1" in client.get(url("list")).text
+
+
+def test_an_upgrade_that_alters_a_gain_is_a_change(client, url, assessment, assessor):
+    add_files(assessment, assessor, [ContentFile(profile(full(4, 95, "a", waves=0.5)).encode(), "ncu.csv")])
+    stored = issue(client, url).result
+    stored["result"]["version"] = "0.0.1"
+    stored["result"]["diagnosis"]["leads"][0]["gain_term"] = {"text": "100×", "fact": "gone"}
+    Report.objects.update(result=stored)
     assert "has changed since version 1" in client.get(url("list")).text
 
 
