@@ -20,7 +20,7 @@ from assessments.scoring.case import Case, as_decision
 from assessments.scoring.readings.keeping import as_file
 from decision_trees.loading import installed_texts
 from perfclinic.files.decisions_file import write_decisions
-from perfclinic.files.folder import DECISIONS, DESCRIPTION
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, RECORD
 from perfclinic.files.toml import write_toml
 from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.inputs import EvidenceFile
@@ -65,7 +65,7 @@ def _files(case: Case) -> list[EvidenceFile]:
     reports = [_report(row) for row in assessment.reports.released().order_by("kind", "version")]
     described = _record(case, own, evidence, [entry for entry, _ in reports])
     issued = [file for _, made in reports for file in made]
-    return [*own, *files, *issued, EvidenceFile.in_memory(record.RECORD, record.as_json(described))]
+    return [*own, *files, *issued, EvidenceFile.in_memory(RECORD, record.as_json(described))]
 
 
 def _read_once(row: Evidence) -> EvidenceFile:

@@ -6,11 +6,19 @@ from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
-from assessments.issuing.transfer.record import ARCHIVES, RECORD, Record, read_record
+from assessments.issuing.transfer.record import ARCHIVES, Record, read_record
 from assessments.issuing.transfer.reports import IssuedReport, issued_reports
 from perfclinic.files.archive_members import is_archive, members
 from perfclinic.files.archives import is_litter, written_into
-from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED, expanded, own_inputs, without_own_files
+from perfclinic.files.folder import (
+    DECISIONS,
+    DESCRIPTION,
+    ISSUED,
+    RECORD,
+    expanded,
+    own_inputs,
+    without_own_files,
+)
 from perfclinic.files.trace_files import with_traces_whole
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed

@@ -7,11 +7,10 @@ from typing import Annotated, Any, Literal
 import msgspec
 from msgspec import Meta, Struct
 
-from perfclinic.files.folder import ISSUED
+from perfclinic.files.folder import ISSUED, RECORD
 from perfclinic.model.errors import InputError
 
 FORMAT = 1
-RECORD = f"{ISSUED}/record.json"
 ARCHIVES = ".archives"  # Hidden, so that their files are not unpacked a second time.
 START_AGAIN = f"Export the assessment again, or remove {ISSUED}/ to import it without reports and history."
 

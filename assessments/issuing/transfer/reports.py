@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from assessments.issuing.transfer.record import RECORD, START_AGAIN, Record, ReportEntry, read_json
+from assessments.issuing.transfer.record import START_AGAIN, Record, ReportEntry, read_json
+from perfclinic.files.folder import RECORD
 from perfclinic.files.stored_result import SCHEMA, from_stored
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
