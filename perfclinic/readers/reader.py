@@ -88,6 +88,14 @@ class Collector:
         fact = self._facts.get((run.id, metric, scope))
         return fact.value if fact else None
 
+    def cells(self, run: Run, metric: str) -> list[Cell]:
+        """Those behind a figure of the whole run, for another that is worked out from it."""
+        if not (fact := self._facts.get((run.id, metric, ""))) or not fact.source.line:
+            return []
+        if fact.id in self._cells:
+            return list(self._cells[fact.id].kept)
+        return [Cell(fact.source.line, fact.meaning, fact.source.text)] if fact.source.text else []
+
     def headline(self, run: Run, *metrics: str) -> None:
         """Offer these figures of the whole run as values, under their own names."""
         for metric in metrics:

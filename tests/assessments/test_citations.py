@@ -22,12 +22,10 @@ TEXTS = [
     for path in sorted([*SAMPLES.glob("*/*"), *CASES.glob("*/*")])
     if path.suffix not in (".gz", ".zip", ".darshan", ".toml") and path.name != "expected.json"
 ]
-# Counts of things, flags, and figures of a whole timeline, for which the file has no value to mark.
+# Flags and counts for which the file has no value to mark.
 WITHOUT_A_VALUE = {
-    *("incomplete_layers", "negative_byte_counts", "negative_io_times", "files_used", "shared_files"),
-    *("gpu_count", "gpu_tensor_kernel", "gpu_flops_unbounded", "unseen_launches", "counted_width"),
-    *("gpu_busy_time", "gpu_span", "gpu_exposed_copy_time", "median_kernel_time"),
-    *("cores", "ranks", "sockets_streamed", "collective_wait_share", "copy_time"),
+    *("gpu_tensor_kernel", "gpu_flops_unbounded", "counted_width"),
+    *("cores", "sockets_streamed", "copy_time"),
 }
 NUMBER = re.compile(r"\d+(?:\.\d+)?(?:[eE][-+]?\d+)?")
 
@@ -117,3 +115,52 @@ def test_a_value_is_marked_only_where_it_is_sure(cell, line, span):
 def test_a_row_of_sacct_over_two_lines_cites_the_second_for_its_time():
     listing = b"JobID|State|SubmitLine|AllocCPUS|Elapsed\n5|COMPLETED|srun a &&\nb|8|00:05:00\n"
     assert cited(read(listing), "elapsed")[1].kept == (Cell(3, "Elapsed", "00:05:00"),)
+
+
+TRACE = (
+    "Start (ns),Duration (ns),CorrId,GrdX,Device,Name\n"
+    "100,50,1,,GPU (0),[CUDA memset]\n200,70,2,1,GPU (0),step\n300,20,3,,GPU (0),[CUDA memcpy HtoD]\n"
+    "400,30,4,1,GPU (0),step\n500,10,5,1,GPU (1),step\n"
+)
+
+
+@pytest.mark.parametrize(
+    ("metric", "places"),
+    [
+        ("median_kernel_time", [(5, "30"), (5, "400")]),
+        ("gpu_span", [(3, "200"), (6, "500"), (6, "10")]),
+        ("gpu_busy_time", [(3, "200"), (3, "70"), (5, "400"), (5, "30"), (6, "500"), (6, "10")]),
+        ("gpu_exposed_copy_time", [(4, "300"), (4, "20")]),
+        ("gpu_count", [(3, "step"), (6, "step")]),
+    ],
+)
+def test_a_timelines_figures_cite_their_own_rows(metric, places):
+    fact, cells = cited(read(TRACE.encode()), metric)
+    assert [(cell.line, cell.text) for cell in cells.kept][: len(places)] == places
+    assert fact.source.line == places[0][0]
+
+
+def test_the_middle_and_the_end_of_a_long_trace_are_found():
+    rows = "".join(f"{n},step,0,{10_000 * n},{10_001 * n}\n" for n in range(1, 2402))
+    reading = read(f"Index,KernelName,gpu-id,BeginNs,EndNs\n{rows}".encode())
+    assert next(f for f in reading.facts if f.metric == "median_kernel_time").source.line == 1202
+    assert cited(reading, "gpu_span")[1].kept[-1][::2] == (2402, str(10_001 * 2401))
+
+
+def test_mpips_waiting_share_cites_each_ranks_time_and_the_whole():
+    report = (
+        "@ mpiP\n@--- MPI Time (seconds) ---\n0 10 1 10.00\n1 10 3 30.00\n* 20 4 20.00\n"
+        "@--- Aggregate Time (top twenty, descending, milliseconds) ---\nBarrier 1 4000 20.00 100.00 0.5\n"
+        "@--- Callsite Time statistics (all, milliseconds): 2 ---\n"
+        "Barrier 1 0 10 120 100 80 10.00 100.00\nBarrier 1 1 10 320 300 280 30.00 100.00\n"
+        "@--- End of Report ---\n"
+    )
+    fact, cells = cited(read(report.encode()), "collective_wait_share")
+    assert (fact.value, fact.source.line) == (0.5, 9)  # 10 × (300 − 100) ms of 4 s.
+    assert {(cell.line, cell.text) for cell in cells.kept} == {
+        (9, "100"),
+        (9, "10"),
+        (10, "300"),
+        (10, "10"),
+        (5, "4"),
+    }

@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from itertools import chain
 from typing import NamedTuple
 
 from perfclinic.model.facts import Bound, Run
@@ -106,7 +107,7 @@ class Tally:
 class Kernels:
     def __init__(self) -> None:
         self.tallies: dict[str, Tally] = {}
-        self.devices: set[object] = set()
+        self.devices: dict[object, list[Cell]] = {}  # With the first launch on each.
         self.cut = False  # Launches are missing, so every sum is a lower bound.
         self.covered = 1.0  # Their share of the time in all kernels, where a shortened list gives it.
         self.flops_bound: Bound = "exact"
@@ -147,6 +148,10 @@ class Kernels:
             seen = (*self._occupancies, occupancy)
             self._occupancies = {min(seen), max(seen)}
 
+    def ran_on(self, device: object, launch: Iterable[Cell]) -> None:
+        if device not in self.devices:
+            self.devices[device] = list(launch)
+
     def _named(self, name: str, line: int) -> Tally:
         if name not in self.tallies and len(self.tallies) >= MOST_KERNELS:
             name = ""  # Counts towards the run alone.
@@ -166,8 +171,8 @@ class Kernels:
         self._totals(collector, run, whole, "")
         self._occupancy_range(collector, run, whole)
         self._busiest_streams(collector, run)
-        place = "devices named in the launches"
-        collector.add(run, "gpu_count", len(self.devices), whole.line, place=place, bound=self.count_bound)
+        place, firsts = "devices, by the first launch on each", chain(*self.devices.values())
+        collector.add(run, "gpu_count", len(self.devices), place=place, bound=self.count_bound, cells=firsts)
         if 0 < whole.timed < whole.launches:
             lacking = f"{whole.launches - whole.timed} of {whole.launches}"
             collector.warn(f"{lacking} launches have no duration, so they count in no time or mean.")

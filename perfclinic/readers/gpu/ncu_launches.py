@@ -75,7 +75,7 @@ class Profile:
         self._cites = self.kernels.cites(kernel)
         self._processes[process] = program
         self._packs = capability.startswith(f"{PACKED_MAJOR}.")
-        self.kernels.devices.add(device)
+        self.kernels.ran_on(device, [Cell(line, "Launch of", kernel[:60])])
 
     def put(self, name: str, unit: str, text: str, line: int, at: int | None = None) -> None:
         """`at` is the column, in CSV."""

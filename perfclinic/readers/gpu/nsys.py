@@ -5,7 +5,7 @@ import re
 from perfclinic.readers.document import Document
 from perfclinic.readers.gpu.cells import SECONDS, cells_of, number
 from perfclinic.readers.gpu.kernels import LAUNCHES, TIME, Listing
-from perfclinic.readers.gpu.nsys_reports import MEDIAN, Reports
+from perfclinic.readers.gpu.nsys_reports import MEDIAN, START, Reports
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Cell
 
@@ -119,6 +119,7 @@ class Parser:
             return False
         device = cells[table.names.index("Device")] if "Device" in table.names else ""
         cited = {TIME: table.cell(cells, "Duration", line), LAUNCHES: table.cell(cells, "Name", line)}
+        cited[START] = table.cell(cells, "Start", line)
         self._open(table).event(cells[table.names.index("Name")].strip(), device, start, time, line, cited)
         return True
 

@@ -10,7 +10,7 @@ from perfclinic.readers.gpu.timeline import Timeline
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import MOST_CELLS, Cell
 
-MEDIAN = "median"
+MEDIAN, START = "median", "start"
 LAUNCHING = re.compile(r"cu(da)?(Graph)?Launch(?!HostFunc)")
 NUMBERED = re.compile(r"(.+) \(\d+\)")  # A device: its model and its index.
 # A plain copy blocks the host too.
@@ -29,6 +29,7 @@ class Reports:
         self._lines: dict[str, int] = {}
         self._cut: set[str] = set()  # The kinds of report that lack rows.
         self._graph_launches = 0
+        self._graph_cells: list[Cell] = []
 
     def lacks_rows(self, kind: str, covered: float = 1) -> None:
         self._cut.add(kind)
@@ -50,6 +51,7 @@ class Reports:
         waits, launch = bool(WAITS.match(name)), LAUNCHING.match(name)
         if launch and launch[2]:
             self._graph_launches += count
+            self._graph_cells += cited[LAUNCHES]
         launches = count if launch else 0
         self._add(
             "api",
@@ -61,14 +63,16 @@ class Reports:
         )
 
     def event(self, name: str, device: str, start: float, time: float, line: int, cited: Cited) -> None:
-        self._timeline = self._timeline or Timeline(line)
+        self._timeline = self._timeline or Timeline()
         is_kernel = not name.startswith("[CUDA ")
         self.copy("" if is_kernel else name, time, line, cited, "trace")
         if is_kernel:
             self.traced.launched(name, line, time, {}, cited)
-            self.traced.devices.add(device)
+            self.traced.ran_on(device, cited[LAUNCHES])
         if is_kernel or _is_copy(name):
-            self._timeline.add(device, start, start + time, is_copy=not is_kernel)
+            self._timeline.add(
+                device, start, start + time, [*cited[START], *cited[TIME]], is_copy=not is_kernel
+            )
 
     def report(self, collector: Collector) -> None:
         summed, traced = (sum(t.launches for t in k.tallies.values()) for k in (self.summed, self.traced))
@@ -84,7 +88,7 @@ class Reports:
         if self._lacks_graphs(max(summed, traced)):
             self._cut |= {"kernel", "trace", "memory"}
             collector.add(
-                run, "unseen_launches", self._graph_launches, self._lines["api"], place="GraphLaunch"
+                run, "unseen_launches", self._graph_launches, place="GraphLaunch", cells=self._graph_cells
             )
             collector.warn(
                 f"The kernels of {self._graph_launches:,} graph launches are not in these reports. "

@@ -70,7 +70,8 @@ class Table:
         columns = {name: name for name in self.kept}
         if is_kept(counter := NAMES.get(row.get("Counter_Name", ""), row.get("Counter_Name", ""))):
             columns[counter] = "Counter_Value"
-        is_cited = self.dispatches.kernels.cites(kernel)
+        # Any row of a trace may turn out to be its last.
+        is_cited = self.dispatches.is_trace or self.dispatches.kernels.cites(kernel)
         for name, column in columns.items():
             if (value := number(row.get(column, ""))) is not None:
                 counters[name] = value

@@ -49,7 +49,8 @@ class Dispatches:
         self.kernels = Kernels()
         # The counters count instructions of whole wavefronts, however many lanes were masked.
         self.kernels.flops_bound = "upper"
-        self._timeline = Timeline(line) if is_trace else None
+        self.is_trace = is_trace
+        self._timeline = Timeline() if is_trace else None
         self._valu_flops: float | None = None
         self._origin: float | None = None
         self._disordered = 0
@@ -73,9 +74,9 @@ class Dispatches:
         self._count_operations(counters, figures)
         cited = {key: [cells[name] for name in cells if _fed_by(name) == key] for key in (TIME, *figures)}
         cited[LAUNCHES] = [Cell(line, "Dispatch of", kernel[:60])]
-        time = self._duration(str(stream.device), counters, line)
+        time = self._duration(str(stream.device), counters, line, cells)
         self.kernels.launched(kernel, line, time, figures, cited, stream=stream if stream.name else None)
-        self.kernels.devices.add(stream.device)
+        self.kernels.ran_on(stream.device, cited[LAUNCHES])
 
     def _count_operations(self, counters: dict[str, float], figures: dict[str, float]) -> None:
         for metric, bits in BITS.items():
@@ -92,7 +93,9 @@ class Dispatches:
             if len(counts) < len(OPERATIONS):
                 self._uncounted.add(f"F{bits}")
 
-    def _duration(self, device: str, counters: dict[str, float], line: int) -> float | None:
+    def _duration(
+        self, device: str, counters: dict[str, float], line: int, cells: dict[str, Cell]
+    ) -> float | None:
         start, end = counters.get("Start_Timestamp"), counters.get("End_Timestamp")
         if start is None or end is None or start == end == 0:
             return None
@@ -100,7 +103,8 @@ class Dispatches:
             self._disordered = self._disordered or line
         elif self._timeline:
             self._origin = start if self._origin is None else self._origin
-            self._timeline.add(device, (start - self._origin) * NANOSECOND, (end - self._origin) * NANOSECOND)
+            since, until = (start - self._origin) * NANOSECOND, (end - self._origin) * NANOSECOND
+            self._timeline.add(device, since, until, [cells["Start_Timestamp"], cells["End_Timestamp"]])
         return (end - start) * NANOSECOND
 
     def report(self) -> None:

@@ -50,8 +50,13 @@ def report(log: Log, out: Collector) -> None:
         "negative_byte_counts": sum(count for name, count in log.negative.items() if "BYTES" in name),
         "negative_io_times": sum(count for name, count in log.negative.items() if "TIME" in name),
     }
+    cells = {
+        "incomplete_layers": sorted(cell for name, cell in log.module_cells.items() if name in incomplete),
+        "negative_byte_counts": [cell for cell in log.negative_cells if "BYTES" in cell.label],
+        "negative_io_times": [cell for cell in log.negative_cells if "TIME" in cell.label],
+    }
     for metric, count in flags.items():
-        out.add(run, metric, count, log.line, place="all modules")
+        out.add(run, metric, count, log.line, place="all modules", cells=cells[metric])
     figures = [*_summaries(log), *_counts(log)]
     if files:
         figures += [*of_files(log, files), *of_ranks(files, ranks)]

@@ -89,7 +89,8 @@ def files_of(log: Log, ranks: int) -> list[File]:
 def of_files(log: Log, files: Sequence[File]) -> Iterator[Figure]:
     real = [file for file in files if file.name not in STREAMS]
     shared = [file for file in real if file.ranks > 1]
-    yield Figure("files_used", len(real), "files with a record")
+    firsts = (record for file in real for record in (file.lowest or file.top)[:1])
+    yield Figure("files_used", len(real), "files, by a record of each", _ranks_in(firsts))
     yield Figure(
         "shared_files", len(shared), "files with records of several ranks", _ranks_in(_lowest(shared))
     )

@@ -99,6 +99,8 @@ class Log:
     partial: set[str] = field(default_factory=set)  # Darshan stopped recording for these.
     cut: set[str] = field(default_factory=set)  # The text lacks some or all of these.
     negative: dict[str, int] = field(default_factory=lambda: defaultdict(int))
+    negative_cells: list[Cell] = field(default_factory=list)
+    module_cells: dict[str, Cell] = field(default_factory=dict)  # Where it is said to be partial, or listed.
     modules: dict[str, Module] = field(default_factory=lambda: defaultdict(Module))
     files: dict[int, list[Record]] = field(default_factory=lambda: defaultdict(list))
     names: dict[int, str] = field(default_factory=dict)
@@ -150,6 +152,8 @@ class Log:
         for key in (*TIMES, *BYTES):
             if key in counters and key not in valid:
                 self.negative[f"{TIMED[name]}_{key}"] += 1
+                if printed and len(self.negative_cells) < MOST_PRINTED:
+                    self.negative_cells += printed.cells(key)
         if name == "POSIX":
             valid |= _kinds_of_request(valid)
         module = self.modules[name]

@@ -69,10 +69,12 @@ class Parser:
             log.job[job[1]], log.job_lines[job[1]] = job[2].strip(), number
         elif listed := LISTED.match(line):
             log.listed.add(listed[1])
+            log.module_cells.setdefault(listed[1], Cell(number, "Module", listed[1]))
         elif section := SECTION.match(line):
             self._sections.append(section[1])
         elif partial := PARTIAL.search(line):
             log.partial.add(partial[1])
+            log.module_cells[partial[1]] = Cell(number, "Incomplete module", partial[1])
         elif self._sections and (summary := SUMMARY.match(line)):
             log.modules[self._sections[-1]].summary[summary[1]] = Cell(number, summary[1], summary[2])
 

@@ -1,5 +1,6 @@
 """mpiP's report, verbose or concise: how long the ranks spend in MPI."""
 
+from collections.abc import Iterable
 from statistics import fmean
 
 from perfclinic.model.facts import Run
@@ -7,6 +8,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.mpip_calls import add_calls, add_messages
 from perfclinic.readers.profiles.mpip_sections import END, Report, Row, cited, reports_in
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 OUTSIDE_MPI = {1: "AppTime", 3: "MPI%"}  # The columns that give the time of a rank outside MPI.
 MOST_RANKS = 4096  # Of a larger run only the totals and efficiencies are kept.
@@ -28,11 +30,13 @@ def read(document: Document, collector: Collector) -> None:
             collector.headline(run, "elapsed", "ranks", "mpi_fraction")
 
 
-def _add_run(collector: Collector, report: Report, total: Row, longest: Row, ranks: int | None) -> Run:
+def _add_run(
+    collector: Collector, report: Report, total: Row, longest: Row, ranks: int | None, counted: Iterable[Cell]
+) -> Run:
     command, nodes = report.heading.get("command", ""), len(report.hosts) or None
     run = collector.run("profile", report.line, label=command, command=command, ranks=ranks, nodes=nodes)
     collector.add(run, "elapsed", longest.number(1), longest.line, text=longest.cells[1])
-    collector.add(run, "ranks", ranks, total.line, place="ranks in this total")
+    collector.add(run, "ranks", ranks, place="ranks in the total", cells=counted)
     collector.add(run, "mpi_fraction", total.figure(3) / 100, total.line, text=total.cells[3])
     _add_times(collector, run, total)
     return run
@@ -51,7 +55,8 @@ def _add_verbose(collector: Collector, report: Report) -> Run | None:
         return None
     is_whole = [row.cells[0] for row in ranks] == [str(rank) for rank in range(len(ranks))]
     longest = max(ranks, key=lambda row: row.figure(1))
-    run = _add_run(collector, report, total, longest, len(ranks) if is_whole else None)
+    tasks = (Cell(row.line, "Task", row.cells[0]) for row in ranks)
+    run = _add_run(collector, report, total, longest, len(ranks) if is_whole else None, tasks)
     if not is_whole:
         collector.warn("Some ranks' rows are missing, so there is no load balance.", ranks[0].line)
         return run
@@ -79,7 +84,9 @@ def _add_concise(collector: Collector, report: Report) -> Run | None:
         return None
     total, mean = rows["Aggregate"], rows["Mean"].figure(1)
     ranks = round(total.figure(1) / mean) if mean > 1e-6 else 0
-    run = _add_run(collector, report, total, rows["Max"], ranks or None)
+    run = _add_run(
+        collector, report, total, rows["Max"], ranks or None, cited([total, rows["Mean"]], {1: "AppTime"})
+    )
     for metric, row in (("least_mpi_time", rows["Min"]), ("most_mpi_time", rows["Max"])):
         collector.add(run, metric, row.number(2), row.line, text=row.cells[2])
     return run

@@ -59,16 +59,23 @@ def _add_waiting(collector: Collector, run: Run, report: Report, sites: list[Row
         for (call, _), times in report.site_times.items()
         if SYNCHRONISING.fullmatch(call)
     )
+    ranks = (
+        row for (call, _), rows in report.site_rows.items() if SYNCHRONISING.fullmatch(call) for row in rows
+    )
+    cells = list(cited(ranks, {5: "Mean", 3: "Count"}))
     for row in report.finished_rows("Callsite Time statistics (all callsites"):  # The concise report's.
         if SYNCHRONISING.fullmatch(row.cells[0]) and row.has_numbers(2, 4, 5):
             waiting += row.figure(2) * (row.figure(4) - row.figure(5))
-    share = waiting / 1e3 / whole
+            cells += cited([row], {4: "Mean", 5: "Min", 2: "Tasks"})
+    share, place = waiting / 1e3 / whole, "time beyond the quickest rank's at each site ÷ time in MPI"
     in_them = sum(site.figure(4) for site in sites) / 100
-    if least is not None and run.ranks:  # Without symbols, each rank has call sites of its own.
-        share = max(share, in_them - run.ranks * least / whole)
-    place = "time beyond the quickest rank's"
+    # Without symbols, each rank has call sites of its own.
+    if least is not None and run.ranks and (beyond := in_them - run.ranks * least / whole) > share:
+        share, place = beyond, "MPI% of these calls − ranks × the least time in MPI ÷ time in MPI"
+        cells = [*cited(sites, {4: "MPI%"}), *collector.cells(run, "least_mpi_time")]
+    cells[1:1] = collector.cells(run, "mpi_time") if cells else []
     share = max(0, min(share, in_them, 1))
-    collector.add(run, "collective_wait_share", share, sites[0].line, place=place, bound="lower")
+    collector.add(run, "collective_wait_share", share, sites[0].line, place=place, bound="lower", cells=cells)
 
 
 def add_messages(collector: Collector, run: Run, report: Report) -> None:

@@ -9,6 +9,7 @@ from perfclinic.readers.profiles.entries import labelled, number_in
 from perfclinic.readers.reading import Cell
 
 END = "End of Report"
+MOST_RANKS_CITED = 101  # At two cells each, more than a figure keeps.
 
 
 class Row(NamedTuple):
@@ -40,6 +41,7 @@ class Report:
     hosts: set[str] = field(default_factory=set)
     sections: dict[str, list[Row]] = field(default_factory=dict)
     site_times: dict[tuple[str, str], list[float]] = field(default_factory=dict)  # Each rank's, in ms.
+    site_rows: dict[tuple[str, str], list[Row]] = field(default_factory=dict)  # The first of those.
 
     def rows(self, title: str) -> list[Row]:
         return next((rows for name, rows in self.sections.items() if name.startswith(title)), [])
@@ -74,6 +76,8 @@ def reports_in(document: Document) -> Iterator[Report]:
             if title.startswith("Callsite Time") and len(row.cells) == 9 and row.has_numbers(2, 3, 5):
                 times = report.site_times.setdefault((row.cells[0], row.cells[1]), [])
                 times.append(row.figure(3) * row.figure(5))
+                if len(times) <= MOST_RANKS_CITED:
+                    report.site_rows.setdefault((row.cells[0], row.cells[1]), []).append(row)
         elif title and line:
             report.sections[title].append(Row(number, line.split()))
     if report:
