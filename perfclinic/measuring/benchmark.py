@@ -8,6 +8,7 @@ import shutil
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from perfclinic.measuring import host
 from perfclinic.measuring.processes import Ending, Launch
@@ -39,6 +40,11 @@ RANKS_INHERIT_MASK = {
 }
 
 
+class Layout(NamedTuple):
+    ranks: int
+    threads: int  # Of each rank.
+
+
 @dataclass(frozen=True)
 class Benchmark:
     words: Sequence[str]
@@ -59,6 +65,9 @@ class Benchmark:
         """Whether the program runs as our descendant. A daemon starts the tasks of these launchers."""
         return self.launcher not in ("srun", "aprun", "ibrun")
 
+    def layout(self, cores: int) -> Layout:
+        return Layout(cores, 1) if self.is_mpi else Layout(1, cores)
+
     def on(self, count: int) -> list[str]:
         return [word.replace("{cores}", str(count)) for word in self.words]
 
@@ -77,11 +86,11 @@ class Benchmark:
     def launch(self, cpus: Sequence[int], *, exactly_there: bool = False) -> Launch:
         """A launcher that binds ranks picks their cores itself, and may ignore the affinity mask."""
         environment = {k: v for k, v in os.environ.items() if k not in ("OMP_PLACES", "OMP_PROC_BIND")}
+        environment["OMP_NUM_THREADS"] = str(self.layout(len(cpus)).threads)
         if not self.is_mpi:
             places = ",".join(f"{{{cpu}}}" for cpu in cpus)
-            environment |= {"OMP_NUM_THREADS": str(len(cpus)), "OMP_PLACES": places, "OMP_PROC_BIND": "close"}
+            environment |= {"OMP_PLACES": places, "OMP_PROC_BIND": "close"}
             return Launch(self.on(len(cpus)), environment, cpus)
-        environment["OMP_NUM_THREADS"] = "1"
         if not self.binds_itself:
             may_pick = not exactly_there and len(host.usable_cores()) >= host.node_cores()
             environment |= RANK_ON_EACH_CORE if may_pick else RANKS_INHERIT_MASK

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from perfclinic.readers.timing.measure_records import Calls
+
 CPUS = Path("/sys/devices/system/cpu")
 
 
@@ -52,6 +54,17 @@ def busy_seconds() -> float:
     """CPU time that the whole machine has spent, or lost to a hypervisor, since it started."""
     ticks = [int(word) for word in text_of(Path("/proc/stat")).partition("\n")[0].split()[1:9]]
     return (sum(ticks) - sum(ticks[3:5])) / os.sysconf("SC_CLK_TCK")  # Those two are idle and iowait.
+
+
+def calls_so_far() -> tuple[Calls, int] | None:
+    """Of this process and the children that it has reaped, and the bytes that one read took to learn it."""
+    try:
+        with Path("/proc/self/io").open("rb", buffering=0) as file:
+            text = file.read(4096)
+    except OSError:
+        return None
+    counts = dict(line.split(b": ") for line in text.splitlines())
+    return Calls(*(int(counts[name]) for name in (b"syscr", b"syscw", b"rchar", b"wchar"))), len(text)
 
 
 def own_peak_memory() -> int | None:

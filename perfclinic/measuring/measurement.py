@@ -1,13 +1,15 @@
 """One measurement, from the machine's description to the last tool."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
 from pathlib import Path
 from statistics import median
 
 from perfclinic.files.method_file import load_method
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
-from perfclinic.measuring.journal import opened
+from perfclinic.measuring.journal import Journal, opened
 from perfclinic.measuring.sweep import Sweep
 from perfclinic.measuring.tool_steps import ToolSteps
 from perfclinic.model.errors import InputError
@@ -18,23 +20,57 @@ from perfclinic.readers.timing.measure_records import Timing
 Say = Callable[[str], None]
 
 
-def measure(
-    benchmark: Benchmark,
-    folder: Path,
-    *,
-    counts: Sequence[int] = (),
-    repeats: int,
-    copies: Sequence[int] = (),
-    skip: Collection[str] = (),
-    say: Say,
-) -> None:
+@dataclass(frozen=True)
+class Plan:
+    """What to measure, besides the command."""
+
+    counts: Sequence[int] = ()
+    repeats: int = 3
+    copies: Sequence[int] = ()
+    skip: Collection[str] = ()
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """A folder whose timings have been made, open for further steps."""
+
+    benchmark: Benchmark  # As the sweep left it, with any pinning that it had to put right.
+    journal: Journal
+    steps: ToolSteps
+    cpus: list[int]  # A run on n cores gets the first n.
+    timings: list[Timing]  # Those that succeeded; at least one.
+
+    def take_tool_steps(self, skip: Collection[str]) -> None:
+        counts = [timing.cores for timing in self.timings]
+        fewest, most = self.cpus[: min(counts)], self.cpus[: max(counts)]
+        if "peak" not in skip:
+            self.steps.take("peak", self.cpus)
+        if "flops" not in skip:
+            self.steps.take("flops", fewest)
+        if "io" not in skip:
+            self.steps.take("io", most)
+        if "gpu" not in skip:
+            # The profile covers start-up too, so the program's own time would not match it.
+            self.steps.take(
+                "gpu", fewest, median(t.wall_time for t in self.timings if t.cores == min(counts))
+            )
+
+
+def measure(benchmark: Benchmark, folder: Path, plan: Plan, say: Say) -> None:
+    with timed(benchmark, folder, plan, say) as measurement:
+        measurement.take_tool_steps(plan.skip)
+
+
+@contextmanager
+def timed(benchmark: Benchmark, folder: Path, plan: Plan, say: Say) -> Iterator[Measurement]:
+    """Describes the node and makes the timed runs. The folder stays locked until the block ends."""
     cpus = host.usable_cores()
-    counts = fitting_counts(counts, len(cpus), host.node_cores(), say)
+    counts = fitting_counts(plan.counts, len(cpus), host.node_cores(), say)
     benchmark.check(counts)
-    _check_copies(benchmark, copies, counts[0], len(cpus))
+    _check_copies(benchmark, plan.copies, counts[0], len(cpus))
     with opened(folder, benchmark.setup()) as journal:
-        sweep, steps = Sweep(benchmark, journal, repeats, say), ToolSteps(benchmark, journal, say)
-        steps.take("machine", cpus)
+        ToolSteps(benchmark, journal, say).take("machine", cpus)
+        sweep = Sweep(benchmark, journal, plan.repeats, say)
         sweep.over_cores(counts)
         timings = journal.all(Timing)
         if not (good := [timing for timing in timings if not timing.failure]):
@@ -43,9 +79,9 @@ def measure(
                 f"{folder / last.output}: no run succeeded ({last.failure}). "
                 "Read this output, mend the command or its options, and measure again."
             )
-        if copies:
-            sweep.over_copies(sorted({1, *copies}), counts[0])
-        _take_tool_steps(steps, good, cpus, skip)
+        if plan.copies:
+            sweep.over_copies(sorted({1, *plan.copies}), counts[0])
+        yield Measurement(sweep.benchmark, journal, ToolSteps(sweep.benchmark, journal, say), cpus, good)
 
 
 def fitting_counts(asked: Sequence[int], usable: int, node: int, say: Say) -> list[int]:
@@ -70,16 +106,3 @@ def _check_copies(benchmark: Benchmark, copies: Sequence[int], cores: int, usabl
             f"--copies: {max(copies)} copies of {counted(cores, 'core')} do not fit on the {usable} usable "
             f"here. Ask for at most {usable // cores}."
         )
-
-
-def _take_tool_steps(steps: ToolSteps, good: list[Timing], cpus: list[int], skip: Collection[str]) -> None:
-    fewest, most = min(timing.cores for timing in good), max(timing.cores for timing in good)
-    if "peak" not in skip:
-        steps.take("peak", cpus)
-    if "flops" not in skip:
-        steps.take("flops", cpus[:fewest])
-    if "io" not in skip:
-        steps.take("io", cpus[:most])
-    if "gpu" not in skip:
-        # The profile covers start-up too, so the program's own time would not match it.
-        steps.take("gpu", cpus[:fewest], median(t.wall_time for t in good if t.cores == fewest))

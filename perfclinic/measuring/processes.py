@@ -12,6 +12,7 @@ from typing import NamedTuple
 
 from perfclinic.measuring import host
 from perfclinic.model.formatting import quantity
+from perfclinic.readers.timing.measure_records import Calls
 
 GRACE = 2  # Seconds in which a launcher may end its ranks itself.
 SHORTEST_WATCH = 0.2  # The kernel counts CPU time in ticks of 10 ms.
@@ -29,6 +30,8 @@ class Ending(NamedTuple):
     cpu_time: float = 0
     peak_memory: int = 0
     memory_is_bound: bool = False
+    user_time: float = 0
+    calls: Calls | None = None
 
 
 def run_one(launch: Launch, output: Path, limit: float) -> Ending:
@@ -85,13 +88,27 @@ class _Child:
 
     def reap(self) -> Ending:
         self.ended.wait()
+        before = host.calls_so_far()
         _, status, usage = os.wait4(self.process.pid, 0)
+        calls = _calls_since(*before) if before else None
         self.process.returncode = code = os.waitstatus_to_exitcode(status)
         failure = f"killed by signal {-code}" if code < 0 else f"exited with status {code}" if code else ""
         # A child's peak starts from its parent's, so one that is no higher only bounds the program's.
         memory, inherited = 1024 * usage.ru_maxrss, host.own_peak_memory()
         is_bound = inherited is None or memory < 1.1 * inherited
-        return Ending(self.end - self.start, failure, usage.ru_utime + usage.ru_stime, memory, is_bound)
+        cpu_time = usage.ru_utime + usage.ru_stime
+        return Ending(self.end - self.start, failure, cpu_time, memory, is_bound, usage.ru_utime, calls)
+
+
+def _calls_since(before: Calls, asked: int) -> Calls | None:
+    """Reaping adds a child's counts to its parent's. Only root may read those of the ended child itself."""
+    if not (found := host.calls_so_far()):
+        return None
+    now = found[0]
+    reads, bytes_read = now.reads - before.reads - 1, now.bytes_read - before.bytes_read - asked
+    if reads <= 0:
+        return None  # A sandbox that counts nothing: even loading a program reads.
+    return Calls(reads, now.writes - before.writes, bytes_read, now.bytes_written - before.bytes_written)
 
 
 def _clear_up(children: Sequence[_Child]) -> list[Ending]:

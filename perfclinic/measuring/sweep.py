@@ -77,6 +77,8 @@ class Sweep:
             wall_time=round(ending.wall_time, 6),
             reported_time=reported,
             cpu_time=round(ending.cpu_time, 6) if seen else None,
+            user_time=round(ending.user_time, 6) if seen else None,
+            calls=ending.calls if seen else None,
             peak_memory=ending.peak_memory if seen else None,
             memory_is_bound=seen and ending.memory_is_bound,
             other_load=load if seen else None,

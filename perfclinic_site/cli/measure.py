@@ -5,11 +5,18 @@ import shlex
 import signal
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from perfclinic.model.errors import InputError
 from perfclinic.model.units import parse_duration
 from perfclinic_site.cli.terminal import print_lines
+
+if TYPE_CHECKING:  # These need Linux.
+    from perfclinic.measuring.benchmark import Benchmark
+    from perfclinic.measuring.measurement import Plan
 
 STEPS = ("peak", "flops", "io", "gpu")
 
@@ -29,34 +36,38 @@ def add_options(parser: ArgumentParser) -> None:
 
 
 def run(options: Namespace) -> int:
+    with measuring(options, _say) as (benchmark, plan):
+        from perfclinic.measuring.measurement import measure
+
+        measure(benchmark, options.out, plan, _say)
+    _say(f"\nScore it with: perfclinic assess {shlex.quote(str(options.out))}")
+    return 0
+
+
+@contextmanager
+def measuring(options: Namespace, say: Callable[[str], None]) -> Iterator[tuple["Benchmark", "Plan"]]:
+    """What the options ask for. Within the block, signals stop cleanly and disk errors get a cure."""
     if sys.platform != "linux":
-        raise InputError("measure pins programs to cores, which needs Linux. Run it on a Linux machine.")
+        raise InputError("Measuring pins programs to cores, which needs Linux. Run it on a Linux machine.")
     from perfclinic.measuring.benchmark import Benchmark
-    from perfclinic.measuring.measurement import measure
+    from perfclinic.measuring.measurement import Plan
 
     for number in (signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(number) != signal.SIG_IGN:  # As under nohup.
             signal.signal(number, signal.default_int_handler)
     try:
-        measure(
+        yield (
             Benchmark(options.command, options.time_pattern, options.mpi, options.time_limit),
-            options.out,
-            counts=options.cores,
-            repeats=options.repeats,
-            copies=options.copies,
-            skip=options.skip,
-            say=_say,
+            Plan(options.cores, options.repeats, options.copies, options.skip),
         )
     except KeyboardInterrupt:
-        _say(f"\nStopped. The runs that ended are in {options.out}; the same command resumes.")
+        say(f"\nStopped. The runs that ended are in {options.out}; the same command resumes.")
         raise
     except BrokenPipeError:
         raise
     except OSError as error:
         cure = "Give --out a folder that you can write to, on a disk with room."
         raise InputError(f"{error.filename or options.out}: {error.strerror}. {cure}") from error
-    _say(f"\nScore it with: perfclinic assess {shlex.quote(str(options.out))}")
-    return 0
 
 
 def _say(text: str) -> None:

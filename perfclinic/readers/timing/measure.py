@@ -64,6 +64,15 @@ def _timing(setup: Setup, setup_line: int, timing: Timing, line: int, out: Colle
     else:
         out.add(run, "elapsed", timing.wall_time, line, place="wall_time")
         out.add(run, "cpu_time", timing.cpu_time, line, place="cpu_time")
+        if timing.user_time is not None and timing.cpu_time is not None:
+            out.add(run, "user_time", timing.user_time, line, place="user_time")
+            system = round(timing.cpu_time - timing.user_time, 6)
+            out.add(run, "system_time", system, line, place="cpu_time less user_time")
+    if calls := timing.calls:
+        out.add(run, "read_calls", calls.reads, line, place="calls, reads")
+        out.add(run, "write_calls", calls.writes, line, place="calls, writes")
+        out.add(run, "call_bytes_read", calls.bytes_read, line, place="calls, bytes_read")
+        out.add(run, "call_bytes_written", calls.bytes_written, line, place="calls, bytes_written")
     bound: Bound = "upper" if timing.memory_is_bound else "exact"
     out.add(run, "peak_memory", timing.peak_memory, line, place="peak_memory", bound=bound)
     out.add(run, "other_load", timing.other_load, line, place="other_load")

@@ -31,11 +31,22 @@ class Setup(Line, frozen=True, tag="setup"):
     executables: str  # A checksum of those that the command names.
 
 
+class Calls(msgspec.Struct, frozen=True):
+    """The kernel's counts of read and write calls, on pipes, sockets and terminals as well as on files."""
+
+    reads: int
+    writes: int
+    bytes_read: int
+    bytes_written: int
+
+
 class Timing(Line, frozen=True, tag="timing"):
     cores: Count
     wall_time: Seconds
     reported_time: Seconds | None = None  # What the time pattern found.
     cpu_time: float | None = None
+    user_time: float | None = None
+    calls: Calls | None = None
     peak_memory: int | None = None  # Of the largest process.
     memory_is_bound: bool = False
     other_load: float | None = None  # Cores that other programs kept busy.

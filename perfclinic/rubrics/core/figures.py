@@ -20,6 +20,8 @@ from perfclinic.selection.selection import Selection
 REMOTE_LAUNCHER = re.compile(r"\b(srun|aprun|ibrun|jsrun)\b")
 LAUNCHER = re.compile(r"\bmpi(run|exec)\b")
 TIMER_SLACK = 1.05
+START_UP = 1.0  # Seconds for which a launcher may sleep, or a program wait for its libraries.
+SHORTEST_SPLIT = 0.2  # The kernel divides CPU time between user and system by ticks of up to 10 ms.
 BACK_END = ("backend_bound", "memory_bound")
 
 
@@ -113,6 +115,11 @@ def _user_share_of(pool: Selection, run: Run) -> Fact | None:
         return None  # The timer saw only a launcher.
     how = f"{'user' if user else 'CPU'} time ÷ " + (f"({cores} cores × runtime)" if cores > 1 else "runtime")
     share = min(1, time.value / elapsed.value / (cores or 1))
+    asleep = elapsed.value * (1 - busy / (cores or 1))
+    lost = elapsed.value * (1 - share)
+    if elapsed.value < SHORTEST_SPLIT or min(asleep, START_UP) > max(lost / 2, 0.05 * elapsed.value):
+        how += ", in a run so short that starting it may explain the rest"
+        return derived(pool, "user_share", share, how, time, elapsed, bound="lower") if user else None
     return derived(pool, "user_share", share, how, time, elapsed, bound="exact" if user else "upper")
 
 

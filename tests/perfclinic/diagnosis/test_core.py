@@ -104,6 +104,11 @@ def test_user_time_counts_per_core(user, fields, expected):
     assert answer(diagnosis(run({"elapsed": 10, "user_time": user}, **fields)), "C3") == expected
 
 
+def test_a_launchers_start_up_is_not_taken_for_system_time():
+    asleep, in_the_kernel = ({"elapsed": 1, "user_time": 0.6, "cpu_time": time} for time in (0.65, 1))
+    assert [answer(diagnosis(run(times)), "C3")[0] for times in (asleep, in_the_kernel)] == [None, "no"]
+
+
 def test_cpu_time_can_only_say_no():
     sides = [answer(diagnosis(run({"elapsed": 10, "cpu_time": time})), "C3")[0] for time in (5, 10)]
     assert sides == ["no", None]

@@ -166,6 +166,14 @@ def test_peak_memory_is_the_programs_or_else_a_bound(measure):
     assert size < large["peak_memory"] < size + 30e6
 
 
+def test_the_calls_of_the_whole_family_are_counted(measure):
+    writer = f"{sys.executable} -S -c 'import os; [os.write(1, bytes(10)) for _ in range(500)]'"
+    measure(ONCE, "sh", "-c", f"{writer}; {writer}; true")
+    (run,) = timings()
+    assert (run["calls"]["writes"], run["calls"]["bytes_written"]) == (1000, 10_000)
+    assert 0 <= run["user_time"] <= run["cpu_time"]
+
+
 def test_the_time_limit_ends_even_a_child_in_a_session_of_its_own(measure):
     script = "setsid sleep 60 & echo $! >>pids; sleep 60 & echo $! >>pids; wait"
     assert measure(f"{ONCE} --time-limit 0.3", "sh", "-c", script) == 2
