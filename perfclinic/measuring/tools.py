@@ -1,8 +1,10 @@
 """The command line of each tool that watches a benchmark, or why the tool cannot be used."""
 
 import os
+import re
+import shlex
 import shutil
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +12,7 @@ from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.processes import Launch
 from perfclinic.readers.cpu.perf_flops import AMD, INTEL, LANES
+from perfclinic.readers.profiles import counts
 
 NCU_METRICS = (
     "gpu__time_duration.sum",
@@ -20,6 +23,8 @@ NCU_METRICS = (
     # A pattern, because only some GPUs have the packed fadd2, fmul2 and ffma2.
     r"regex:sm__sass_thread_inst_executed_op_[dfh](add|mul|fma)2?_pred_on\.sum$",
 )
+# Options of a launcher whose value is a program, but not the ranks'.
+NAMES_A_PROGRAM = re.compile(r"--?(launcher|bootstrap|rmk|launch-agent|.*-exec)|plm_\w+")
 
 
 class ObstacleError(Exception):
@@ -32,6 +37,9 @@ class Trial(NamedTuple):
     metrics: tuple[str, ...]  # Output with none of these is useless.
     launch: Callable[[Path], Launch]  # Given where to write. A tool that writes nothing there prints instead.
     probe: Sequence[str] = ()  # Fails at once where the benchmark would be run in vain.
+    # If given, `launch` gets a folder that is removed afterwards, and this makes the evidence from it.
+    digest: Callable[[Path], str] | None = None
+    longest: float | None = None  # The seconds, over all cores, beyond which a run would leave too much.
 
 
 def lscpu(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
@@ -77,16 +85,18 @@ def flop_events(flags: set[str]) -> list[str]:
 
 
 def darshan(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    library, bare = _darshan_library(), benchmark.launch(cpus)
+    library, bare = (
+        library_of("Darshan", "libdarshan.so", "DARSHAN_DIR", "darshan-config"),
+        benchmark.launch(cpus),
+    )
     with Path(shutil.which(bare.words[0]) or os.devnull).open("rb") as program:
         if not benchmark.is_mpi and program.read(2) == b"#!":
             raise ObstacleError("Darshan would watch the script, not its program; measure the program itself")
 
     def launch(path: Path) -> Launch:
-        preloaded = ":".join(filter(None, [str(library), os.environ.get("LD_PRELOAD")]))
-        added = {"LD_PRELOAD": preloaded, "DARSHAN_LOGFILE": str(path)}
+        added = preloading(library) | {"DARSHAN_LOGFILE": str(path)}
         added |= {} if benchmark.is_mpi else {"DARSHAN_ENABLE_NONMPI": "1"}
-        return bare._replace(environment={**bare.environment, **added})
+        return with_variables(bare, added)
 
     return [Trial("Darshan", "io.darshan", ("io_fraction",), launch)]
 
@@ -111,11 +121,36 @@ def _round(benchmark: Benchmark, cpus: Sequence[int], tool: Sequence[str]) -> La
     return launch._replace(words=[*tool, *launch.words])
 
 
-def _darshan_library() -> Path:
-    config = shutil.which("darshan-config")
-    roots = [os.environ.get("DARSHAN_DIR"), config and str(Path(config).resolve().parents[1])]
-    folders = [*(f"{root}/lib" for root in roots if root), *os.environ.get("LD_LIBRARY_PATH", "").split(":")]
-    for folder in filter(None, folders):
-        if (library := Path(folder, "libdarshan.so")).is_file():
+def in_each_rank(benchmark: Benchmark, launch: Launch, tool: Sequence[str]) -> Launch:
+    """Puts the tool between the launcher's options and the program."""
+    words = launch.words
+    starts = [at for at, word in enumerate(words) if Path(word).name.partition(".")[0] == benchmark.launcher]
+    for at in range(starts[0] + 1, len(words)) if benchmark.launcher and starts else ():
+        if shutil.which(words[at]) and words[at] != "env" and not NAMES_A_PROGRAM.fullmatch(words[at - 1]):
+            return launch._replace(words=[*words[:at], *tool, *words[at:]])
+    raise ObstacleError("the tool must follow the launcher's options; give the launcher's own command")
+
+
+def with_variables(launch: Launch, added: Mapping[str, str]) -> Launch:
+    return launch._replace(environment={**launch.environment, **added})
+
+
+def preloading(library: Path) -> dict[str, str]:
+    return {"LD_PRELOAD": ":".join(filter(None, [str(library), os.environ.get("LD_PRELOAD")]))}
+
+
+def library_of(tool: str, name: str, variable: str, program: str = "") -> Path:
+    """Under the folder that the variable names, beside the tool's program, or on the loader's path."""
+    found = program and shutil.which(program)
+    roots = [os.environ.get(variable), found and str(Path(found).resolve().parents[1])]
+    folders = [f"{root}/{lib}" for root in roots if root for lib in ("lib", "lib64")]
+    for folder in filter(None, [*folders, *os.environ.get("LD_LIBRARY_PATH", "").split(":")]):
+        if (library := Path(folder, name)).is_file():
             return library.absolute()
-    raise ObstacleError("Darshan was not found; set DARSHAN_DIR to the folder that holds lib/libdarshan.so")
+    raise ObstacleError(f"{tool} was not found; set {variable} to the folder that holds lib/{name}")
+
+
+def counts_text(tool: str, benchmark: Benchmark, cores: int, found: Iterable[counts.Count]) -> str:
+    ranks, threads = benchmark.layout(cores)
+    command = os.fsencode(shlex.join(benchmark.on(cores))).decode(errors="replace")
+    return counts.as_text(counts.Counted(counts.FORMAT, tool, command, ranks, threads), found)

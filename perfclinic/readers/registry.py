@@ -4,7 +4,17 @@ from perfclinic.files.bundles import BUNDLES
 from perfclinic.readers.cpu import likwid_bench, likwid_counters, likwid_topology, lscpu, meminfo, perf_stat
 from perfclinic.readers.gpu import ncu, nsys, nvidia_smi, rocprof
 from perfclinic.readers.io import darshan_binary, darshan_text, ior
-from perfclinic.readers.profiles import aps, gprof, linaro_report, mpip, perf_report, talp, vtune
+from perfclinic.readers.profiles import (
+    aps,
+    counts,
+    gprof,
+    linaro_report,
+    mpip,
+    ompi_monitoring,
+    perf_report,
+    talp,
+    vtune,
+)
 from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct
 
 _IN_ORDER = (
@@ -19,6 +29,8 @@ _IN_ORDER = (
     aps.READER,
     talp.READER,
     mpip.READER,
+    ompi_monitoring.READER,
+    counts.READER,
     vtune.READER,
     perf_report.READER,
     gprof.READER,

@@ -58,6 +58,8 @@ METRICS = {
     "most_mpi_time": Metric("Longest time of a rank in MPI", "s"),
     "messages": Metric("Messages sent", "count"),
     "message_bytes": Metric("Data sent", "B"),
+    "collective_calls": Metric("Calls of collectives", "count"),
+    "collective_bytes": Metric("Data sent for collectives", "B"),
     "message_size": Metric("Mean size of a point-to-point message", "B"),
     "collective_size": Metric("Mean size of a rank's part of a collective", "B"),
     "sent_share": Metric("Share of the data sent point to point", "ratio"),

@@ -89,15 +89,25 @@ def add_messages(collector: Collector, run: Run, report: Report) -> None:
         for metric, column in (("messages", count), (size, mean)):
             scope = f"MPI_{row.cells[0]}, site {row.cells[1]}"
             collector.add(run, metric, row.number(column), row.line, text=row.cells[column], scope=scope)
-    for metric, column in (("messages", count), ("message_bytes", total)) if rows else ():
-        value = sum(row.figure(column) for row in rows)
+    collectives = [row for row in rows if COLLECTIVE.match(row.cells[0])]
+    sends = [row for row in rows if not COLLECTIVE.match(row.cells[0])]
+    sums: tuple[tuple[str, list[Row], int, Bound], ...] = (
+        ("messages", sends, count, bound),
+        ("message_bytes", sends, total, bound),
+        # The table lacks barriers, and counts a rank's buffer once, however many ranks it goes to.
+        ("collective_calls", collectives, count, "lower"),
+        ("collective_bytes", collectives, total, "lower"),
+    )
+    for metric, sites, column, own in sums if rows else ():
+        value = sum(row.figure(column) for row in sites)
         collector.add(
             run,
             metric,
             value,
+            rows[0].line,
             place="sum over call sites",
-            bound=bound,
-            cells=cited(rows, {column: "Count" if column == count else "Bytes"}),
+            bound=own,
+            cells=cited(sites, {column: "Count" if column == count else "Bytes"}),
         )
     _add_histogram(collector, run, report.finished_rows("Aggregate Point-To-Point Sent"))
 

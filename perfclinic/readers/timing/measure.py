@@ -16,7 +16,9 @@ STEPS = {
     "flops": ("The floating-point rate", "core"),
     "io": ("The I/O time", "io"),
     "gpu": ("The GPU's work", "gpu"),
+    "messages": ("The MPI traffic", ""),
 }
+TIMED = ("peak", "flops", "io")  # Other programs on the node spoil these, but no count.
 
 
 def read(document: Document, out: Collector) -> None:
@@ -26,7 +28,7 @@ def read(document: Document, out: Collector) -> None:
         if isinstance(record, Setup):
             setup, setup_line = record, line
         elif isinstance(record, ToolStep):
-            steps[record.step] = line, record  # The last attempt stands.
+            steps[record.step, record.cores] = line, record  # The last attempt stands.
         elif isinstance(record, Timing):
             if not setup:
                 raise out.fault("the record of what was run is missing. Add the file unchanged.", line)
@@ -89,7 +91,7 @@ def _step(
     for name, checksum in step.files.items() if step.step != "machine" else ():
         run = out.run("calibration", line, name, label=f"record of {name}", about=checksum)
         out.add(run, "gpu_runtime", step.unprofiled_time, line, place="unprofiled_time")
-        if step.step != "gpu" and setup:
+        if step.step in TIMED and setup:
             # A node that was busy through every timing was hardly idle just after them.
             load = least_load if step.other_load is None else step.other_load
             out.add(run, "other_load", load, line, place="other_load")

@@ -11,7 +11,7 @@ from perfclinic.readers.reader import Collector
 FORMAT = 1
 Count = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]
 Seconds = Annotated[float, msgspec.Meta(gt=1e-12, lt=1e12)]
-Step = Literal["machine", "peak", "flops", "io", "gpu"]
+Step = Literal["machine", "peak", "flops", "io", "gpu", "messages"]
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="perfclinic"):
@@ -67,6 +67,7 @@ class ToolStep(Line, frozen=True, tag="tool"):
     step: Step
     obstacle: str = ""  # Why it gave nothing.
     files: dict[str, str] = {}  # Names, with their SHA-256.
+    cores: Count | None = None  # Of a step that may be taken at several counts.
     unprofiled_time: Seconds | None = None
     other_load: float | None = None
 

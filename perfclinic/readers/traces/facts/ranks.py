@@ -3,7 +3,7 @@
 from statistics import fmean, pstdev
 
 from perfclinic.model.facts import Bound, Run
-from perfclinic.model.trace import Summary
+from perfclinic.model.trace import Bin, Summary
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.traces.analyses import efficiencies
 from perfclinic.readers.traces.otf2.caveats import misses_sendrecv
@@ -46,11 +46,14 @@ def _add_messages(out: Collector, run: Run, trace: Summary) -> None:
     bound: Bound = "lower" if misses_sendrecv(trace) else "exact"
     out.add(run, "messages", total, None, place="point-to-point sends", bound=bound)
     out.add(run, "message_bytes", trace.message_bytes, None, place="point-to-point sends", bound=bound)
-    if bound == "lower":  # The unseen messages may be most of them.
-        return
-    passed = 0
+    if bound == "exact" and (sizes := middle_bin(trace)):  # The unseen messages may be most of them.
+        place = f"mean of the messages of {sizes.low:,} to {sizes.high - 1:,} bytes"
+        out.add(run, "middle_message_size", sizes.total / sizes.count, None, place=place)
+
+
+def middle_bin(trace: Summary) -> Bin | None:
+    passed, total = 0, trace.messages
     for sizes in trace.message_sizes:
         if (passed := passed + sizes.count) >= total / 2:  # The lower of two, as in the median.
-            place = f"mean of the messages of {sizes.low:,} to {sizes.high - 1:,} bytes"
-            out.add(run, "middle_message_size", sizes.total / sizes.count, None, place=place)
-            return
+            return sizes
+    return None

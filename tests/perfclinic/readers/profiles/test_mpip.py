@@ -22,7 +22,8 @@ def test_sites_are_summed_by_call():
     assert figures(reading, 0, "MPI_Allreduce") == pytest.approx(
         {"mpi_time": 2.2514, "mpi_fraction": 0.3424, "mpi_calls": 300}
     )
-    assert (figures(reading)["messages"], figures(reading)["message_bytes"]) == (300, 2400)
+    totals = [figures(reading)[metric] for metric in ("messages", "collective_calls", "collective_bytes")]
+    assert totals == [0, 300, 2400]
     assert figures(read(VERBOSE), 0, "MPI_Allreduce, site 1") == {"messages": 200, "collective_size": 8}
 
 
