@@ -7,6 +7,7 @@ from msgspec import Meta, Struct
 
 Amount = Annotated[float, Meta(ge=0, lt=1e15)]
 Index = Annotated[int, Meta(ge=0, lt=2**31)]
+Count = Annotated[int, Meta(ge=0)]
 
 # What a worker was doing. "maths" is a call such as pow; "bookkeeping" is allocating, copying or sorting in
 # a library; "text" is formatting or parsing it; "idle" is a pooled thread that has nothing to do.
@@ -52,12 +53,37 @@ class Path(Part, frozen=True):
         return sum(self.samples)
 
 
+class Suspects(Part, frozen=True):
+    """Instructions of one kind in a loop."""
+
+    addresses: tuple[Count, ...]  # As objdump prints them.
+    samples: Amount  # Taken while the core waited for them.
+
+
 class HotCode(Part, frozen=True):
     """What the machine code of a loop, or of a function's rest, shows."""
 
     frame: Index  # Its busiest line.
     samples: Amount
     line: Index = 0  # Where the profile's file has it.
+    is_read: bool = False  # Its instructions were understood. If not, only its flags may be known.
+    optimisation: Index | None = None  # The number after -O.
+    is_for_node: bool | None = None
+    at_slow_operations: Amount = 0  # Samples at divisions and square roots.
+    # The rest is only of optimised loops. Counts are for one turn.
+    instructions: Index = 0
+    turns: Count | None = None  # In one pass, at least.
+    operations: Index = 0  # Floating-point, for one lane.
+    is_packed: bool = False
+    lanes: Index = 0  # That the processor has for numbers of this size.
+    could_be_packed: bool = False  # It is scalar, and its turns are independent and contiguous in memory.
+    bytes_moved: Count = 0
+    spread: Count | None = None  # The bytes over which the sampled addresses range.
+    stride: Count = 0  # The largest of `strided`, in bytes; 0 if that is set at run time and was not seen.
+    streaming: Suspects | None = None  # Accesses to one element after another.
+    strided: Suspects | None = None  # Accesses that skip most of what they pass, or may do so.
+    indirect: Suspects | None = None  # Accesses at addresses that are loaded or calculated.
+    branches: Suspects | None = None  # Those that depend on data.
 
 
 class CallTree(Part, frozen=True):
