@@ -15,6 +15,7 @@ from perfclinic.model.metrics import METRICS
 from perfclinic.model.result import Result, Rubric
 from perfclinic.rubrics.judging import LOOK_INTO
 from reports.names import shortened, told_apart
+from reports.places import Place, Places
 from reports.sources import rests_on
 
 # By whether the evidence gives every answer on the way, and whether the assessor gave or accepted every one.
@@ -50,6 +51,7 @@ class Entry:
     assumptions: list[str]
     assumed_before: list[str]  # The ids of their questions.
     like: str  # The label of an earlier entry with the same outcome.
+    places: list[Place]
 
     @property
     def anchor(self) -> str:
@@ -64,7 +66,7 @@ class Entry:
     @property
     def terms(self) -> list[Term]:
         terms = [self.found.gain_term, self.kernel_share, *(each.figure for each in self.evidence)]
-        return [term for term in terms if term]
+        return [term for term in terms if term] + [place.spot.share_term for place in self.places]
 
 
 class Wanted(NamedTuple):
@@ -90,6 +92,7 @@ class Findings:
     def __init__(self, result: Result) -> None:
         self._result, self._diagnosis = result, result.diagnosis
         self._graphs = {walk.id: walk.graph for walk in result.diagnosis.walks}
+        self._places = Places(result)
         self._said: dict[tuple[str, str], str] = {}
         self.assumed: set[str] = set()
         self.ranked = list(self._entries("Finding", result.diagnosis.findings))
@@ -104,6 +107,12 @@ class Findings:
     def terms(self) -> list[Term]:
         slight = [note.gain_term for note in self.notes if note.gain_term]
         return [term for entry in (*self.ranked, *self.leads) for term in entry.terms] + slight
+
+    @property
+    def quoted(self) -> list[Place]:
+        """The places whose source lines are printed."""
+        firsts = (place for entry in (*self.ranked, *self.leads) for place in entry.places[:1])
+        return [place for place in firsts if place.spot.source]
 
     def support(self, rubric: Rubric) -> list[tuple[str, tuple[Term, ...]]]:
         """Sentences that bear on a question of the rubric's graph, each with that question's id."""
@@ -145,6 +154,7 @@ class Findings:
                 assumptions=[text for text in found.assumptions if text not in self.assumed],
                 assumed_before=[text.partition(":")[0] for text in found.assumptions if text in self.assumed],
                 like=self._said.get(outcome, ""),
+                places=self._places.of(found.where),
             )
             self._said.setdefault(outcome, label)
             self.assumed.update(found.assumptions)

@@ -80,6 +80,8 @@ def _finding(entry: Entry) -> Item:
     if found.gain_term:
         lead += f": at best {found.gain_term.text} as fast" + " on incomplete figures" * entry.gain_is_open
     where = f"Kernel {entry.kernel}. " if found.subject else ""
+    if entry.places:
+        where += f"In {entry.places[0].in_words}. "
     doubt = "" if found.by_evidence else f"{entry.basis}. "
     return Item(lead, f"{where}{doubt}{found.remark} {found.outcome.finding}", entry.anchor)
 

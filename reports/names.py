@@ -1,9 +1,14 @@
 """Names of functions and kernels, which C++ templates can make thousands of characters long."""
 
+import re
 from collections.abc import Iterable
 from itertools import pairwise
 
 BEFORE, AFTER = 10, 14  # Characters shown round a difference.
+# An operator's name may hold brackets that do not pair.
+TOKEN = re.compile(r"\boperator ?(?:\(\)|<=>|<<=?|>>=?|->\*?|[<>]=?)|->|\w+|.", re.DOTALL)
+QUALIFIERS = re.compile(r"(?: const| volatile| &&?)+(?=::|$)|\[abi:\w+\]| \[clone [^]]*\]")
+RETURN_TYPE = re.compile(r"^(?:(?!operator).)* (?=.*<…>$)")  # Only a template's name has one.
 
 
 def shortened(name: str, most: int = 160) -> str:
@@ -25,6 +30,40 @@ def told_apart(name: str, others: Iterable[str], most: int = 160) -> str:
             pieces.append([place - BEFORE, place + AFTER])
     shown = " … ".join(name[start:end] for start, end in pieces if start < len(name))
     return f"{shown} …" if pieces[-1][1] < len(name) else shown
+
+
+def bare(name: str) -> str:
+    """A C++ function without its parameters and its templates' arguments. Other names stay as they are."""
+    kept, depth = "", 0
+    for token in TOKEN.findall(name.replace("(anonymous namespace)::", "")):
+        if depth:
+            depth += (token in ("<", "(")) - (token in (">", ")"))
+        elif token in ("<", "(") and _is_after_name(kept):
+            kept, depth = kept + ("<…>" if token == "<" else ""), 1
+        else:
+            kept += token
+    return name if depth else RETURN_TYPE.sub("", QUALIFIERS.sub("", kept))
+
+
+def _is_after_name(text: str) -> bool:
+    """Unlike Python's `<module>` and `f.<locals>.g`, or a remark in brackets."""
+    return bool(re.search(r"(?:[\w>)\]]|operator\W+)$", text[-14:]))
+
+
+def tails(name: str) -> list[str]:
+    """The bare name, then with ever fewer of its namespaces and classes."""
+    words = bare(name).split("::")
+    return ["::".join(words[start:]) for start in range(len(words))]
+
+
+def function_name(name: str, others: Iterable[str], most: int) -> str:
+    """Bare if it is long, unless that would make it one with another."""
+    if len(name) <= most:
+        return name
+    if alike := [other for other in others if other != name and bare(other) == bare(name)]:
+        return told_apart(name, alike, most)
+    ends = tails(name)
+    return next((end for end in ends if len(end) <= most), shortened(ends[-1], most))
 
 
 def _first_difference(one: str, other: str) -> int:

@@ -13,6 +13,7 @@ from reports.findings import Findings
 from reports.paths import trees
 from reports.porting import Advice
 from reports.sources import cited_figures
+from reports.time_section import time_section
 from reports.trace_section import TraceSection
 
 
@@ -39,14 +40,16 @@ def sections(result: Result, edition: Edition, findings: Findings) -> list[Secti
     machine = Section("machine", "Machine and pre-assessment", "machine", _machine(result, edition))
     if edition.kind == "pre_assessment":
         return [machine, request]
-    return [*_diagnosis(findings), request, machine, *_assessment(result, findings)]
+    return [*_diagnosis(result, findings), request, machine, *_assessment(result, findings)]
 
 
-def _diagnosis(findings: Findings) -> Iterator[Section]:
+def _diagnosis(result: Result, findings: Findings) -> Iterator[Section]:
     if findings.ranked or findings.leads or findings.notes:
         yield Section("findings", "Findings", "findings", findings)
     if findings.leads:
         yield Section("leads", "Provisional leads", "leads", findings.leads)
+    if spent := time_section(result):
+        yield Section("time", "Where the time goes", "time", spent)
     if findings.measurements:
         yield Section("measurements", "Next measurements", "measurements", findings.measurements)
 
@@ -72,9 +75,8 @@ def _assessment(result: Result, findings: Findings) -> Iterator[Section]:
     if result.summary_note.strip():
         yield Section("note", "The assessor’s summary", "note")
     on_paths = [term for tree in walked for term in tree.terms]
-    yield Section(
-        "sources", "Sources", "sources", cited_figures(result, findings.terms, estimated + on_paths)
-    )
+    leading = [*findings.terms, *(spent.terms if (spent := time_section(result)) else ())]
+    yield Section("sources", "Sources", "sources", cited_figures(result, leading, estimated + on_paths))
     yield Section("method", "Method and credit", "method")
 
 

@@ -8,10 +8,12 @@ from typing import Any
 from django.utils.safestring import SafeString
 
 from perfclinic.studies.reassessment import SideBySide, wording
+from perfclinic.studies.reassessment.findings import FindingChange
 from perfclinic.studies.reassessment.scores import SCALING, compared_series, same_scaling
 from reports.charts.overlays import efficiency_overlay, runtime_overlay, spider_overlay
 from reports.html import render_template
 from reports.pdf import typeset
+from reports.places import Place, Places
 
 
 @dataclass(frozen=True)
@@ -44,7 +46,9 @@ def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
             (score, (score.before, score.after), wording.score_change(score)) for score in pair.scores
         ],
         "scalings": list(_scalings(pair)),
-        "findings": [(wording.FATE_TITLES[c.fate], c, wording.best_case(c)) for c in pair.findings],
+        "findings": [
+            (wording.FATE_TITLES[c.fate], c, wording.best_case(c), _places(pair, c)) for c in pair.findings
+        ],
         "profiles": [
             (
                 profile,
@@ -53,6 +57,19 @@ def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
             for profile in pair.profiles
         ],
     }
+
+
+def _places(pair: SideBySide, change: FindingChange) -> list[tuple[str, Place]]:
+    """The first place on each side that has the finding."""
+    is_past = change.fate in ("gone", "not_measured_again")
+    before, after = (change.finding, None) if is_past else (change.earlier, change.finding)
+    sides = (("Before: in", pair.before, before), ("After: in", pair.after, after))
+    return [
+        (when, place)
+        for when, result, found in sides
+        if found
+        for place in Places(result).of(found.where[:1])
+    ]
 
 
 def _scalings(pair: SideBySide) -> Iterator[dict[str, Any]]:

@@ -14,6 +14,7 @@ from perfclinic.model.decisions import standing
 from reports.charts import spider
 from reports.findings import Findings
 from reports.sections import hotspot_tables
+from reports.time_section import time_section
 
 
 @require_safe
@@ -22,7 +23,7 @@ def page(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     case = Case(assessment)
     inputs, result = case.inputs, case.result
     files = [f for f in result.files if not f.exclusion and f.sha256 not in case.readings.unread]
-    findings = Findings(result)
+    findings, spent = Findings(result), time_section(result)
     context = {
         "assessment": assessment,
         "may_edit": access.may_edit(request, assessment),
@@ -30,6 +31,8 @@ def page(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "citations": Citations(assessment.pk, result),
         "spider": spider(result),
         "findings": findings,
+        "spent": spent,
+        "flame": spent and spent.flame(request.GET.get("profile", ""), request.GET.get("zoom", "")),
         "sections": [section_for(result, rubric, findings) for rubric in result.ordered_rubrics],
         "profiles": hotspot_tables(result),
         "general_checks": shown_checks(result.checks_on("")),

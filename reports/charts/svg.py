@@ -48,6 +48,11 @@ def muted(at: XY, words: str, anchor: str = "start", **attributes: str | float) 
     return text(at, words, anchor, fill=MUTED, class_="chart-muted", **attributes)
 
 
+def tip(words: str) -> str:
+    """What a browser shows when the pointer rests on the element that holds it."""
+    return element("title", escape(words))
+
+
 def path_data(points: Iterable[XY], closed: bool = False) -> str:
     return "M" + "L".join(f"{x:.1f} {y:.1f}" for x, y in points) + ("Z" if closed else "")
 
@@ -79,7 +84,7 @@ def picture(kind: str, size: XY, name: str, parts: Iterable[str]) -> SafeString:
     return SafeString(
         element(
             "svg",
-            element("title", escape(name)) + "".join(parts),
+            tip(name) + "".join(parts),
             xmlns="http://www.w3.org/2000/svg",
             viewBox=f"0 0 {width:g} {height:g}",
             width=width,

@@ -1,21 +1,17 @@
 """Time by kind, stacked: a column for each rank, or for each slice of the run."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from itertools import groupby
 
 from django.utils.safestring import SafeString
 
-from perfclinic.model.facts import short_id
 from reports.charts import svg
 from reports.charts.axes import Scale, linear_ticks
 from reports.charts.frame import bottom_axis, frame
-from reports.charts.legend import Entry, legend
-from reports.charts.plot import Pen
+from reports.charts.hatching import Hatching
+from reports.charts.legend import legend
 
 WIDTH, LEFT, RIGHT, TOP, BOTTOM = 360, 34, 346, 26, 170
-# Each repeats in a tile of 6 by 6, so that kinds differ without their colours.
-HATCHES = ("", "M0 6L6 0", "M0 3H6", "M0 0L6 6", "M0 6L6 0M0 0L6 6", "M3 0V6", "M2 3h2")
 
 Kinds = Mapping[str, Sequence[float]]  # Each kind's share of every column. Its place sets its look.
 
@@ -52,16 +48,16 @@ def _chart(
     ticks: Sequence[float],
     overlays: Sequence[str],
 ) -> SafeString:
-    key = "hatch-" + short_id(title + repr(kinds))  # A page may hold several of these charts.
+    hatching = Hatching(title + repr(kinds))
     y = Scale(0, 100, BOTTOM, TOP)
     shown = [(index, name) for index, (name, shares) in enumerate(kinds.items()) if any(shares)]
-    entries = [Entry(name, partial(_swatch, key, index)) for index, name in shown]
+    entries = [hatching.entry(name, index) for index, name in shown]
     key_parts, height = legend(entries, 1, WIDTH, BOTTOM + 40)
     parts = [
-        svg.element("defs", "".join(_pattern(key, index) for index, _ in shown if HATCHES[index])),
+        hatching.definitions(index for index, _ in shown),
         svg.text((1, 13), title, font_weight="bold"),
         *frame(x, y, [], [0, 25, 50, 75, 100]),
-        *(_filled(key, index, outline) for index, outline in _bands(kinds, y)),
+        *(hatching.filled(index, outline) for index, outline in _bands(kinds, y)),
         *overlays,
         *bottom_axis(x, ticks, BOTTOM),
         svg.muted(((LEFT + RIGHT) / 2, BOTTOM + 33), across, "middle"),
@@ -87,23 +83,6 @@ def _steps(levels: Sequence[float], y: Scale) -> list[svg.XY]:
         column += len(list(same))
         corners.append((LEFT + column * width, height))
     return corners
-
-
-def _filled(key: str, index: int, outline: str) -> str:
-    hatch = svg.element("path", d=outline, fill=f"url(#{key}-{index})") if HATCHES[index] else ""
-    tint = svg.element("path", d=outline, fill="currentColor", fill_opacity=0.9 if index < 6 else 0.4)
-    return Pen(index).group(tint, hatch)
-
-
-def _pattern(key: str, index: int) -> str:
-    lines = svg.element("path", d=HATCHES[index], stroke=svg.PAPER, stroke_width=1.1, class_="chart-gap")
-    return svg.element(
-        "pattern", lines, id=f"{key}-{index}", width=6, height=6, patternUnits="userSpaceOnUse"
-    )
-
-
-def _swatch(key: str, index: int, start: svg.XY, end: svg.XY) -> str:
-    return _filled(key, index, f"M{start[0]:.1f} {start[1] - 6:.1f}H{end[0]:.1f}v12H{start[0]:.1f}Z")
 
 
 def _rule(x: float) -> str:

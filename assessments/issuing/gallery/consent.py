@@ -20,6 +20,8 @@ from perfclinic.files.stored_result import from_stored
 from perfclinic.model.description import as_text
 from perfclinic.model.fields import SECTIONS, Field
 from perfclinic.model.result import Result
+from perfclinic.model.time_spent import SourceLine
+from reports.findings import Findings
 
 # The answers that most often name a person, a private address or a path on a cluster.
 PERSONAL = ("contact", "repository", "benchmark_input")
@@ -52,6 +54,7 @@ def publish(request: HttpRequest, assessment_id: UUID, report_id: UUID) -> HttpR
             "obstacle": services.obstacle(report),
             "personal": [(field.label, text) for field, text in answers if field.key in PERSONAL],
             "others": [(field, text) for field, text in answers if field.key not in PERSONAL],
+            "quoted": _quoted(result),
             "declined": result.description.get("code", {}).get("may_publish") is False,
         }
         return render(request, "gallery/publish.html", context)
@@ -70,6 +73,14 @@ def _answers(result: Result) -> Iterator[tuple[Field, str]]:
     for field in SECTIONS["code"]:
         if text := as_text(field, typed.get(field.key)):
             yield field, text
+
+
+def _quoted(result: Result) -> list[tuple[str, list[SourceLine]]]:
+    """The source lines that the report prints, by file, each once."""
+    files: dict[str, set[SourceLine]] = {}
+    for place in Findings(result).quoted:
+        files.setdefault(place.file, set()).update(place.spot.source)
+    return [(file, sorted(lines, key=lambda line: line.number)) for file, lines in files.items()]
 
 
 @require_POST

@@ -10,8 +10,9 @@ from assessments.issuing.gallery import services
 from assessments.issuing.reports.services import request_draft, request_pre_assessment_report
 from assessments.models import Assessment, Code, Notice, Publication, Report
 from assessments.results.services import override_verdict
-from perfclinic.files.stored_result import from_stored
+from perfclinic.files.stored_result import from_stored, to_stored
 from perfclinic.model.verdicts import Verdict
+from tests.reports.profiled import profiled
 
 GALLERY = "/gallery/"
 
@@ -187,3 +188,12 @@ def test_an_earlier_version_never_comes_back_unannounced(
     answer = client.post(url("withdraw", second), sent, follow=True).text
     assert ("Version 1 is no longer public" if sent else "Version 1 is still public") in answer
     assert ("Superseded" in public.get(GALLERY).text) is not bool(sent)
+
+
+def test_the_owner_sees_the_source_lines_that_become_public(client, report):
+    assert "Your source code" not in client.get(url("publish", report)).text
+    Report.objects.filter(pk=report.pk).update(result=to_stored(profiled()))
+    page = client.get(url("publish", report)).text
+    assert "4 lines of solve.cpp" in page
+    assert "// &lt;b&gt;hot" in page
+    assert "private_line" not in page  # Of the second place, which the report does not quote.
