@@ -18,7 +18,6 @@ KINDS = {
     "system": "Operating system",
 }
 MOST_ROWS = 28
-NARROWEST = 0.003  # Of the picture's width.
 ALL = 0.99  # A function whose one call takes this much of its time only passes the work on.
 
 
@@ -82,7 +81,7 @@ class FlameGraph:
         boxes = [self.top]
         for box in boxes:
             if box.row + 1 < MOST_ROWS:
-                boxes.extend(callee for callee in self._callees(box) if callee.width >= NARROWEST)
+                boxes.extend(self._callees(box))
         return boxes
 
     @property

@@ -26,7 +26,7 @@ def flame_place(box: Box) -> SafeString:
 
 @register.filter
 def flame_about(box: Box) -> str:
-    return box.about + (f" · busiest at {box.flame.position}" if box.flame.position else "")
+    return box.about + (f" · {box.flame.position}" if box.flame.position else "")
 
 
 @register.filter

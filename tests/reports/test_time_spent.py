@@ -7,6 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 from perfclinic.files.stored_result import from_stored, to_stored
+from perfclinic.model.time_spent import TimeSpent
 from perfclinic.studies.reassessment import side_by_side
 from reports.charts.time_budget import budget_chart
 from reports.document import Edition
@@ -30,7 +31,9 @@ def result():
 
 
 def test_there_is_no_section_without_a_budget():
-    assert "Where the time goes" not in render_html(walked(ONE_BIG_TASK), Edition())
+    html = render_html(replace(walked(ONE_BIG_TASK), time_spent=TimeSpent(remarks=("Too few.",))), Edition())
+    assert "Where the time goes" not in html
+    assert "Too few." in html
 
 
 def test_markdown_has_the_budget_the_growth_and_the_marked_line(result):
