@@ -46,6 +46,7 @@ class Suggestion:
     # Where typed figures say what the files do not bear out: their answer, and the figures in dispute.
     typed_side: Side | None = None
     typed: tuple[Comparison, ...] = ()
+    goes_on: bool = False  # More time is lost than this answer explains.
 
     @property
     def saw(self) -> dict[str, float]:
@@ -92,13 +93,19 @@ def _suggest(question: Question, ask: Ask, subject: str) -> Suggestion:
     holds, comparisons = _evaluate(question.when, ask, subject)
     if holds is None:
         return Suggestion(None, tuple(comparisons))
-    close_call = question.both_when is not None and _evaluate(question.both_when, ask, subject)[0] is True
-    return Suggestion("yes" if holds else "no", tuple(comparisons), close_call)
+    side: Side = "yes" if holds else "no"
+    close_call, goes_on = (
+        condition is not None and _evaluate(condition, ask, subject)[0] is True
+        for condition in (question.both_when, question.go_on_when)
+    )
+    return Suggestion(side, tuple(comparisons), close_call, goes_on=goes_on)
 
 
 def _evaluate(condition: Condition, ask: Ask, subject: str) -> tuple[bool | None, list[Comparison]]:
     if condition.fact:
         figure = ask(condition, subject)
+        if figure.number is None and condition.if_unmeasured is not None:
+            return condition.if_unmeasured, []
         holds = _compare(figure, condition)
         return holds, [Comparison(condition.fact, figure, holds)]
     parts = [_evaluate(part, ask, subject) for part in condition.all or condition.any]

@@ -59,6 +59,7 @@ class Condition(Part, frozen=True, omit_defaults=True):
     threshold: float | None = None  # In base units; a share is 0 to 1.
     all: "tuple[Condition, ...]" = ()
     any: "tuple[Condition, ...]" = ()
+    if_unmeasured: bool | None = None  # What a comparison counts as without its figure, if not as undecided.
 
     @property
     def comparisons(self) -> "list[Condition]":
@@ -78,7 +79,8 @@ class Question(Part, frozen=True):
     published: bool = False  # The title is the publisher's; all else is a proposal.
     published_edges: bool = False
     when: Condition | None = None  # The evidence says Yes where it holds, and No where it fails.
-    both_when: Condition | None = None  # The other side is walked too: a close call, or more is lost there.
+    both_when: Condition | None = None  # A close call: the other side is walked too.
+    go_on_when: Condition | None = None  # More time is lost than the answer explains: likewise.
     optional: Side | None = None  # While it is undecided, the walk may go on by this side.
     so_far: str = ""  # The outcome that stands on getting here, until a finer one is found.
     assumes: str = ""  # What an answer from evidence takes for granted.
@@ -86,10 +88,13 @@ class Question(Part, frozen=True):
     concepts: tuple[str, ...] = ()  # Ids in the guide.
 
     @property
+    def conditions(self) -> list[Condition]:
+        return list(filter(None, [self.when, self.both_when, self.go_on_when]))
+
+    @property
     def metrics(self) -> list[str]:
         """The facts that it compares."""
-        conditions = filter(None, [self.when, self.both_when])
-        return list(dict.fromkeys(leaf.fact for each in conditions for leaf in each.comparisons))
+        return list(dict.fromkeys(leaf.fact for each in self.conditions for leaf in each.comparisons))
 
     def target(self, side: Side) -> str:
         return self.yes if side == "yes" else self.no
@@ -167,7 +172,12 @@ class Graph(Part, frozen=True):
         return [(question, side, question.target(side)) for question in self.questions for side in SIDES]
 
     @property
-    def asides(self) -> list[tuple[str, str]]:
+    def asides(self) -> list[tuple[str, str, str]]:
         """The ways that no answer takes: to what stands so far, and from an outcome to its finer causes."""
-        interim = [(question.id, question.so_far) for question in self.questions if question.so_far]
-        return interim + [(outcome.id, outcome.further) for outcome in self.outcomes if outcome.further]
+        interim = [(each.id, "So far", each.so_far) for each in self.questions if each.so_far]
+        return interim + [(each.id, "Further", each.further) for each in self.outcomes if each.further]
+
+    def leads_to(self, start: str, end: str) -> bool:
+        """By one of its answers."""
+        node = self.nodes[start]
+        return isinstance(node, Question) and end in (node.yes, node.no)

@@ -17,7 +17,9 @@ TABLES: dict[str, type[msgspec.Struct]] = {
     "questions": Question,
     "outcomes": Outcome,
     "tools": Tool,
-    **dict.fromkeys(("when", "both_when", "matters_when", "further_when", "all", "any"), Condition),
+    **dict.fromkeys(
+        ("when", "both_when", "go_on_when", "matters_when", "further_when", "all", "any"), Condition
+    ),
     "remedies": Remedy,
     "recipes": Recipe,
     "sources": Source,

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 from decision_trees.answers import Answer
 from decision_trees.conditions import Ask, Suggestion, holds_for, suggest
-from decision_trees.graph import SIDES, Graph, Outcome, Question
+from decision_trees.graph import SIDES, Graph, Outcome, Question, Side
 from decision_trees.walking import Branch, Finding, Place, Route, Step, Walk, landing
 
 
@@ -43,6 +43,7 @@ class _Replay:
     ) -> None:
         self.graphs, self.answers, self.kernels, self.ask = graphs, answers, kernels, ask
         self.nodes = {name: graph.nodes for name, graph in graphs.items()}
+        self._branches: dict[Place, tuple[Branch, ...]] = {}
         self.suggestions = {
             place: suggest(question, ask, place.subject, ask_files) if ask else Suggestion()
             for graph in graphs.values()
@@ -92,13 +93,11 @@ class _Replay:
         if isinstance(node, Outcome):
             yield from self._after(node, place, route)
             return
-        if node.so_far and route.places and self._leads_here(route.places[-1], place):
-            (interim,) = self.places(place.graph, node.so_far, place.subject)
+        if interim := self._so_far(node, place, route):
             yield interim, route
             route = route.beyond(interim)
-        answer = self.answer(place)
-        guesses = _branches(node, Answer("unknown", SIDES)) if explore and not _decides(answer) else ()
-        for branch in (*(b for b in self.branches(place) if not guesses or b.basis == "passed"), *guesses):
+        is_guessed = explore and not _decides(self.answer(place))
+        for branch in self._undecided(node, place, SIDES) if is_guessed else self.branches(place):
             target = self.nodes[place.graph][branch.target]
             # Only an answer, or an assessor's own guess, ends in an outcome; other branches ask further.
             concludes = branch.basis == "answer" or (branch.basis == "provisional" and not explore)
@@ -116,27 +115,63 @@ class _Replay:
                     (each, route.beyond(place)) for each in self.places(graph or place.graph, question)
                 )
 
-    def _leads_here(self, before: Place, place: Place) -> bool:
-        """By its answer, and so not by a guess, a second branch or a jump."""
-        ways = self.branches(before) if before.graph == place.graph else ()
-        return any((branch.basis, branch.target) == ("answer", place.node) for branch in ways)
+    def _so_far(self, question: Question, place: Place, route: Route) -> Place | None:
+        """It needs the answer before to lead here, and so not a guess, a second branch or a jump."""
+        outcome = self.nodes[place.graph].get(question.so_far)
+        if not (isinstance(outcome, Outcome) and route.places and route.places[-1].graph == place.graph):
+            return None
+        if not any((b.basis, b.target) == ("answer", place.node) for b in self.branches(route.places[-1])):
+            return None
+        if outcome.id in (question.yes, question.no) and _decides(self.answer(place)):
+            return None  # The answer itself now says whether it is so.
+        if not holds_for(outcome.matters_when, self.ask, place.subject):
+            return None
+        return Place(place.graph, outcome.id, route.places[-1].subject)
 
     def branches(self, place: Place) -> tuple[Branch, ...]:
-        question, answer = self.nodes[place.graph][place.node], self.answer(place)
-        if not isinstance(question, Question):
-            return ()
-        if answer and answer.sides:
-            return _branches(question, answer)
-        sides = (side for side in SIDES if side == question.optional or self.suggestions[place].is_a_tie)
-        ways = (Branch(side, question.target(side), "passed") for side in sides)
-        return tuple(way for way in ways if self._is_worth_passing(place, way, asked=bool(answer)))
+        if place not in self._branches:
+            node = self.nodes[place.graph][place.node]
+            self._branches[place] = self._ways_from(node, place) if isinstance(node, Question) else ()
+        return self._branches[place]
 
-    def _is_worth_passing(self, place: Place, way: Branch, *, asked: bool) -> bool:
-        """A person is asked one question at a time, so the walk passes one only to reach an answer."""
-        if not isinstance(self.nodes[place.graph][way.target], Question):
-            return False
-        onward = self.places(place.graph, way.target, place.subject or None)
-        return asked or any(self.answer(each) or self.branches(each) for each in onward)
+    def _ways_from(self, question: Question, place: Place) -> tuple[Branch, ...]:
+        answer, suggestion = self.answer(place), self.suggestions[place]
+        if answer is None:
+            ways = self._undecided(question, place, ())
+            return tuple(way for way in ways if self._has_news(place, way.target))
+        if answer.reply == "unknown":
+            return self._undecided(question, place, answer.sides)
+        own = Branch(answer.reply, question.target(answer.reply), "answer")
+        side: Side = "no" if answer.reply == "yes" else "yes"
+        if (
+            suggestion.goes_on
+            and suggestion.side == answer.reply
+            and self._asks(place, question.target(side))
+        ):
+            return own, Branch(side, question.target(side), "more")
+        return (own, Branch(side, question.target(side), "second")) if side in answer.sides else (own,)
+
+    def _undecided(self, question: Question, place: Place, guessed: Sequence[Side]) -> tuple[Branch, ...]:
+        """A tie is passed on both sides, unless the graph says which side does not hang on the answer."""
+        is_a_tie = self.suggestions[place].is_a_tie and not question.optional
+        ways = []
+        for side in SIDES:
+            target = question.target(side)
+            if (side == question.optional or is_a_tie) and self._asks(place, target):
+                ways.append(Branch(side, target, "passed"))
+            elif side in guessed:
+                ways.append(Branch(side, target, "provisional"))
+        return tuple(ways)
+
+    def _asks(self, place: Place, target: str) -> bool:
+        return isinstance(self.nodes[place.graph][target], Question)
+
+    def _has_news(self, place: Place, target: str) -> bool:
+        """A person is asked one question at a time, so the walk passes one only to reach what is known."""
+        return any(
+            self.answer(each) or self.suggestions[each].saw or self.branches(each)
+            for each in self.places(place.graph, target, place.subject or None)
+        )
 
     def standing(self, followed: dict[Place, Route], explored: dict[Place, Route]) -> dict[Place, Route]:
         """The questions reached, and the findings and leads that no finer one replaces."""
@@ -230,14 +265,3 @@ def _is_lead(graph: str, outcome: Outcome, route: Route) -> bool:
 
 def _decides(answer: Answer | None) -> bool:
     return answer is not None and answer.reply != "unknown"
-
-
-def _branches(question: Question, answer: Answer | None) -> tuple[Branch, ...]:
-    if answer is None:
-        return ()
-    if answer.reply == "unknown":
-        return tuple(Branch(side, question.target(side), "provisional") for side in answer.sides)
-    return tuple(
-        Branch(side, question.target(side), "answer" if side == answer.reply else "second")
-        for side in answer.sides
-    )

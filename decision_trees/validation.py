@@ -14,14 +14,14 @@ def as_network(graph: Graph) -> "nx.DiGraph[str]":
     network: nx.DiGraph[str] = nx.DiGraph(name=graph.title)
     network.add_nodes_from((node.id, {"label": node.title}) for node in graph.nodes.values())
     network.add_edges_from((question.id, target, {"label": side}) for question, side, target in graph.edges)
-    network.add_edges_from((start, end, {"label": ""}) for start, end in graph.asides if "/" not in end)
+    network.add_edges_from((start, end, {"label": ""}) for start, _, end in graph.asides if "/" not in end)
     return network
 
 
 def validate(graph: Graph, facts: Collection[str] | None = None) -> None:
     _check_names(graph)
     for question in graph.questions:
-        for condition in filter(None, [question.when, question.both_when]):
+        for condition in question.conditions:
             _check_condition(f"question {question.id}", condition, facts)
     for outcome in graph.outcomes:
         for condition in outcome.conditions:
@@ -47,7 +47,7 @@ def validate_together(graphs: Mapping[str, Graph]) -> None:
     """Every jump lands on a question, and no way through several graphs comes round again."""
     network: nx.DiGraph[str] = nx.DiGraph()
     for graph in graphs.values():
-        for start, end in (*((question.id, target) for question, _, target in graph.edges), *graph.asides):
+        for start, _, end in (*((q.id, side, target) for q, side, target in graph.edges), *graph.asides):
             network.add_edge(f"{graph.id}/{start}", end if "/" in end else f"{graph.id}/{end}")
     questions = {f"{graph.id}/{question.id}" for graph in graphs.values() for question in graph.questions}
     for graph in graphs.values():
@@ -67,6 +67,8 @@ def _check_condition(place: str, condition: Condition, facts: Collection[str] | 
         compares
     ):
         raise GraphError(f"{place}: a condition has fact, op and threshold, or else one of all and any")
+    if condition.if_unmeasured is not None and not condition.fact:
+        raise GraphError(f"{place}: if_unmeasured belongs to one comparison; put it beside a fact")
     if not math.isfinite(condition.threshold or 0):
         raise GraphError(f"{place}: the threshold of {condition.fact} is not a number; give one")
     if condition.fact and facts is not None and condition.fact not in facts:

@@ -33,7 +33,8 @@ class Branch:
     target: str
     # answer: the reply leads here. provisional: not measured. second: opened beside the reply.
     # passed: the question is undecided, and what lies beyond does not hang on it.
-    basis: Literal["answer", "provisional", "second", "passed"]
+    # more: the evidence shows a loss that the reply does not explain.
+    basis: Literal["answer", "provisional", "second", "passed", "more"]
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,11 @@ class Step:
     @property
     def confirmed(self) -> bool:
         return self.answer is not None and self.answer.origin == "assessor"
+
+    @property
+    def is_passed(self) -> bool:
+        """It is undecided, and the walk has gone on without it."""
+        return any(branch.basis == "passed" for branch in self.branches)
 
     @property
     def overrides(self) -> bool:
@@ -161,9 +167,14 @@ class Walk:
             return "Not started"
         if any(step.doubt for step in self.steps):
             return "Answers in doubt"
-        if self.open_questions:
-            return "In progress"
-        return "Finished" if self.findings and not self.unmeasured else "Needs a measurement"
+        if self.findings and all(step.is_passed for step in (*self.open_questions, *self.unmeasured)):
+            return "Finished"
+        return "In progress" if self.waiting else "Needs a measurement"
+
+    @property
+    def waiting(self) -> list[Step]:
+        """The open questions at which the walk stops."""
+        return [step for step in self.open_questions if not step.is_passed]
 
     @property
     def unmeasured(self) -> list[Step]:

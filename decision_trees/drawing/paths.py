@@ -15,6 +15,7 @@ NAME_WIDTH, VERDICT_WIDTH, LETTER_WIDTH = 44, 175, 7
 BASES = {
     "answer": "{}",
     "second": "{} side, as a second branch",
+    "more": "{} side too: more time is lost",
     "provisional": "If {} (provisional)",
     "passed": "Passed by",
 }

@@ -35,9 +35,10 @@ EDGE_COLOURS = {
     "answer": ACCENT,
     "suggested": GREEN,
     "second": ACCENT,
+    "more": ACCENT,
     "provisional": AMBER,
 }
-EDGE_DASHES = {"second": "5 2.5", "provisional": "2 3", "passed": "2 3"}
+EDGE_DASHES = {"second": "5 2.5", "more": "5 2.5", "provisional": "2 3", "passed": "2 3"}
 
 
 def state_of(walk: Walk, node: str) -> str:

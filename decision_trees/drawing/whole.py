@@ -19,14 +19,15 @@ def draw_graph(walk: Walk, *, current: str = "", links: Mapping[str, str] | None
     """`links` has a URL for each node that is to be a link. Raises LayoutError."""
     graph, nodes = walk.graph, list(walk.graph.nodes.values())
     index = {node.id: number for number, node in enumerate(nodes)}
+    edges = [(question.id, side.capitalize(), target) for question, side, target in graph.edges]
+    edges += [aside for aside in graph.asides if aside[2] in index and not graph.leads_to(aside[0], aside[2])]
     layout = lay_out(
-        tuple(_size(node) for node in nodes),
-        tuple((index[question.id], index[target]) for question, _, target in graph.edges),
+        tuple(_size(node) for node in nodes), tuple((index[start], index[end]) for start, _, end in edges)
     )
     walked = _walked(walk)
     parts = [
-        _edge(arrow, side.capitalize(), walked.get((question.id, target), "unvisited"))
-        for (question, side, target), arrow in zip(graph.edges, layout.arrows, strict=True)
+        _edge(arrow, label, walked.get((start, end), "unvisited"))
+        for (start, label, end), arrow in zip(edges, layout.arrows, strict=True)
     ]
     for node, centre in zip(nodes, layout.centres, strict=True):
         drawn = _node(walk, node, centre, node.id == current)

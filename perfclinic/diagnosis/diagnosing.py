@@ -1,6 +1,7 @@
 """Walks every graph as far as answers and evidence go, and ranks what it finds."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from decision_trees.answers import Answer
 from decision_trees.conditions import holds_for
@@ -40,6 +41,11 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
     figures = Figures(pool, (f for topic in TOPICS.values() for f in topic.measure(pool)), given.figures)
     kernels = {name: pool.term(share) for name, share in pool.kernels.shares.items() if name in given.kernels}
     walks = replay(graphs, given.answers, ask=figures.ask, ask_files=figures.ask_files, kernels=given.kernels)
+    idle = _without_a_subject(figures, walks, rubrics)
+    walks = tuple(
+        replace(walk, leads=tuple(lead for lead in walk.leads if lead.route.places[0] not in idle))
+        for walk in walks
+    )
     findings, leads = (
         list(_conclusions(pool, walks, given.answers, figures, part)) for part in ("findings", "leads")
     )
@@ -49,7 +55,7 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
         findings=_ranked(found for found in findings if not _is_slight(figures, found)),
         leads=_ranked(found for found in leads if not _is_slight(figures, found)),
         notes=tuple(notes),
-        measurements=tuple(_measurements(walk for walk in walks if _is_worth_going_on(walk, rubrics))),
+        measurements=tuple(_measurements((w for w in walks if _is_worth_going_on(w, rubrics)), idle)),
         support={
             f"{name}/{q}": terms for name, topic in TOPICS.items() for q, terms in topic.support(pool).items()
         },
@@ -197,12 +203,36 @@ def _is_worth_going_on(walk: Walk, rubrics: Mapping[str, Rubric]) -> bool:
     return bool(walk.steps) or scored or (measured and in_scope)
 
 
-def _measurements(walks: Iterable[Walk]) -> Iterator[Measurement]:
+def _without_a_subject(figures: Figures, walks: Sequence[Walk], rubrics: Mapping[str, Rubric]) -> set[Place]:
+    """Ranks on one node reach the MPI questions from the intra-node graph, not from this graph's first."""
+    walk = next(walk for walk in walks if walk.id == "inter_node")
+    on_one_node = figures.get("mpi_profile_on_one_node")
+    is_scored = walk.id in rubrics and rubrics[walk.id].drawn_score is not None
+    is_begun = any(step.question == walk.graph.root for step in walk.steps)
+    if on_one_node and on_one_node.value and not (is_scored or is_begun):
+        return {Place(walk.id, walk.graph.root.id)}
+    return set()
+
+
+def _worth_measuring(walk: Walk) -> Iterator[Step]:
+    """One run may answer many passed questions, so only the first that needs it is named."""
+    if walk.state == "Finished":
+        return
+    asked: list[tuple[str, ...]] = []
+    # What the assessor cannot measure is asked for only when the walk stops nowhere else.
+    for step in walk.open_questions if walk.waiting else (*walk.open_questions, *walk.unmeasured):
+        commands = _first_tool(walk, step.question)[1]
+        if not (step.is_passed and commands in asked):
+            asked.append(commands)
+            yield step
+
+
+def _measurements(walks: Iterable[Walk], idle: Collection[Place]) -> Iterator[Measurement]:
     wanted: dict[tuple[str, str], list[tuple[Walk, Step]]] = {}
     for walk in walks:
-        # What the assessor cannot measure is asked for only when nothing else is open.
-        for step in walk.open_questions or walk.unmeasured:
-            wanted.setdefault((walk.id, step.question.id), []).append((walk, step))
+        for step in _worth_measuring(walk):
+            if Place(walk.id, step.question.id) not in idle:
+                wanted.setdefault((walk.id, step.question.id), []).append((walk, step))
     for asked in wanted.values():
         walk, step = asked[0]
         subjects = tuple(dict.fromkeys(each.subject for _, each in asked if each.subject))

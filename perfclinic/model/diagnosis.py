@@ -127,9 +127,9 @@ class Diagnosis:
             seen.add(place)
             walks = (walk for walk in self.walks if walk.id == place.graph)
             for step in filter(None, (walk.step_at(place.node) for walk in walks)):
-                if step.answer is None or step.doubt:
+                if step.doubt or not (step.answer or step.is_passed):
                     yield "In progress"
-                elif step.answer.reply == "unknown":
+                elif step.answer and step.answer.reply == "unknown" and not step.is_passed:
                     yield "Needs a measurement"
                 for target in (branch.target for branch in step.branches):
                     onward = landing(self.graphs, target) if "/" in target else Place(place.graph, target)

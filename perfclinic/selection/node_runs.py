@@ -83,6 +83,18 @@ def at_scale(pool: Pool, *metrics: str) -> list[Run]:
     return list(dict.fromkeys([top, *alike]))
 
 
+def is_on_one_node(pool: Pool, run: Run) -> bool:
+    """A run without a node count is, if it fits on one and no other run of the code has used more."""
+    if run.nodes:
+        return run.nodes == 1
+    others = [each for each in pool.runs.values() if each.purpose != "calibration"]
+    if any((each.nodes or 1) > 1 for each in others):
+        return False
+    widths = [fact.value for fact in pool.all("cores_per_node")]
+    widths += [each.workers for each in others if each.nodes == 1]
+    return 0 < run.workers <= max(widths, default=0)
+
+
 def one_node(pool: Pool, large: Run, metric: str) -> Run | None:
     """The profile to compare with: one node, filled like those of the large run."""
     if not large.nodes or large.nodes == 1:

@@ -43,7 +43,9 @@ def test_the_topics_resume_at_the_open_question(walker):
 def test_the_picture_links_every_question_and_the_outcomes_reached(walker):
     walker.answer(T1="no")
     picture = re.search(r"<svg.*</svg>", walker.page("question", "T2"))[0]
-    questions = [walker.url("question", f"T{number}") for number in range(1, 15)]
+    questions = [
+        walker.url("question", f"T{number}") for number in (*range(1, 9), 17, 9, 10, 15, 16, *range(11, 15))
+    ]
     assert re.findall(r'href="([^"]*)"', picture) == [*questions, walker.url("outcome", "t-serial")]
 
 
@@ -97,7 +99,9 @@ def test_cannot_measure_offers_both_sides_provisionally(walker):
 
 
 def test_a_jump_carries_on_and_the_trail_leads_back(walker):
-    response = walker.answer(T1="yes", T2="yes", T3="no", T5="no", T10="no", T11="no", T12="yes")
+    response = walker.answer(
+        T1="yes", T2="yes", T3="no", T5="no", T10="no", T15="no", T16="no", T11="no", T12="yes"
+    )
     assert response.url.endswith("/walks/core/questions/C7/")
     trail = re.search(r'<nav class="trail".*?</nav>', walker.client.get(response.url).text, re.DOTALL)[0]
     assert walker.url("question", "T1") in trail
@@ -107,30 +111,30 @@ def test_a_jump_carries_on_and_the_trail_leads_back(walker):
 
 def test_a_begun_walk_ignores_a_new_version_of_the_graph(walker, monkeypatch):
     walker.answer(T1="yes")
-    newer = installed_texts()["intra_node"].replace("version = 1", "version = 2")
+    newer = installed_texts()["intra_node"].replace("version = 2", "version = 3")
     monkeypatch.setitem(installed_texts(), "intra_node", newer)
     walker.answer(T2="yes")
-    assert (walker.walk.version, walker.assessment.decisions.filter(kind="graph").count()) == (1, 1)
+    assert (walker.walk.version, walker.assessment.decisions.filter(kind="graph").count()) == (2, 1)
 
 
 def test_a_first_answer_is_not_taken_for_a_version_that_was_not_shown(walker):
     url = walker.url("question", "T1")
     shown = walker.hidden(url) | {"action": "yes", "note": "4% serial"}
-    text = installed_texts()["intra_node"].replace("version = 1", "version = 2")
-    GraphVersion.objects.create(name="intra_node", version=2, text=text)
+    text = installed_texts()["intra_node"].replace("version = 2", "version = 3")
+    GraphVersion.objects.create(name="intra_node", version=3, text=text)
     page = walker.client.post(url, shown).text
     assert "The graph has a new version" in page
     assert "4% serial</textarea>" in page
     assert not walker.assessment.decisions.exists()
     walker.press("T1", "yes")
-    assert (walker.walk.version, len(walker.walk.steps)) == (2, 1)
+    assert (walker.walk.version, len(walker.walk.steps)) == (3, 1)
 
 
 def test_a_sites_own_version_is_not_called_perfclinics_proposal(walker):
     tag = '<span class="tag">Perfclinic\'s proposal</span>'
     assert tag in walker.page("question", "T8")
-    text = installed_texts()["intra_node"].replace("version = 1", "version = 2")
-    GraphVersion.objects.create(name="intra_node", version=2, text=text)
+    text = installed_texts()["intra_node"].replace("version = 2", "version = 3")
+    GraphVersion.objects.create(name="intra_node", version=3, text=text)
     assert tag not in walker.page("question", "T8")
     assert "Not published by SHAREing" in walker.page("question", "T8")
 

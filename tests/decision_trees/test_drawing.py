@@ -35,7 +35,7 @@ def words(element):
 
 def test_the_graph_marks_the_path_the_open_branch_and_the_current_question():
     states = {node.get("data-node"): node.get("class") for node in nodes(draw_graph(WALK, current="T2"))}
-    assert len(states) == 28
+    assert len(states) == 34
     assert {name: state for name, state in states.items() if state != "node unvisited"} == {
         "T1": "node answered",
         "T2": "node answered current",
@@ -56,13 +56,13 @@ def test_boxes_do_not_overlap_and_answers_lead_downwards():
 
 
 def test_the_graph_is_narrow_enough_to_read_beside_the_question():
-    assert int(ElementTree.fromstring(draw_graph(WALK)).get("width")) < 780
+    assert int(ElementTree.fromstring(draw_graph(WALK)).get("width")) < 800
 
 
 def test_one_layout_serves_every_walk(monkeypatch):
     draw_graph(WALK)
     monkeypatch.delattr(subprocess, "run")
-    assert len(nodes(draw_graph(walked(GRAPH, {})))) == 28
+    assert len(nodes(draw_graph(walked(GRAPH, {})))) == 34
 
 
 def test_a_missing_interpreter_is_a_layout_error(monkeypatch, tmp_path):

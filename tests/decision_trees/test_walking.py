@@ -98,7 +98,9 @@ def test_a_finding_rests_on_measured_answers_and_survives_storage(answers):
     walk = walk_of(answers)
     for finding in walk.findings:
         last = path(finding)[-1]
-        assert all(answers[name].reply != "unknown" for name in path(finding))
-        assert GRAPH.nodes[last].target(answers[last].reply) == finding.outcome.id
+        unknown = {name for name in path(finding) if answers[name].reply == "unknown"}
+        assert unknown == set(finding.route.passed) <= {"T5", "T10", "T15", "T16"}
+        target = GRAPH.nodes[GRAPH.nodes[last].target(answers[last].reply)]
+        assert finding.outcome.id in (target.id, getattr(target, "so_far", ""))
     assert msgspec.convert(msgspec.json.decode(msgspec.json.encode(walk)), Walk) == walk
     assert all(read_answer(answer.stored).sides == answer.sides for answer in answers.values())

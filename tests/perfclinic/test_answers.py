@@ -36,7 +36,7 @@ def test_a_withdrawn_answer_leaves_no_walk():
 
 
 def test_a_walk_keeps_the_graph_that_it_began_with():
-    kept = TEXT.replace("version = 1", "version = 7").replace("Balanced?", "Even?")
+    kept = TEXT.replace("version = 2", "version = 7").replace("Balanced?", "Even?")
     (walk,) = walks_from([Decision("graph", "intra_node", kept), answer("T1", "yes")])
     assert (walk.version, walk.open_questions[0].question.title) == (7, "Even?")
 

@@ -13,7 +13,7 @@ from perfclinic.rubrics.inter_node.gains import GAINS
 from perfclinic.rubrics.inter_node.mpi_figures import SIGNS, mpi_figures, renamed
 from perfclinic.rubrics.io.shares import io_share
 from perfclinic.rubrics.scaling.curves import Curve
-from perfclinic.selection.node_runs import at_scale, one_node
+from perfclinic.selection.node_runs import at_scale, is_on_one_node, one_node
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.selection import Selection
 from perfclinic.selection.series import Configuration
@@ -32,6 +32,7 @@ def measure(pool: Selection) -> Iterator[Fact]:
     if curve:
         yield from _repeats(pool, curve)
     yield from _io(pool)
+    yield from _layout(pool, runs)
     yield from mpi_figures(pool, runs)
     yield from _instructions(pool, curve, runs)
     yield from _models(pool, runs)
@@ -39,6 +40,13 @@ def measure(pool: Selection) -> Iterator[Fact]:
         if pair := _pair(pool, runs, read):
             small, large = pair
             yield pool.derive(metric, large.value / small.value, "at scale ÷ on one node", pair)
+
+
+def _layout(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
+    sign = next(filter(None, (first(pool, runs[:1], metric) for metric in SIGNS)), None)
+    if sign and (runs[0].nodes or is_on_one_node(pool, runs[0])):
+        how = "from the run's node count" if runs[0].nodes else "its ranks fit on one node"
+        yield pool.derive("mpi_profile_on_one_node", float(is_on_one_node(pool, runs[0])), how, [sign])
 
 
 def _repeats(pool: Pool, curve: Curve) -> Iterator[Fact]:
@@ -135,13 +143,13 @@ def _models(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
 def support(pool: Pool) -> dict[str, tuple[Term, ...]]:
     """Says which run stands for the large one, as it may be too small to show the loss."""
     about = {"N2": at_scale(pool, *IO_SIGNS), **dict.fromkeys(("N3", "N7"), at_scale(pool, *SIGNS))}
-    return {question: pool.terms(_described(runs[0])) for question, runs in about.items() if runs}
+    return {question: pool.terms(_described(pool, runs[0])) for question, runs in about.items() if runs}
 
 
-def _described(run: Run) -> str:
+def _described(pool: Pool, run: Run) -> str:
     if (run.nodes or 0) > 1:
         return f"The figures are from {run.title}, on {counted(run.nodes or 0, 'node')}."
-    if run.nodes == 1:
+    if is_on_one_node(pool, run):
         return f"The figures are from {run.title}, on one node only. Profile a run on several nodes too."
     ranks = f" Its {run.ranks} ranks are" if run.ranks else " It is"
     return f"The figures are from {run.title}, which has no node count.{ranks} assumed to span several nodes."

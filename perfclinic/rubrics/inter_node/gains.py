@@ -55,6 +55,7 @@ GAINS = {
         "moving data in collectives", TRANSFER, ("collective_share_of_transfer", False)
     ),
     "n-small": _part_of_mpi("moving messages", *PAIRED_TRANSFER),
+    "n-copy": _part_of_mpi("moving messages", *PAIRED_TRANSFER),
     "n-route": _part_of_mpi("moving messages", *PAIRED_TRANSFER, rate="link_rate_share"),
     "n-volume": _volume,
 }

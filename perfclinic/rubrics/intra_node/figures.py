@@ -141,6 +141,7 @@ TOPIC = Topic(
         "t-sync": _without_waiting,
         "t-tiny": removing("management_share", formula="1 ÷ (1 − share spent managing threads)"),
         "t-deps": restoring("worker_balance", "1 ÷ load balance, if no chain of tasks were left too long"),
+        "t-imbalance": _balanced,
         "t-big": _balanced,
         "t-assign": _balanced,
         "t-nested": restoring("inner_active_share", "1 ÷ share of workers active, if that held all run"),

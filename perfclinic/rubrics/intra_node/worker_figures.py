@@ -53,9 +53,9 @@ class Workers:
             yield from self.restated(COMMUNICATION, "communication_efficiency")
             # Parallel efficiency is this times the load balance, so neither can be less.
             yield from self.remainder(COMMUNICATION, "mpi_fraction", "lower")
-        yield from self._balance()
+        yield from (*self._balance(), *self._level())
         if self.mpi and self.threaded is False:
-            yield from self._subdomains()
+            yield from (*self._subdomains(), *self._root_alone())
         yield from self._absent()
 
     def _traced(self) -> Iterator[Fact]:
@@ -94,11 +94,40 @@ class Workers:
             how = f"(1 − serialisation efficiency) ÷ (1 − 1 ÷ {self.threads} threads)"
             yield self.figure(SERIAL, min(1, (1 - efficiency.value) / idle), how, efficiency, bound="upper")
 
+    def _root_alone(self) -> Iterator[Fact]:
+        """A serial share s leaves p ranks a balance of 1 ÷ (1 + s × (p − 1)) at best."""
+        balance, in_mpi = self.get("load_balance"), self.get("mpi_fraction")
+        if not self.ranks:
+            return
+        if balance and balance.bound != "upper":
+            least, name, parent = balance.value, "MPI load balance", balance
+        elif in_mpi and in_mpi.bound != "lower":
+            least, name, parent = 1 - in_mpi.value, "share outside MPI", in_mpi
+        else:
+            return
+        if least * self.ranks > 1:  # Otherwise all of the work might be the root's.
+            how = f"(1 ÷ {name} − 1) ÷ ({self.ranks} ranks − 1)"
+            yield self.figure(SERIAL, (1 / least - 1) / (self.ranks - 1), how, parent, bound="upper")
+
+    def _balances(self) -> tuple[Fact | None, Fact | None]:
+        among_threads = self.get("omp_load_balance") or self.get("thread_balance")
+        return self.get("load_balance") if self.mpi else None, among_threads if self.threaded else None
+
+    def _level(self) -> Iterator[Fact]:
+        metric, (among_ranks, among_threads) = "loss_among_ranks", self._balances()
+        if among_ranks and among_threads:
+            how = "whether the ranks' load balance is the lower"
+            yield self.figure(
+                metric, among_ranks.value < among_threads.value, how, among_ranks, among_threads
+            )
+        elif among_ranks or among_threads:
+            seen = [fact for fact in (among_ranks, among_threads) if fact]
+            yield self.figure(metric, bool(among_ranks), "whose load balance was measured", *seen)
+        elif self.mpi and self.threaded is False and (share := self.get("mpi_fraction")):
+            yield self.figure(metric, 1, "each rank has one thread", share)
+
     def _balance(self) -> Iterator[Fact]:
-        among_ranks = self.get("load_balance") if self.mpi else None
-        among_threads = (
-            (self.get("omp_load_balance") or self.get("thread_balance")) if self.threaded else None
-        )
+        among_ranks, among_threads = self._balances()
         if levels := list(filter(None, [among_ranks, among_threads])):
             unseen = (self.threaded and not among_threads) or ((self.ranks or 1) > 1 and not among_ranks)
             unseen = unseen or any(level.bound == "upper" for level in levels)
@@ -145,7 +174,6 @@ class Workers:
         if not (balance := self.get("load_balance")):
             return
         yield self.figure("tasks_per_worker", 1, "one subdomain for each rank", balance)
-        yield self.figure("longest_task_excess", 1 / balance.value, "1 ÷ MPI load balance", balance)
         useful, whole, mpi = (
             self.pool.scoped(self.run, metric) for metric in ("useful_time", "application_time", "mpi_time")
         )

@@ -71,6 +71,8 @@ def _metadata(estimate: Estimate) -> Fact | None:
 
 
 GAINS = {
+    "d-time": _faster(),
+    "d-metadata": _metadata,
     "d-files": _metadata,
     "d-reopen": _metadata,
     "d-repeat": _faster(_repeats),

@@ -35,9 +35,9 @@ def test_a_gain_keeps_the_figures_that_were_not_overruled():
 
 
 def test_small_requests_are_shown_by_their_number():
-    (lead,) = Walked("io", {"log": LOG}).diagnosis.leads
-    assert lead.outcome.id == "d-small"
-    assert [(each.name, each.figure.number) for each in lead.evidence[:2]] == [
+    (found,) = Walked("io", {"log": LOG}).diagnosis.findings
+    assert found.outcome.id == "d-small"
+    assert [(each.name, each.figure.number) for each in found.evidence[:2]] == [
         ("small_write_share", 1),
         ("small_writes", 8000),
     ]
@@ -58,7 +58,7 @@ def test_an_io_log_alone_asks_for_no_runs_on_many_nodes():
     ("before", "after", "message"),
     [
         ('rests_on = ["D4"]', 'rests_on = ["D9"]', "outcome d-volume: D9 is not on the way"),
-        ("version = 2", "version = " + "9" * 5000, "too many digits"),
+        ("version = 3", "version = " + "9" * 5000, "too many digits"),
     ],
     ids=["ground", "digits"],
 )

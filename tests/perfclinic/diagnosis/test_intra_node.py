@@ -97,11 +97,20 @@ def test_the_run_nearest_to_the_loss_of_efficiency_answers():
     assert answer(diagnosis(runs[0], ranks(1, 1)), "T2") == (None,)
 
 
-def test_uneven_ranks_lead_to_one_subdomain_that_is_too_big():
+def test_uneven_ranks_lead_to_the_decomposition():
     uneven = ranks(2, 0.625, **{"useful_time@rank 0": 2, "useful_time@rank 1": 8})
     found = diagnosis(uneven)
-    assert [answer(found, each) for each in ("T4", "T7", "T8")] == [("no", 1), ("no", 0.6), ("yes", 1.6)]
-    assert gains(found.leads) == gains(diagnosis(uneven, **{SERIAL: 0}).findings) == {"t-big": 1.6}
+    assert [answer(found, each) for each in ("T4", "T7", "T8")] == [("no", 1), ("no", 0.6), ("no", 1)]
+    assert gains(found.leads) == gains(diagnosis(uneven, **{SERIAL: 0}).findings) == {"t-imbalance": 1.6}
+    assert "decomposition" in found.leads[0].remedy
+
+
+@pytest.mark.parametrize(
+    ("count", "balance", "expected"), [(2, 0.9, "yes"), (2, 0.8, None), (16, 0.5, "yes")]
+)
+def test_the_balance_of_ranks_bounds_what_the_root_does_alone(count, balance, expected):
+    """20% of serial work would leave 2 ranks a balance of 1 ÷ 1.2, and 16 ranks one of 1 ÷ 4."""
+    assert answer(diagnosis(ranks(count, balance)), "T1")[0] == expected
 
 
 def test_ranks_without_threads_neither_lock_nor_manage_tasks():

@@ -33,15 +33,13 @@ LOG = as_text(writer())
 LARGE_REQUESTS = {"SIZE_WRITE_100K_1M": 0}
 
 
-def test_a_log_alone_points_at_small_requests_and_asks_for_ior():
+def test_a_log_alone_finds_small_requests():
     found = walked({"log": LOG})
-    assert not found.gains()
-    assert found.gains("leads")["d-small"] == pytest.approx(1 / 0.6)
-    assert found.asks == ["D4"]
-    assert [each.tool for each in found.diagnosis.measurements if each.graph == "io"] == ["IOR"]
+    assert found.gains() == {"d-small": pytest.approx(1 / 0.6)}
+    assert (found.walk.state, found.asks) == ("Finished", [])
 
 
-def test_a_benchmark_turns_the_lead_into_a_finding():
+def test_a_benchmark_bounds_the_gain():
     found = walked({"log": LOG, "ior": ior(write=400)})
     assert found.saw("D4")["write_rate_share"] == pytest.approx(0.25)
     assert found.gains() == {"d-small": pytest.approx(1 / (0.6 + 0.4 / 4))}
@@ -94,7 +92,7 @@ def test_overwriting():
 
 def test_one_writer_is_a_funnel_if_the_computing_is_even():
     files = {"log": as_text(writer(ranks=[0])), "ior": ior(write=1000)}
-    assert walked(files).asks == ["D8"]
+    assert (list(walked(files).gains()), walked(files).asks) == (["d-time"], ["D15", "D8"])
     assert walked(files, balance_without_output=0.9).gains() == {
         "d-funnel": pytest.approx(1 / (0.6 + 0.4 / 4))
     }
