@@ -1,15 +1,15 @@
-"""The tools that count a program's MPI calls and messages."""
+"""The tools that watch a program's MPI calls, and TALP."""
 
 import os
 import re
 import shlex
 import shutil
-import subprocess
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
 from perfclinic.measuring.benchmark import Benchmark
+from perfclinic.measuring.counter_tools import counters_work
 from perfclinic.measuring.processes import Launch
 from perfclinic.measuring.tools import (
     ObstacleError,
@@ -17,7 +17,9 @@ from perfclinic.measuring.tools import (
     counts_text,
     in_each_rank,
     library_of,
+    need,
     preloading,
+    printed,
     with_variables,
 )
 from perfclinic.model.errors import InputError
@@ -56,6 +58,28 @@ def scorep_variables(folder: str) -> dict[str, str]:
 def eztrace_words(library: str, folder: str) -> list[str]:
     """They go after the launcher's options, since MPICH's launcher does not survive being traced."""
     return ["eztrace", "-t", library, "-o", folder]
+
+
+def talp_variables(file: str, *, with_counters: bool = False) -> dict[str, str]:
+    """DLB before 3.7 needs the options for OpenMP and PAPI. Later ones warn that they are deprecated."""
+    options = f"--talp --ompt --talp-openmp --talp-output-file={file}"
+    return {"DLB_ARGS": f"{options} --talp-papi" if with_counters else options}
+
+
+def talp(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
+    name, bare = "libdlb_mpi.so" if benchmark.is_mpi else "libdlb.so", benchmark.launch(cpus)
+    library = library_of("DLB", name, "DLB_PREFIX", "dlb")
+    if not benchmark.is_mpi and not re.search(r"lib(i?omp|craymp)", _linked(bare.words)):
+        raise ObstacleError("TALP sees threads only through the OpenMP runtime of LLVM, Intel or Cray")
+
+    def launch(path: Path) -> Launch:
+        options = talp_variables(_as_one_word(path), with_counters=bool(counters_work(cpus[0])))
+        added = preloading(library) | options
+        if benchmark.is_mpi:
+            return in_each_rank(benchmark, bare, ["env", *_assignments(added)])
+        return with_variables(bare, added)
+
+    return [Trial("TALP", f"talp-{len(cpus)}.json", ("parallel_efficiency",), launch)]
 
 
 def open_mpi(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
@@ -98,8 +122,7 @@ def mpip(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
     library, bare = library_of("mpiP", "libmpiP.so", "MPIP_DIR"), benchmark.launch(cpus)
 
     def launch(folder: Path) -> Launch:
-        # mpiP splits its options at spaces, which the working directory's own path may hold.
-        added = preloading(library) | mpip_variables(os.path.relpath(folder))
+        added = preloading(library) | mpip_variables(_as_one_word(folder))
         return in_each_rank(benchmark, bare, ["env", *_assignments(added)])
 
     def report(folder: Path) -> str:
@@ -109,8 +132,7 @@ def mpip(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
 
 
 def eztrace(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    if not shutil.which("eztrace"):
-        raise ObstacleError("EZTrace is not installed; on Debian or Ubuntu, run apt install eztrace")
+    need("eztrace", "on Debian or Ubuntu, run apt install eztrace")
     if not (library := _mpi_library(benchmark, len(cpus))):
         raise ObstacleError("EZTrace needs a program that uses Open MPI or MPICH")
     bare = benchmark.launch(cpus)
@@ -170,23 +192,18 @@ def _mpi_library(benchmark: Benchmark, cores: int) -> str:
     launcher = next((word for word in words if Path(word).name.startswith(("mpirun", "mpiexec"))), "mpirun")
     said = _linked([word for word in words if word != launcher])
     if "libmpi" not in said:
-        said = _printed([launcher, "--version"])
+        said = printed([launcher, "--version"])
     return next((name for name, sign in LIBRARIES.items() if re.search(sign, said)), "")
 
 
 def _linked(words: Sequence[str]) -> str:
     programs = list(filter(None, map(shutil.which, words)))
-    return _printed(["ldd", *programs])
+    return printed(["ldd", *programs], may_fail=True)  # It fails if one of them is a script.
 
 
-def _printed(words: Sequence[str]) -> str:
-    try:
-        ran = subprocess.run(
-            words, stdin=subprocess.DEVNULL, capture_output=True, text=True, errors="replace", timeout=30
-        )
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return ran.stdout
+def _as_one_word(path: Path) -> str:
+    """mpiP and DLB split their options at spaces, which may be only in the working directory's own path."""
+    return os.path.relpath(path) if " " in str(path) else str(path)
 
 
 def _assignments(variables: Mapping[str, str]) -> list[str]:

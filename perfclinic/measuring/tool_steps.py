@@ -8,12 +8,14 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from msgspec.structs import replace
+
 from perfclinic.files.folder import file_at
-from perfclinic.measuring import message_tools, tools
+from perfclinic.measuring import counter_tools, file_tools, gpu_tools, message_tools, tools
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.journal import Journal
 from perfclinic.measuring.processes import run_one, run_together
-from perfclinic.measuring.tools import ObstacleError, Trial
+from perfclinic.measuring.tools import PROBE_LIMIT, UNSUPPORTED, ObstacleError, Trial
 from perfclinic.model.formatting import counted, quantity
 from perfclinic.readers.recognising import read_file
 from perfclinic.readers.timing.measure import STEPS, not_measured
@@ -23,22 +25,27 @@ from perfclinic.readers.timing.measure_records import Step, Timing, ToolStep
 TOOLS = {
     "machine": (tools.lscpu,),
     "peak": (tools.likwid_bench,),
-    "flops": (tools.likwid_perfctr, tools.perf_stat),
-    "io": (tools.darshan,),
-    "gpu": (tools.ncu,),
+    "flops": (counter_tools.likwid_perfctr, counter_tools.perf_flops),
+    "topdown": (counter_tools.perf_top_down,),
+    "io": (file_tools.darshan,),
+    "opens": (file_tools.strace,),
+    "gpu": (gpu_tools.ncu,),
+    "timeline": (gpu_tools.nsys,),
+    "talp": (message_tools.talp,),
     "messages": (message_tools.open_mpi, message_tools.score_p, message_tools.mpip, message_tools.eztrace),
 }
-AT_EACH_COUNT = ("messages",)  # The others are taken once.
+AT_EACH_COUNT = ("messages", "talp")  # The others are taken once.
+WITH_COUNTERS, ON_GPU = ("flops", "topdown"), ("gpu", "timeline")
 LOG_ENDS = 100_000  # Bytes that are kept of each end of what a watched run prints.
-PROBE_LIMIT = 60
-COMPLAINT = re.compile(r"error|cannot|permission|denied|not supported|no kernels|failed", re.IGNORECASE)
+COMPLAINT = re.compile(r"(?i)error|cannot|permission|permitted|denied|not supported|no kernels|failed")
 
 
-@dataclass(frozen=True)
+@dataclass
 class ToolSteps:
     benchmark: Benchmark
     journal: Journal
     say: Callable[[str], None]
+    counters_work: bool | None = None  # Not taken from the journal: they may have been opened since.
 
     def take(self, step: Step, cpus: Sequence[int], unprofiled_time: float | None = None) -> ToolStep:
         """Its record, which holds files or an obstacle. A step whose files are there is not taken again."""
@@ -55,11 +62,23 @@ class ToolSteps:
         except ObstacleError as obstacle:
             record = ToolStep(step, obstacle=f"{obstacle}.", cores=cores)
             self.say(not_measured(record))
+        record = self._with_probes(record, cpus)
         self.journal.add(record)
         return record
 
+    def _with_probes(self, record: ToolStep, cpus: Sequence[int]) -> ToolStep:
+        if record.step in ON_GPU:
+            return replace(record, gpus_present=bool(record.files) or gpu_tools.gpus_present())
+        if record.step not in WITH_COUNTERS:
+            return record
+        if self.counters_work is None:  # A step may also fail for want of its own events.
+            self.counters_work = bool(record.files) or counter_tools.counters_work(cpus[0])
+        return replace(record, counters_work=self.counters_work)
+
     def _evidence(self, step: Step, cpus: Sequence[int]) -> tuple[dict[str, str], float | None]:
         """The files with their checksums, and the most cores that other programs kept busy meanwhile."""
+        if step in WITH_COUNTERS and self.counters_work is False:
+            raise ObstacleError("the hardware counters are forbidden or unsupported here")
         obstacles = []
         for trials_of in TOOLS[step]:
             try:
@@ -102,7 +121,11 @@ class ToolSteps:
             self._probe(trial, cpus)
         limit = self._limit(trial, len(cpus))
         self.say(f"Running {trial.tool}")
-        (ending,), load = run_together([launch], [log], limit)
+        with trial.during(target):
+            (ending,), load = run_together([launch], [log], limit)
+        if ending.failure and target.is_dir():  # The tool's own log would go with its folder.
+            with log.open("ab") as kept:
+                kept.writelines(path.read_bytes() for path in target.glob("*.log"))
         if target.exists():  # Otherwise the log is the tool's output.
             _shorten(log)
         if ending.failure:
@@ -124,8 +147,8 @@ class ToolSteps:
     def _probe(self, trial: Trial, cpus: Sequence[int]) -> None:
         log = self.journal.output(f"{trial.tool}-probe.log")
         ending = run_one(tools.plain(trial.probe, cpus), log, PROBE_LIMIT)
-        if ending.failure or b"<not supported>" in log.read_bytes():
-            raise ObstacleError(f"{trial.tool} may not or cannot use the counters here{self._complaint(log)}")
+        if ending.failure or UNSUPPORTED.encode() in log.read_bytes():
+            raise ObstacleError(f"{trial.tool} {trial.refusal}{self._complaint(log)}")
 
     def _complaint(self, *outputs: Path) -> str:
         for output in outputs:

@@ -1,28 +1,21 @@
-"""The command line of each tool that watches a benchmark, or why the tool cannot be used."""
+"""What a tool's recipe is made of, and the tools that describe the node. The others are in *_tools.py."""
 
 import os
 import re
 import shlex
 import shutil
+import subprocess
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import NamedTuple
 
-from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.processes import Launch
-from perfclinic.readers.cpu.perf_flops import AMD, INTEL, LANES
 from perfclinic.readers.profiles import counts
 
-NCU_METRICS = (
-    "gpu__time_duration.sum",
-    "sm__warps_active.avg.pct_of_peak_sustained_active",
-    "sm__inst_executed_pipe_tensor.sum",
-    "dram__bytes_read.sum",
-    "dram__bytes_write.sum",
-    # A pattern, because only some GPUs have the packed fadd2, fmul2 and ffma2.
-    r"regex:sm__sass_thread_inst_executed_op_[dfh](add|mul|fma)2?_pred_on\.sum$",
-)
+PROBE_LIMIT = 60
+UNSUPPORTED = "<not supported>"  # perf says so of an event, and still succeeds.
 # Options of a launcher whose value is a program, but not the ranks'.
 NAMES_A_PROGRAM = re.compile(r"--?(launcher|bootstrap|rmk|launch-agent|.*-exec)|plm_\w+")
 
@@ -37,6 +30,8 @@ class Trial(NamedTuple):
     metrics: tuple[str, ...]  # Output with none of these is useless.
     launch: Callable[[Path], Launch]  # Given where to write. A tool that writes nothing there prints instead.
     probe: Sequence[str] = ()  # Fails at once where the benchmark would be run in vain.
+    refusal: str = "may not or cannot use the counters here"  # What it means if the probe fails.
+    during: Callable[[Path], AbstractContextManager[None]] = lambda _: nullcontext()  # Open while it runs.
     # If given, `launch` gets a folder that is removed afterwards, and this makes the evidence from it.
     digest: Callable[[Path], str] | None = None
     longest: float | None = None  # The seconds, over all cores, beyond which a run would leave too much.
@@ -51,70 +46,27 @@ def likwid_bench(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
     return [Trial("likwid-bench", "likwid-bench.txt", ("core_peak",), lambda _: plain(words, cpus[:1]))]
 
 
-def likwid_perfctr(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    """Both precisions, or a single-precision code would seem to calculate nothing."""
+def need(program: str, how_to_get: str) -> None:
+    if not shutil.which(program):
+        raise ObstacleError(f"{program} is not installed, or not on the PATH; {how_to_get}")
 
-    def trial(group: str) -> Trial:
-        words = ["likwid-perfctr", "-c", ",".join(map(str, cpus)), "-g", group]
-        return Trial(
-            "likwid-perfctr",
-            f"likwid-{group.lower()}.txt",
-            ("flop_rate", "flop_rate_per_core"),
-            lambda path: _round(benchmark, cpus, [*words, "-o", str(path)]),
-            [*words, "true"],
+
+def printed(words: Sequence[str], limit: float = PROBE_LIMIT, *, may_fail: bool = False) -> str:
+    """Its standard output; empty if it is missing or fails."""
+    try:
+        ran = subprocess.run(
+            words, stdin=subprocess.DEVNULL, capture_output=True, timeout=limit, check=not may_fail
         )
-
-    return [trial("FLOPS_DP"), trial("FLOPS_SP")]
-
-
-def perf_stat(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    words = ["perf", "stat", "-e", ",".join(["task-clock", *flop_events(host.processor_flags())])]
-
-    def launch(path: Path) -> Launch:
-        return _round(benchmark, cpus, [*words, "-o", str(path), "--"])
-
-    return [Trial("perf", "perf-stat.txt", ("counted_flops",), launch, [*words, "true"])]
-
-
-def flop_events(flags: set[str]) -> list[str]:
-    if "AuthenticAMD" in flags:
-        return [AMD[0]]
-    if "GenuineIntel" in flags:
-        return [INTEL + name for name in LANES if "512" not in name or "avx512f" in flags]
-    raise ObstacleError("perf's floating-point events are known only for AMD and Intel processors")
-
-
-def darshan(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    library, bare = (
-        library_of("Darshan", "libdarshan.so", "DARSHAN_DIR", "darshan-config"),
-        benchmark.launch(cpus),
-    )
-    with Path(shutil.which(bare.words[0]) or os.devnull).open("rb") as program:
-        if not benchmark.is_mpi and program.read(2) == b"#!":
-            raise ObstacleError("Darshan would watch the script, not its program; measure the program itself")
-
-    def launch(path: Path) -> Launch:
-        added = preloading(library) | {"DARSHAN_LOGFILE": str(path)}
-        added |= {} if benchmark.is_mpi else {"DARSHAN_ENABLE_NONMPI": "1"}
-        return with_variables(bare, added)
-
-    return [Trial("Darshan", "io.darshan", ("io_fraction",), launch)]
-
-
-def ncu(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    words = ["ncu", "--target-processes", "all", "--metrics", ",".join(NCU_METRICS), "--csv", "--page", "raw"]
-
-    def launch(path: Path) -> Launch:
-        return _round(benchmark, cpus, [*words, "--log-file", str(path)])
-
-    return [Trial("ncu", "ncu.csv", ("gpu_occupancy", "gpu_flops"), launch, ["nvidia-smi", "-L"])]
+    except (OSError, subprocess.SubprocessError):
+        return ""
+    return ran.stdout.decode(errors="replace")
 
 
 def plain(words: Sequence[str], cpus: Sequence[int]) -> Launch:
     return Launch(words, {**os.environ, "LC_ALL": "C"}, cpus)
 
 
-def _round(benchmark: Benchmark, cpus: Sequence[int], tool: Sequence[str]) -> Launch:
+def around(benchmark: Benchmark, cpus: Sequence[int], tool: Sequence[str]) -> Launch:
     if not benchmark.is_watchable:
         raise ObstacleError(f"{tool[0]} would see only {benchmark.launcher}; use mpirun, or perfclinic plan")
     launch = benchmark.launch(cpus, exactly_there=True)

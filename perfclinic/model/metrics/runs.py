@@ -11,6 +11,8 @@ METRICS = {
     "numa_domains": Metric("NUMA domains of a node", "count", positive=True),
     "last_level_cache": Metric("Last-level cache of a node", "B", positive=True),
     "memory_per_node": Metric("Memory of a node", "B", positive=True),
+    "counters_work": Metric("Hardware counters can be read", "flag"),
+    "gpus_present": Metric("The node has a GPU", "flag"),
     # The run.
     "elapsed": Metric("Runtime", "s", positive=True),
     "cpu_time": Metric("User and system time", "s"),

@@ -1,6 +1,7 @@
 """The timings of `perfclinic measure`, and what kept it from measuring more."""
 
 import shlex
+from collections.abc import Sequence
 from statistics import fmean
 
 from perfclinic.model.facts import Bound
@@ -9,7 +10,7 @@ from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.timing.measure_records import Copies, Setup, Timing, ToolStep, records_in
 
 FORMAT = "perfclinic-measure"
-# What each step measures, and the rubric that needs it.
+# What each step measures, and the rubric whose score needs it.
 STEPS = {
     "machine": ("The node's description", "intra_node"),
     "peak": ("The core's peak", "core"),
@@ -17,8 +18,12 @@ STEPS = {
     "io": ("The I/O time", "io"),
     "gpu": ("The GPU's work", "gpu"),
     "messages": ("The MPI traffic", ""),
+    "opens": ("The count of opened files", ""),
+    "timeline": ("The GPU's timeline", ""),
+    "talp": ("The parallel efficiency", ""),
+    "topdown": ("The top-down breakdown", ""),
 }
-TIMED = ("peak", "flops", "io")  # Other programs on the node spoil these, but no count.
+TIMED = ("peak", "flops", "io", "talp", "topdown")  # Other programs on the node spoil these, but no count.
 
 
 def read(document: Document, out: Collector) -> None:
@@ -37,12 +42,21 @@ def read(document: Document, out: Collector) -> None:
             loads += [record.other_load] if record.other_load is not None else []
     for line, step in steps.values():
         _step(step, line, setup, setup_line, min(loads, default=None), out)
+    _probes(sorted(steps.values(), key=lambda each: each[0]), out)
     if setup:
         out.values["runs"] = timings
 
 
 def not_measured(step: ToolStep) -> str:
     return f"{STEPS[step.step][0]} was not measured: {step.obstacle}"
+
+
+def _probes(steps: Sequence[tuple[int, ToolStep]], out: Collector) -> None:
+    for metric in ("counters_work", "gpus_present"):
+        found = [(line, getattr(step, metric)) for line, step in steps if getattr(step, metric) is not None]
+        for line, value in found[-1:]:
+            run = out.run("calibration", line, metric, label="probe of the machine")
+            out.add(run, metric, value, line, place=metric)
 
 
 def _timing(setup: Setup, setup_line: int, timing: Timing, line: int, out: Collector) -> None:

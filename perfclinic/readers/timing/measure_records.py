@@ -11,7 +11,7 @@ from perfclinic.readers.reader import Collector
 FORMAT = 1
 Count = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]
 Seconds = Annotated[float, msgspec.Meta(gt=1e-12, lt=1e12)]
-Step = Literal["machine", "peak", "flops", "io", "gpu", "messages"]
+Step = Literal["machine", "peak", "flops", "io", "gpu", "messages", "opens", "timeline", "talp", "topdown"]
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="perfclinic"):
@@ -70,6 +70,9 @@ class ToolStep(Line, frozen=True, tag="tool"):
     cores: Count | None = None  # Of a step that may be taken at several counts.
     unprofiled_time: Seconds | None = None
     other_load: float | None = None
+    # What its probes found of this machine, if they looked.
+    counters_work: bool | None = None
+    gpus_present: bool | None = None
 
 
 Record = Setup | Timing | Copies | ToolStep

@@ -45,11 +45,14 @@ def partial_capture(
     pool: Selection, capture: Fact | None, run: Run | None, runtime: Fact | None
 ) -> Check | None:
     least = pool.method.limit("least_capture")
-    if not (capture and run and runtime) or reaches(capture.value, least):
+    if not (capture and run and runtime) or _has_every_launch(pool, run):
         return None
-    # `perfclinic measure` times the run for a profile of its own, which has no filter.
+    # `perfclinic measure` times the run for a profile of its own, which says whether it stopped early.
     timed = pool.runs.get(runtime.run)
-    if (timed and timed.purpose == "calibration") or _has_every_launch(pool, run):
+    if timed and timed.purpose == "calibration":
+        if not pool.of(run, "gpu_filtered"):
+            return None
+    elif reaches(capture.value, least):
         return None
     message = (
         f"The profiled kernels cover {judged_percent(capture.value, [least])} of the runtime. "

@@ -5,7 +5,8 @@ from pathlib import Path
 import pytest
 
 from perfclinic.measuring import host
-from perfclinic.measuring.tools import ObstacleError, flop_events
+from perfclinic.measuring.counter_tools import flop_events
+from perfclinic.measuring.tools import ObstacleError
 from tests.cases import SAMPLES
 from tests.folders import as_if_idle
 
@@ -33,7 +34,7 @@ def intel(monkeypatch, stand_in):
 def test_missing_tools_are_reported_beside_their_rubrics(measure, stand_in, capsys):
     assert measure(ONCE, "true") == 0
     said = capsys.readouterr().out
-    for name, words in (("core", "likwid-bench is not"), ("io", "Darshan was not"), ("gpu", "ncu is not")):
+    for name, words in (("core", "likwid-bench is not"), ("io", "Darshan was not"), ("gpu", "finds no GPU")):
         assert words in said
         assert rubric(name).verdict == "not_assessed"
         assert words in rubric(name).remarks[0]
