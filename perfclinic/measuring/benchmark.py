@@ -3,41 +3,31 @@
 import hashlib
 import os
 import re
-import shlex
 import shutil
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
-from perfclinic.measuring import host
+from perfclinic.measuring import binding, host
+from perfclinic.measuring.division import Division, division_of, plain
 from perfclinic.measuring.processes import Ending, Launch
 from perfclinic.model.errors import InputError
-from perfclinic.model.formatting import counted, quantity
+from perfclinic.model.formatting import quantity
 from perfclinic.model.units import parse_duration
-from perfclinic.readers.commands import counts_from, launcher_of, statements_in
-from perfclinic.readers.timing.measure_records import FORMAT, Setup
+from perfclinic.readers.commands import launcher_of
+from perfclinic.readers.timing.measure_records import FORMAT, Pinning, Setup, filled
 
 OWN_BINDING = re.compile(r"--?(bind-to|map-by|cpu[-_]bind|cpu-set|cpu-list|rankfile|rf|binding)(=.*)?")
 # Before a figure, "min" is a minimum.
 UNIT = re.compile(r"\s*([mµun]s|(?:milli|micro|nano)seconds?|minutes?|hours?|min(?!\s*[:=\d]))\b(?!/)")
-# For Open MPI 4, Open MPI 5, MPICH, Intel MPI and Slurm. Each ignores the others' variables.
-RANK_ON_EACH_CORE = {
-    "OMPI_MCA_hwloc_base_binding_policy": "core",
-    "OMPI_MCA_rmaps_base_mapping_policy": "core",
-    "PRTE_MCA_hwloc_default_binding_policy": "core",
-    "PRTE_MCA_rmaps_default_mapping_policy": "core",
-    "HYDRA_BINDING": "core",
-    "I_MPI_PIN_DOMAIN": "core",
-    "SLURM_CPU_BIND": "cores",
-}
-RANKS_INHERIT_MASK = {
-    "OMPI_MCA_hwloc_base_binding_policy": "none",
-    "PRTE_MCA_hwloc_default_binding_policy": "none",
-    "HYDRA_BINDING": "none",
-    "I_MPI_PIN": "off",
-    "SLURM_CPU_BIND": "cores",
-}
+THROUGH_A_DAEMON = ("srun", "aprun", "ibrun", "jsrun")
+COUNT = r"\{(?:cores|ranks)\}(?!\S)"
+TOLD_ITS_COUNT = re.compile(rf"(?:[\s=]|\s-\w){COUNT}")  # Not as part of a file's name.
+TOLD_ITS_WORKERS = re.compile(rf"\s--?(?:(?:n|num|max)[-_]?)?(?:workers|jobs|processes)[= ]{COUNT}")
+# Their libraries bring OpenMP along, which would bind the first thread, and every worker that it starts.
+INTERPRETED = re.compile(r"(.*/)?(python[\d.]*|Rscript|julia)|.*\.(py|R|jl)")
 
 
 class Layout(NamedTuple):
@@ -51,10 +41,12 @@ class Benchmark:
     time_pattern: str = ""
     starts_ranks: bool = False  # Where no launcher shows it, as in a script.
     time_limit: float = 3600
+    threads: int = 0  # Of each rank; 0 leaves it to the command.
+    pinning: Pinning = field(default_factory=Pinning)
 
     @property
     def launcher(self) -> str:
-        return launcher_of(self._plain(1))
+        return launcher_of(plain(self.words))
 
     @property
     def is_mpi(self) -> bool:
@@ -63,19 +55,23 @@ class Benchmark:
     @property
     def is_watchable(self) -> bool:
         """Whether the program runs as our descendant. A daemon starts the tasks of these launchers."""
-        return self.launcher not in ("srun", "aprun", "ibrun")
+        return self.launcher not in THROUGH_A_DAEMON and not self.pinning.is_remote
+
+    @cached_property
+    def division(self) -> Division:
+        return division_of(self.words, self.starts_ranks, self.threads)
 
     def layout(self, cores: int) -> Layout:
-        return Layout(cores, 1) if self.is_mpi else Layout(1, cores)
+        """Without MPI there is one rank, however the program divides itself."""
+        return Layout(*self.division.of(cores)) if self.is_mpi else Layout(1, cores)
 
     def on(self, count: int) -> list[str]:
-        return [word.replace("{cores}", str(count)) for word in self.words]
+        return filled(self.words, count, *self.division.of(count))
 
-    def check(self, counts: Sequence[int]) -> None:
-        for count in counts:
-            self._check_command(count)
-        if self.starts_ranks and not any("{cores}" in word for word in self.words):
-            raise InputError("--mpi: the command is not told how many ranks to start. Pass {cores} to it.")
+    def check(self) -> None:
+        if not shutil.which(program := self.on(1)[0]):
+            cure = "No shell is used: write ./app for a program here, and env NAME=VALUE to set a variable."
+            raise InputError(f"{program}: there is no such executable. {cure}")
         try:
             groups = re.compile(self.time_pattern or "()").groups
         except re.error as error:
@@ -85,16 +81,43 @@ class Benchmark:
 
     def launch(self, cpus: Sequence[int], *, exactly_there: bool = False) -> Launch:
         """A launcher that binds ranks picks their cores itself, and may ignore the affinity mask."""
-        environment = {k: v for k, v in os.environ.items() if k not in ("OMP_PLACES", "OMP_PROC_BIND")}
-        environment["OMP_NUM_THREADS"] = str(self.layout(len(cpus)).threads)
-        if not self.is_mpi:
-            places = ",".join(f"{{{cpu}}}" for cpu in cpus)
-            environment |= {"OMP_PLACES": places, "OMP_PROC_BIND": "close"}
-            return Launch(self.on(len(cpus)), environment, cpus)
-        if not self.binds_itself:
-            may_pick = not exactly_there and len(host.usable_cores()) >= host.node_cores()
-            environment |= RANK_ON_EACH_CORE if may_pick else RANKS_INHERIT_MASK
-        return Launch(self.on(len(cpus)), environment, cpus)
+        threads, words = self.division.of(len(cpus))[1], self.on(len(cpus))
+        unwanted = set(binding.UNWANTED)
+        if self.is_mpi and self.launcher not in THROUGH_A_DAEMON:
+            unwanted.update(binding.JOBS_NODES)
+        environment = {name: value for name, value in os.environ.items() if name not in unwanted}
+        environment |= self._thread_counts(threads)
+        if self.is_mpi:
+            environment |= self._rank_binding(threads, exactly_there)
+            words = _with_width(words, threads) if self.launcher == "srun" else words
+        elif self._may_bind_threads and environment["OMP_NUM_THREADS"] == str(len(cpus)):
+            environment |= binding.thread_on_each(cpus)
+        return Launch(words, environment, cpus)
+
+    def _thread_counts(self, threads: int) -> dict[str, str]:
+        command = " ".join(self.words)
+        is_pool = not self.is_mpi and self.division.ranks == 1 and TOLD_ITS_WORKERS.search(command)
+        if not (is_pool or self.pinning.has_no_inner_threads):
+            return {"OMP_NUM_THREADS": str(threads)}
+        # A program that is told nothing else may take its count of workers from OMP_NUM_THREADS.
+        is_told = self.division.ranks == 1 and not self.is_mpi and TOLD_ITS_COUNT.search(command)
+        return {"OMP_NUM_THREADS": "1" if is_told else str(threads), **binding.SERIAL_LIBRARIES}
+
+    def _rank_binding(self, threads: int, exactly_there: bool) -> dict[str, str]:
+        variables = dict(binding.RANKS_AS_CHILDREN)
+        if self.binds_itself:
+            return variables
+        if self.launcher in ("srun", ""):  # A script may call it.
+            variables |= binding.SRUN_BINDS
+        if exactly_there or self.pinning.is_loose or len(host.usable_cores()) < host.node_cores():
+            return variables | binding.RANKS_INHERIT_MASK
+        if threads > 1 and self._may_bind_threads:
+            variables |= binding.THREADS_WITHIN_RANK
+        return variables | binding.cores_for_each_rank(threads, host.threads_per_core())
+
+    @property
+    def _may_bind_threads(self) -> bool:
+        return not self.pinning.is_loose and not any(map(INTERPRETED.fullmatch, self.words))
 
     @property
     def binds_itself(self) -> bool:
@@ -136,27 +159,17 @@ class Benchmark:
             directory=_printable(str(Path.cwd())),
             processor=host.processor(),
             usable_cores=len(host.usable_cores()),
+            threads=self.threads,
             executables=checksum.hexdigest()[:16],
         )
 
-    def _check_command(self, count: int) -> None:
-        words, stated = self.on(count), counts_from(statements_in(self._plain(count)))
-        if not shutil.which(words[0]):
-            cure = "No shell is used: write ./app for a program here, and env NAME=VALUE to set a variable."
-            raise InputError(f"{words[0]}: there is no such executable. {cure}")
-        if self.launcher and (stated.ranks, stated.cores, stated.nodes or 1) != (count, count, 1):
-            raise InputError(
-                f"{shlex.join(words)}: this must start one single-threaded rank for each core, on this node. "
-                f"Write {self.launcher} -n {{cores}}, and no count of threads or nodes."
-            )
-        if not self.is_mpi and stated.cores not in (None, count):
-            raise InputError(
-                f"{shlex.join(words)}: this asks for {stated.cores} threads in a run on "
-                f"{counted(count, 'core')}. Write {{cores}} in place of the number."
-            )
 
-    def _plain(self, count: int) -> str:
-        return re.sub(r"\b(mpirun|mpiexec)\.\w+", r"\1", " ".join(self.on(count)))  # Debian's mpirun.mpich.
+def _with_width(words: list[str], threads: int) -> list[str]:
+    """Slurm's versions disagree on the variable for it. An option of the user's comes later, and wins."""
+    at = next((index for index, word in enumerate(words) if word.rpartition("/")[2] == "srun"), None)
+    if threads == 1 or at is None:
+        return words
+    return [*words[: at + 1], f"--cpus-per-task={threads * host.threads_per_core()}", *words[at + 1 :]]
 
 
 def _with_unit(found: re.Match[str]) -> str:

@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from pathlib import Path
 
 from perfclinic.readers.timing.measure_records import Calls
@@ -22,7 +23,48 @@ def physical_cores(allowed: Iterable[int], topology: Path = CPUS) -> list[int]:
 
 
 def usable_cores() -> list[int]:
-    return physical_cores(os.sched_getaffinity(0))
+    """No more than a quota pays for, since the kernel would stop all workers now and then."""
+    quota = cpu_quota()
+    return physical_cores(os.sched_getaffinity(0))[: max(1, int(quota)) if quota else None]
+
+
+@cache
+def core_of(cpu: int) -> int:
+    """The first hardware thread of its core."""
+    first = re.match(r"\d+", text_of(CPUS / f"cpu{cpu}" / "topology" / "thread_siblings_list"))
+    return int(first[0]) if first else cpu
+
+
+def threads_per_core() -> int:
+    """Those that we may use."""
+    allowed = os.sched_getaffinity(0)
+    return len(allowed) // len(set(map(core_of, allowed)))
+
+
+def cpu_quota(root: Path = Path("/")) -> float | None:
+    """In cores: the tightest of this process's control group and those above it."""
+    return min(_quotas(root).values(), default=None)
+
+
+def throttled_seconds(root: Path = Path("/")) -> float:
+    """Core time for which a quota has held back this process's control group."""
+    stats = (dict(map(str.split, text_of(group / "cpu.stat").splitlines())) for group in _quotas(root))
+    return sum(int(s.get("throttled_usec", 0)) / 1e6 + int(s.get("throttled_time", 0)) / 1e9 for s in stats)
+
+
+def _quotas(root: Path) -> dict[Path, float]:
+    quotas = {}
+    for line in text_of(root / "proc/self/cgroup").splitlines():
+        _, controllers, name = line.split(":", 2)
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        # A container may see its own group at the top, whatever its name.
+        own = Path(name.lstrip("/"))
+        for group in (root / "sys/fs/cgroup" / controllers / part for part in (own, *own.parents)):
+            files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+            if found := re.fullmatch(r"(\d+) (\d+)", " ".join(text_of(group / file) for file in files)):
+                quotas[group] = int(found[1]) / int(found[2])
+    return quotas
 
 
 def node_cores() -> int:

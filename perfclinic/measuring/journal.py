@@ -14,7 +14,7 @@ from typing import TypeVar
 import msgspec
 
 from perfclinic.model.errors import InputError
-from perfclinic.readers.timing.measure_records import DECODER, OPENING, Copies, Record, Setup, Timing
+from perfclinic.readers.timing.measure_records import DECODER, OPENING, Copies, Pinning, Record, Setup, Timing
 
 TIMINGS, COPIES = "measure.jsonl", "copies.jsonl"
 OUTPUT = ".output"  # Hidden, so that what a program prints is never taken for evidence.
@@ -23,6 +23,7 @@ DIFFERENCES = {
     "format": "another version of Perfclinic",
     "argv": "another command",
     "mpi": "another setting of --mpi",
+    "threads": "another --threads",
     "time_pattern": "another --time-pattern",
     "directory": "another working directory",
     "processor": "another processor",
@@ -39,6 +40,12 @@ class Journal:
 
     def all(self, kind: type[Kind]) -> list[Kind]:
         return [record for record in self._records if isinstance(record, kind)]
+
+    @property
+    def pinning(self) -> Pinning:
+        """What has been learnt of this command, and not of one that was mistyped before it."""
+        last = next((r for r in reversed(self._records) if isinstance(r, Setup | Pinning)), None)
+        return last if isinstance(last, Pinning) else Pinning()
 
     def begin(self, setup: Setup) -> None:
         earlier = next(reversed(self.all(Setup)), None)

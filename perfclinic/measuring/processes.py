@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from perfclinic.measuring import host
+from perfclinic.measuring.watching import SHORTEST_GAP, Placement, Watch
 from perfclinic.model.formatting import quantity
 from perfclinic.readers.timing.measure_records import Calls
 
@@ -32,6 +33,8 @@ class Ending(NamedTuple):
     memory_is_bound: bool = False
     user_time: float = 0
     calls: Calls | None = None
+    placement: Placement = Placement()  # Of all that ran together, if they were watched.
+    throttled: float = 0  # Core time that a quota withheld meanwhile.
 
 
 def run_one(launch: Launch, output: Path, limit: float) -> Ending:
@@ -39,14 +42,20 @@ def run_one(launch: Launch, output: Path, limit: float) -> Ending:
 
 
 def run_together(
-    launches: Sequence[Launch], outputs: Sequence[Path], limit: float
+    launches: Sequence[Launch], outputs: Sequence[Path], limit: float, effort: float = 0
 ) -> tuple[list[Ending], float | None]:
-    """How each ended, and how many cores other programs kept busy meanwhile."""
+    """How each ended, and how many cores other programs kept busy meanwhile.
+
+    `effort` is the share of a core that watching their workers may take.
+    """
+    placement, throttled = Placement(), host.throttled_seconds()
     children: list[_Child] = []
     start, busy = time.perf_counter(), host.busy_seconds() - time.process_time()
     try:
         for launch, output in zip(launches, outputs, strict=True):
             children.append(_Child(launch, output))
+        if effort:
+            placement = _watched(children, sum(len(launch.cpus) for launch in launches), limit, effort)
         for child in children:
             child.ended.wait(max(0, child.start + limit - time.perf_counter()))
     except OSError as error:
@@ -56,9 +65,12 @@ def run_together(
         endings = _clear_up(children)
     span, busy = time.perf_counter() - start, host.busy_seconds() - time.process_time() - busy
     others = max(0, busy - sum(ending.cpu_time for ending in endings)) / span
+    throttled = host.throttled_seconds() - throttled
     stopped = f"stopped at the time limit of {quantity(limit, 's')}"
     endings = [
-        ending._replace(failure=stopped) if is_late else ending
+        ending._replace(
+            failure=stopped if is_late else ending.failure, placement=placement, throttled=throttled
+        )
         for ending, is_late in zip(endings, late, strict=True)
     ]
     is_known = span >= SHORTEST_WATCH and not any(ending.failure for ending in endings)
@@ -98,6 +110,16 @@ class _Child:
         is_bound = inherited is None or memory < 1.1 * inherited
         cpu_time = usage.ru_utime + usage.ru_stime
         return Ending(self.end - self.start, failure, cpu_time, memory, is_bound, usage.ru_utime, calls)
+
+
+def _watched(children: Sequence[_Child], cores: int, limit: float, effort: float) -> Placement:
+    watch, gap = Watch((child.process.pid for child in children), cores, effort), SHORTEST_GAP
+    for child in children:
+        while (left := child.start + limit - time.perf_counter()) > 0 and not child.ended.wait(
+            min(gap, left)
+        ):
+            gap = watch.look()
+    return watch.placement()
 
 
 def _calls_since(before: Calls, asked: int) -> Calls | None:

@@ -2,16 +2,23 @@
 
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from pathlib import Path
 from statistics import fmean, median
+
+import msgspec
 
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
+from perfclinic.measuring.faults import Fault, fault_of
 from perfclinic.measuring.journal import Journal
-from perfclinic.measuring.processes import run_one, run_together
+from perfclinic.measuring.processes import Ending, run_one, run_together
+from perfclinic.measuring.watching import CLOSELY, LIGHTLY
 from perfclinic.model.formatting import counted, number, quantity
 from perfclinic.readers.timing.measure_records import Copies, Timing
 from perfclinic.selection.workloads import NOTABLE_LOAD
+
+WITHHELD = "withheld, as "
 
 
 def gaps(counts: Sequence[int], repeats: int, done: Iterable[int]) -> list[int]:
@@ -20,22 +27,22 @@ def gaps(counts: Sequence[int], repeats: int, done: Iterable[int]) -> list[int]:
     return [count for repeat in range(repeats) for count in counts if have[count] <= repeat]
 
 
-@dataclass(frozen=True)
+@dataclass
 class Sweep:
-    benchmark: Benchmark
+    benchmark: Benchmark  # Its pinning changes if a run shows it to be wrong.
     journal: Journal
     repeats: int
     say: Callable[[str], None]
+    _has_told_of_load: bool = False
 
     def over_cores(self, counts: Sequence[int]) -> None:
         due = gaps(counts, self.repeats, (t.cores for t in self.journal.all(Timing) if not t.failure))
         if (done := len(counts) * self.repeats - len(due)) > 0:
             self.say(f"Resuming: {done} of {counted(done + len(due), 'run')} had been made.")
         if due:
-            self.say(f"Warming up on {counted(max(due), 'core')}")
-            launch = self.benchmark.launch(host.usable_cores()[: max(due)])
-            run_one(launch, self.journal.output("warm-up.log"), self.benchmark.time_limit)
-        self._fill(due, self._time, lambda count: counted(count, "core"))
+            self.say(f"Warming up on {self._name(max(due))}")
+            self._warm_up(max(due))
+        self._fill(due, self._time, self._name)
 
     def over_copies(self, numbers: Sequence[int], cores: int) -> None:
         done = (c.copies for c in self.journal.all(Copies) if not c.failure and c.cores == cores)
@@ -66,15 +73,86 @@ class Sweep:
             failures[count] += bool(record.failure)
             self.say(f"{opening}: {self._outcome(record)}")
 
+    def _name(self, count: int) -> str:
+        ranks, threads = self.benchmark.layout(count)
+        if self.benchmark.is_mpi and threads > 1:
+            return f"{count} cores ({counted(ranks, 'rank')} × {threads} threads)"
+        return counted(count, "core")
+
+    def _warm_up(self, count: int) -> None:
+        """A launcher may refuse our binding: Open MPI 5.0.7 takes no count of cores from a variable."""
+        ending, limit = self._run(count, "warm-up.log", CLOSELY)[0], self.benchmark.time_limit
+        is_refused = ending.failure and not ending.placement.ever_busy and ending.wall_time < limit
+        if not (is_refused and self.benchmark.is_mpi):
+            return
+        cpus, loose = (
+            host.usable_cores()[:count],
+            msgspec.structs.replace(self.benchmark.pinning, is_loose=True),
+        )
+        launch = replace(self.benchmark, pinning=loose).launch(cpus)
+        if launch == self.benchmark.launch(cpus):
+            return
+        if not run_one(launch, self.journal.output("warm-up.log"), limit).failure:
+            self._learn(Fault("The launcher failed to bind the ranks", pinning=loose), cpus)
+
+    def _run(self, count: int, name: str, effort: float) -> tuple[Ending, float | None, Path]:
+        """Again with another pinning while that may put a fault right. One that remains fails the run."""
+        cpus = host.usable_cores()[:count]
+        while True:
+            output, launch = self.journal.output(name), self.benchmark.launch(cpus)
+            (ending,), load = run_together([launch], [output], self.benchmark.time_limit, effort)
+            fault = fault_of(self.benchmark, count, ending)
+            if fault:
+                self._learn(fault, cpus)
+            if self.benchmark.launch(cpus) == launch:
+                break
+        if self.benchmark.is_watchable and load:
+            self._tell_of_load(load)
+        return ending._replace(failure=ending.failure or _withheld(fault)), load, output
+
+    def _learn(self, fault: Fault, cpus: Sequence[int]) -> None:
+        if not fault.pinning:
+            return
+        old, new = self.benchmark, replace(self.benchmark, pinning=fault.pinning)
+        before, after = old.launch(cpus).environment, new.launch(cpus).environment
+        if old.is_watchable != new.is_watchable:
+            change = "memory, CPU time and other load cannot be measured"
+        elif before == after:
+            return
+        elif fault.pinning.is_loose != old.pinning.is_loose:
+            change = "workers now share the run's cores, unbound"
+        elif before["OMP_NUM_THREADS"] != after["OMP_NUM_THREADS"]:
+            change = "each now gets one thread (OMP_NUM_THREADS=1)"
+        else:
+            change = "numerical libraries now get one thread each"
+        self.say(remark := f"{fault.seen}, so {change}.")
+        pinning = msgspec.structs.replace(fault.pinning, remark=f"{old.pinning.remark} {remark}".strip())
+        self.journal.add(pinning)
+        self.benchmark = replace(old, pinning=pinning)
+
+    def _tell_of_load(self, load: float) -> None:
+        if load < NOTABLE_LOAD or self._has_told_of_load:
+            return
+        self._has_told_of_load = True
+        node = max(host.node_cores(), len(host.usable_cores()))
+        free = int(node - load + NOTABLE_LOAD)
+        lost = f"Runs on more than {counted(free, 'core')}" if free > 0 else "Its runs"
+        self.say(
+            f"This node is busy: other programs used {number(load, 2)} of its {counted(node, 'core')}. "
+            f"{lost} will not count while that lasts. You can stop with Ctrl-C, "
+            "and measure into a new folder when the node is idle."
+        )
+
     def _time(self, count: int) -> Timing:
-        benchmark, output = self.benchmark, self.journal.output(f"cores-{count}.log")
-        launch = benchmark.launch(host.usable_cores()[:count])
-        (ending,), load = run_together([launch], [output], benchmark.time_limit)
-        reported, failure = benchmark.reported_time(ending, output)
-        seen = benchmark.is_watchable and not failure
+        ending, load, output = self._run(count, f"cores-{count}.log", LIGHTLY)
+        reported, failure = self.benchmark.reported_time(ending, output)
+        seen = self.benchmark.is_watchable and not failure
+        ranks, threads = self.benchmark.division.of(count)
         return Timing(
             cores=count,
             wall_time=round(ending.wall_time, 6),
+            ranks=ranks,
+            threads=threads,
             reported_time=reported,
             cpu_time=round(ending.cpu_time, 6) if seen else None,
             user_time=round(ending.user_time, 6) if seen else None,
@@ -91,16 +169,24 @@ class Sweep:
         (folder := self.journal.output(f"copies-{copies}")).mkdir()
         outputs = [folder / f"{copy + 1}.log" for copy in range(copies)]
         launches = [benchmark.launch(cpus[n * cores :][:cores], exactly_there=True) for n in range(copies)]
-        endings, load = run_together(launches, outputs, benchmark.time_limit)
+        endings, load = run_together(launches, outputs, benchmark.time_limit, LIGHTLY)
         found = list(map(benchmark.reported_time, endings, outputs))
         failure = next((failure for _, failure in found if failure), "")
+        failure = failure or _withheld(fault_of(benchmark, cores, endings[0], copies))
         times = [time or round(end.wall_time, 6) for (time, _), end in zip(found, endings, strict=True)]
         return Copies(copies, cores, [] if failure else times, load, failure, self.journal.relative(folder))
 
     def _outcome(self, record: Timing | Copies) -> str:
         if record.failure:
-            return f"failed: {record.failure}. See {self.journal.folder / record.output}"
+            opening = "" if record.failure.startswith(WITHHELD) else "failed: "
+            return f"{opening}{record.failure}. See {self.journal.folder / record.output}"
         time = fmean(record.times) if isinstance(record, Copies) else record.reported_time or record.wall_time
         load = record.other_load or 0
         others = f" (other programs kept {number(load, 2)} cores busy)" if load >= NOTABLE_LOAD else ""
         return quantity(time, "s", 3) + others
+
+
+def _withheld(fault: Fault | None) -> str:
+    if not (fault and fault.cure):
+        return ""
+    return f"{WITHHELD}{fault.seen[0].lower()}{fault.seen[1:]}. {fault.cure.removesuffix('.')}"

@@ -26,11 +26,12 @@ def add_options(parser: ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", type=Path, required=True, metavar="DIR", help="the folder to fill, or to resume")
     add("--cores", type=_counts, default=(), metavar="1,2,4", help="default: powers of two, 60, 80 and 100%%")
+    add("--threads", type=_count, default=0, metavar="N", help="of each rank; start {ranks} of them")
     add("--repeats", type=_count, default=3, metavar="N", help="good runs of each count (default: 3)")
     add("--time-limit", type=_duration, default=3600, metavar="TIME", help="of each run (default: 1h)")
     add("--time-pattern", default="", metavar="REGEX", help="its one group finds the time in the output")
     add("--copies", type=_counts, default=(), metavar="1,2,4", help="also run this many copies at once")
-    add("--mpi", action="store_true", help="the command is a script that starts {cores} ranks")
+    add("--mpi", action="store_true", help="the command is a script that starts {ranks} ranks")
     add("--skip", type=_steps, default=(), metavar="STEPS", help=f"leave out any of {','.join(STEPS)}")
     add("command", nargs="+", metavar="COMMAND", help="run without a shell; {cores} stands for the count")
 
@@ -57,7 +58,9 @@ def measuring(options: Namespace, say: Callable[[str], None]) -> Iterator[tuple[
             signal.signal(number, signal.default_int_handler)
     try:
         yield (
-            Benchmark(options.command, options.time_pattern, options.mpi, options.time_limit),
+            Benchmark(
+                options.command, options.time_pattern, options.mpi, options.time_limit, options.threads
+            ),
             Plan(options.cores, options.repeats, options.copies, options.skip),
         )
     except KeyboardInterrupt:

@@ -7,7 +7,15 @@ from statistics import fmean
 from perfclinic.model.facts import Bound
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
-from perfclinic.readers.timing.measure_records import Copies, Setup, Timing, ToolStep, records_in
+from perfclinic.readers.timing.measure_records import (
+    Copies,
+    Pinning,
+    Setup,
+    Timing,
+    ToolStep,
+    filled,
+    records_in,
+)
 
 FORMAT = "perfclinic-measure"
 # What each step measures, and the rubric whose score needs it.
@@ -28,16 +36,18 @@ TIMED = ("peak", "flops", "io", "talp", "topdown")  # Other programs on the node
 
 def read(document: Document, out: Collector) -> None:
     setup, timings, steps, loads = None, 0, {}, []
-    setup_line = 0
+    setup_line, pinning = 0, Pinning()
     for line, record in records_in(document, out):
         if isinstance(record, Setup):
-            setup, setup_line = record, line
+            setup, setup_line, pinning = record, line, Pinning()
+        elif isinstance(record, Pinning):
+            pinning = record
         elif isinstance(record, ToolStep):
             steps[record.step, record.cores] = line, record  # The last attempt stands.
         elif isinstance(record, Timing):
             if not setup:
                 raise out.fault("the record of what was run is missing. Add the file unchanged.", line)
-            _timing(setup, setup_line, record, line, out)
+            _timing(setup, setup_line, pinning, record, line, out)
             timings += 1
             loads += [record.other_load] if record.other_load is not None else []
     for line, step in steps.values():
@@ -59,18 +69,23 @@ def _probes(steps: Sequence[tuple[int, ToolStep]], out: Collector) -> None:
             out.add(run, metric, value, line, place=metric)
 
 
-def _timing(setup: Setup, setup_line: int, timing: Timing, line: int, out: Collector) -> None:
+def _timing(
+    setup: Setup, setup_line: int, pinning: Pinning, timing: Timing, line: int, out: Collector
+) -> None:
     cores, is_untimed = timing.cores, setup.time_pattern and not timing.reported_time
+    ranks = timing.ranks or (cores if setup.mpi else 1)
+    threads = timing.threads or max(1, cores // ranks)
+    printed = "The times are those that the program printed." if setup.time_pattern else ""
     run = out.run(
         "scaling",
         line,
         cores=cores,
         nodes=1,
-        ranks=cores if setup.mpi else 1,
-        threads=1 if setup.mpi else cores,
+        ranks=ranks if setup.mpi else 1,  # Other workers may be threads, and share their memory.
+        threads=threads if setup.mpi else cores,
         failure=timing.failure or ("its time is missing" if is_untimed else ""),
-        command=shlex.join(word.replace("{cores}", str(cores)) for word in setup.argv),
-        remark="The times are those that the program printed." if setup.time_pattern else "",
+        command=shlex.join(filled(setup.argv, cores, ranks, threads)),
+        remark=f"{printed} {pinning.remark}".strip(),
     )
     out.add(run, "cores", cores, line, place="cores")
     if run.failure:

@@ -1,6 +1,7 @@
 """The JSON lines that `perfclinic measure` writes, one for each thing that it did."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from typing import Annotated, Literal
 
 import msgspec
@@ -9,6 +10,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector
 
 FORMAT = 1
+PLACEHOLDER = re.compile(r"(?<!\$)\{(cores|ranks|threads)\}")  # ${threads} is a shell's.
 Count = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]
 Seconds = Annotated[float, msgspec.Meta(gt=1e-12, lt=1e12)]
 Step = Literal["machine", "peak", "flops", "io", "gpu", "messages", "opens", "timeline", "talp", "topdown"]
@@ -29,6 +31,16 @@ class Setup(Line, frozen=True, tag="setup"):
     processor: str
     usable_cores: int
     executables: str  # A checksum of those that the command names.
+    threads: int = 0  # Of each rank, where --threads gave them.
+
+
+class Pinning(Line, frozen=True, tag="pinning"):
+    """How the runs from here on depart from the usual way of starting them."""
+
+    is_loose: bool = False  # Workers share the run's cores, and are not bound one by one.
+    has_no_inner_threads: bool = False  # Workers that the program starts get no threads of their own.
+    is_remote: bool = False  # The ranks are not our descendants.
+    remark: str = ""  # What was seen, and what was changed.
 
 
 class Calls(msgspec.Struct, frozen=True):
@@ -43,6 +55,8 @@ class Calls(msgspec.Struct, frozen=True):
 class Timing(Line, frozen=True, tag="timing"):
     cores: Count
     wall_time: Seconds
+    ranks: Count | None = None
+    threads: Count | None = None  # Of each rank.
     reported_time: Seconds | None = None  # What the time pattern found.
     cpu_time: float | None = None
     user_time: float | None = None
@@ -75,9 +89,14 @@ class ToolStep(Line, frozen=True, tag="tool"):
     gpus_present: bool | None = None
 
 
-Record = Setup | Timing | Copies | ToolStep
+Record = Setup | Pinning | Timing | Copies | ToolStep
 DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 OPENING = '{"perfclinic":'
+
+
+def filled(argv: Sequence[str], cores: int, ranks: int, threads: int) -> list[str]:
+    counts = {"cores": cores, "ranks": ranks, "threads": threads}
+    return [PLACEHOLDER.sub(lambda found: str(counts[found[1]]), word) for word in argv]
 
 
 def records_in(document: Document, out: Collector) -> Iterator[tuple[int, Record]]:

@@ -39,3 +39,13 @@ def test_ranks_stay_within_the_affinity_mask(measure, open_mpi, two_cores):
     with host.confined_to(two_cores[1:]):
         measure(ONCE, *MPIRUN, *WHERE)
     assert Path("out/.output/cores-1.log").read_text().split()[-1] == str(two_cores[1])
+
+
+def test_a_hybrid_ranks_threads_have_a_core_each(measure, open_mpi, two_cores):
+    if len(host.usable_cores()) < host.node_cores():
+        pytest.skip("Ranks are bound one by one only on a whole node.")
+    subprocess.run(["mpicc", "-O2", "-fopenmp", PROGRAMS / "hybrid.c", "-o", "app"], check=True)
+    assert measure(f"{ONCE} --cores 2 --threads 2", "mpirun", "-n", "{ranks}", "./app", "1e6") == 0
+    first, second = Path("out/.output/cores-2.log").read_text().splitlines()
+    assert first.startswith("1 x 2")
+    assert first != second

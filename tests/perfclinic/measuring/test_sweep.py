@@ -127,8 +127,13 @@ def test_a_users_files_are_never_overwritten(measure):
         ("--time-pattern (", "true", "regular expression"),
         ("--cores 1", "env OMP_NUM_THREADS=4 true", "in place of the number"),
         ("--cores 1 --mpi", "true", "Pass {cores}"),
-        ("--cores 1", "mpirun -np 4 true", "Write mpirun -n {cores}"),
-        ("--cores 1", "env OMP_NUM_THREADS=2 mpirun -n {cores} true", "no count of threads"),
+        ("--cores 1", "mpirun -np 4 true", "in place of the number"),
+        ("--cores 1", "mpirun true", "Write mpirun -n {ranks}"),
+        ("--cores 1", "mpirun -n 2 true : -n 3 true", "State it once"),
+        ("--cores 1 --threads 2", "true", "Use --cores instead"),
+        ("--cores 1 --threads 2", "mpirun -n {ranks} true --threads 3", "Write {threads}"),
+        ("--cores 1", "mpirun -n 2 true --threads {cores}", "Write {threads}"),
+        ("--cores 1", "env OMP_NUM_THREADS=2 mpirun -n {cores} true", "Write {ranks} and {threads}"),
     ],
 )
 def test_bad_input_is_refused_before_anything_is_written(measure, stand_in, capsys, options, command, cure):
@@ -200,7 +205,7 @@ def test_ctrl_c_keeps_the_ended_runs_and_a_second_measurement_must_wait(measure,
 def test_other_load_reaches_the_terminal_and_the_assessment(measure, monkeypatch, capsys):
     monkeypatch.setattr(host, "busy_seconds", lambda: 3 * time.perf_counter())
     measure(ONCE, "sleep", "0.2")
-    assert "other programs kept" in capsys.readouterr().out
+    assert "This node is busy" in capsys.readouterr().out.partition("[1/1]")[0]
     assert "during 1 of 1 run" in raised(perfclinic.assess("out"), "not-exclusive")[0].message
 
 
