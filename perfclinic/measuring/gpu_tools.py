@@ -6,7 +6,7 @@ from pathlib import Path
 
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.processes import Launch
-from perfclinic.measuring.tools import ObstacleError, Trial, around, need, printed
+from perfclinic.measuring.tools import LARGEST_EVIDENCE, ObstacleError, Trial, around, need, printed
 
 NCU_METRICS = (
     "gpu__time_duration.sum",
@@ -19,7 +19,6 @@ NCU_METRICS = (
 )
 MOST_LAUNCHES = 2000  # ncu replays each several times, and writes some 2 kB of it.
 NSYS_SUMMARIES, NSYS_TRACE = "cuda_gpu_kern_sum,cuda_gpu_mem_time_sum,cuda_api_sum", "cuda_gpu_trace"
-LARGEST_EXPORT = 8 * 10**6
 LARGEST_DATABASE = 100 * 10**6  # Beyond this, the list of launches is sure to be too long.
 AMD_DRIVER = Path("/dev/kfd")
 GET_NSIGHT = "it comes with NVIDIA's CUDA toolkit"
@@ -74,7 +73,7 @@ def nsys(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
         if not database.exists() or database.stat().st_size > LARGEST_DATABASE:
             return summaries
         whole = printed(nsys_export_words(str(database)), limit)
-        return whole if 0 < len(whole) <= LARGEST_EXPORT else summaries
+        return whole if 0 < len(whole) <= LARGEST_EVIDENCE else summaries
 
     return [Trial("nsys", "nsys.csv", ("kernel_launches",), launch, digest=export)]
 

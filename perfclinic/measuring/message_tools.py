@@ -7,11 +7,14 @@ import shutil
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import get_args
 
+from perfclinic.files.folder import file_at
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.counter_tools import counters_work
 from perfclinic.measuring.processes import Launch
 from perfclinic.measuring.tools import (
+    LARGEST_EVIDENCE,
     ObstacleError,
     Trial,
     counts_text,
@@ -25,9 +28,10 @@ from perfclinic.measuring.tools import (
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Bound
 from perfclinic.model.trace import Summary
-from perfclinic.readers.profiles.counts import Count
+from perfclinic.readers.profiles.counts import Count, Metric
 from perfclinic.readers.profiles.mpip_calls import COLLECTIVE
 from perfclinic.readers.profiles.ompi_monitoring import COMMAND
+from perfclinic.readers.recognising import read_file
 
 COUNTS = ("messages", "mpi_calls")
 # A rank can fill a trace at some 50 MB a second.
@@ -94,14 +98,31 @@ def open_mpi(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
         return with_variables(bare, added)
 
     def joined(folder: Path) -> str:
-        files = sorted(folder.glob("rank.*.prof"), key=lambda path: int(path.suffixes[0][1:]))
-        lines = (line for path in files for line in path.read_text(errors="replace").splitlines())
-        # These grow with the square of the ranks, and say nothing more.
-        kept = (UNUSED_BINS.sub("", line) if line[:1] in "EI" else line for line in lines if line[:1] != "C")
-        command = " ".join(shlex.join(benchmark.on(len(cpus))).splitlines())
-        return "\n".join([COMMAND + command, *kept, ""])
+        whole = folder / "joined.txt"
+        with whole.open("w", errors="replace") as text:
+            print(COMMAND + " ".join(shlex.join(benchmark.on(len(cpus))).splitlines()), file=text)
+            for path in sorted(folder.glob("rank.*.prof"), key=lambda path: int(path.suffixes[0][1:])):
+                text.writelines(_telling_lines(path))
+        if whole.stat().st_size <= LARGEST_EVIDENCE:
+            return whole.read_text()
+        # It grows with the pairs of ranks, and with every communicator that was made.
+        facts = read_file(file_at(whole, whole.name)).facts
+        found = [
+            Count(name, f.value, bound=f.bound)
+            for name in get_args(Metric)
+            for f in facts
+            if f.metric == name
+        ]
+        return counts_text("Open MPI's monitoring", benchmark, len(cpus), found)
 
     return [Trial("Open MPI's monitoring", f"messages-{len(cpus)}.txt", COUNTS, launch, digest=joined)]
+
+
+def _telling_lines(path: Path) -> Iterator[str]:
+    with path.open(errors="replace") as lines:
+        for line in lines:
+            if not line.startswith("C"):  # What a collective would send without a tree.
+                yield UNUSED_BINS.sub("", line) if line.startswith(("E", "I")) else line
 
 
 def score_p(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:

@@ -15,6 +15,7 @@ from perfclinic.measuring.processes import Launch
 from perfclinic.readers.profiles import counts
 
 PROBE_LIMIT = 60
+LARGEST_EVIDENCE = 8 * 10**6  # Of one step, in bytes.
 UNSUPPORTED = "<not supported>"  # perf says so of an event, and still succeeds.
 # Options of a launcher whose value is a program, but not the ranks'.
 NAMES_A_PROGRAM = re.compile(r"--?(launcher|bootstrap|rmk|launch-agent|.*-exec)|plm_\w+")

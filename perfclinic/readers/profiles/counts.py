@@ -13,8 +13,8 @@ FORMAT = 1
 MARKS = ('{"perfclinic":"counted"', '{"perfclinic":"count"')
 Workers = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]
 Metric = Literal[
-    "messages", "message_bytes", "middle_message_size", "collective_calls", "mpi_calls", "files_used",
-    "file_opens",
+    "messages", "message_bytes", "middle_message_size", "collective_calls", "collective_bytes", "mpi_calls",
+    "files_used", "file_opens",
 ]  # fmt: skip
 
 

@@ -80,6 +80,15 @@ def test_open_mpi_counts_its_messages_at_each_count(take, open_mpi, two_cores):
     assert evidence(take("messages", *command))["ranks"][0] == 1
 
 
+def test_of_very_many_ranks_only_the_totals_are_kept(take, stand_in, monkeypatch):
+    monkeypatch.setattr(message_tools, "LARGEST_EVIDENCE", 1000)
+    ring = f"cp {SAMPLES}/ompi-monitoring/ring.txt $OMPI_MCA_pml_monitoring_filename.0.prof"
+    stand_in("mpirun", f"[ $1 = --version ] && echo Open MPI || {ring}")
+    found = evidence(take("messages", *MPIRUN, "true"))
+    assert (found["messages"], found["collective_calls"]) == ((30, "exact"), (90, "exact"))
+    assert Path("out/messages-1.txt").stat().st_size < 1000
+
+
 def test_eztrace_follows_the_launchers_options_and_its_trace_is_not_kept(take, stand_in, tmp_path):
     stand_in("mpirun.mpich", HYDRA)
     stand_in("ssh", "exit 1")
@@ -181,7 +190,7 @@ def test_the_timeline_is_recorded_with_the_graphs_nodes_and_exported(take, stand
 
 def test_of_very_many_launches_only_the_summaries_are_kept(take, stand_in, monkeypatch):
     nsys(stand_in)
-    monkeypatch.setattr(gpu_tools, "LARGEST_EXPORT", 100)
+    monkeypatch.setattr(gpu_tools, "LARGEST_EVIDENCE", 100)
     found = evidence(take("timeline", "true"))
     assert found["kernel_launches"] == (3, "exact")
     assert "gpu_busy_time" not in found
