@@ -19,6 +19,7 @@ from perfclinic.model.result import Check, Result, Trace, signature
 from perfclinic.porting.advising import advise
 from perfclinic.readers.recognising import read_file
 from perfclinic.rubrics import judging
+from perfclinic.rubrics.budget.time_spent import time_spent
 from perfclinic.rubrics.checks import of_sources, other_program
 from perfclinic.rubrics.fitness.benchmark import of_benchmark
 from perfclinic.rubrics.fitness.request import of_request
@@ -92,6 +93,7 @@ def assess_inputs(
         figures=pool.figures,
         files=summaries,
         diagnosis=diagnosis,
+        time_spent=time_spent(undisputed),
         selected=overview(pool, undecided=bool(settled.disputed)),
         summary_note=notes.get("summary", ""),
         version=VERSION,

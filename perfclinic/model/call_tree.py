@@ -42,7 +42,7 @@ class Path(Part, frozen=True):
     frames: tuple[Index, ...]  # The outermost first.
     activity: Activity
     samples: tuple[Amount, ...]  # By worker.
-    in_region: bool = False  # Within an OpenMP parallel region.
+    region: str = ""  # The function whose OpenMP parallel region it is in.
     is_interpreted: bool = False  # The interpreter itself was at work, and no compiled library.
     # Samples that other workers lost to idling meanwhile; None where the tool keeps no times.
     kept_idle: Amount | None = None

@@ -6,11 +6,12 @@ from typing import Literal
 from perfclinic.model.facts import Term
 
 PartName = Literal[
-    "useful", "serial", "imbalance", "synchronisation", "management",
+    "useful", "gpu", "serial", "imbalance", "synchronisation", "management",
     "mpi_transfer", "mpi_waiting", "mpi", "io", "system", "unexplained",
 ]  # fmt: skip
 PARTS: dict[PartName, str] = {
     "useful": "Useful work",
+    "gpu": "In the GPU's runtime",
     "serial": "Idle during serial work",
     "imbalance": "Idle through imbalance",
     "synchronisation": "Locks and barriers",

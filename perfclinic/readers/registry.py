@@ -15,6 +15,7 @@ from perfclinic.readers.profiles import (
     talp,
     vtune,
 )
+from perfclinic.readers.samples import profile_file
 from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct
 
 _IN_ORDER = (
@@ -42,6 +43,8 @@ _IN_ORDER = (
     likwid_topology.READER,
     lscpu.READER,
     meminfo.READER,
+    profile_file.READER,
+    profile_file.SOURCE,
     measure.READER,
     measure.COPIES,
     hyperfine.READER,

@@ -15,6 +15,7 @@ from perfclinic.version import VERSION
 # Each is a module here, with add_options(parser) and run(options).
 VERBS = {
     "serve": "run the web application and its job worker",
+    "diagnose": "run a command, and name what slows it and where",
     "assess": "score an assessment folder",
     "read": "say what each file is and what it holds",
     "port": "estimate what another machine or GPU would gain",

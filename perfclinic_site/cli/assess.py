@@ -13,6 +13,7 @@ from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Mea
 from perfclinic.model.formatting import counted, listed, percent
 from perfclinic.model.result import Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
+from perfclinic_site.cli.causes import spot_in_words, time_budget
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 from reports.names import told_apart
 
@@ -22,6 +23,10 @@ MOST_WORKLOADS = 12
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument("folder", type=Path, metavar="DIR", help="evidence, and optionally assessment.toml")
     parser.add_argument("--method", metavar="NAME_OR_FILE", help="standard, workbook or a method file")
+    add_outputs(parser)
+
+
+def add_outputs(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument("--pdf", type=Path, metavar="FILE", help="also write the report")
 
@@ -30,7 +35,7 @@ def run(options: Namespace) -> int:
     gc.set_threshold(50_000, 100)  # The facts live until the command ends, so a second look frees nothing.
     result, pdf = assess(options.folder, options.method), options.pdf
     if pdf:
-        _write_pdf(result, pdf)
+        write_pdf(result, pdf)
     if options.json:
         print_json(as_document(result))
     else:
@@ -38,7 +43,7 @@ def run(options: Namespace) -> int:
     return 0
 
 
-def _write_pdf(result: Result, path: Path) -> None:
+def write_pdf(result: Result, path: Path) -> None:
     from reports.document import Edition
     from reports.pdf import render_pdf
 
@@ -59,6 +64,7 @@ def _overview(result: Result) -> Iterator[str]:
         yield wrapped(
             f"{rubric.title:<11} {rubric.score_text or '-':<{width}}  {verdict:<17} ", rubric.summary
         )
+    yield from time_budget(result)
     diagnosis = result.diagnosis
     sections = {
         "Files": list(_file_notes(result)),
@@ -89,7 +95,7 @@ def _overview(result: Result) -> Iterator[str]:
                 for r in result.ordered_rubrics
                 if r.next_step not in ("", *LOOK_INTO.values()) and not r.only_asks
             ),
-            *map(_measurement, diagnosis.measurements),
+            *map(next_measurement, diagnosis.measurements),
         ],
     }
     for heading, rows in sections.items():
@@ -160,6 +166,7 @@ def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
     evidence = "; ".join(f"{c.figure.meaning} {c.figure.text}" for c in found.evidence if c.figure.text)
     sentences = [
         _title(found, diagnosis),
+        f"In {spot_in_words(found.where[0])}." if found.where else "",
         f"{evidence}." if evidence else "",
         found.remedy,
         f"Best case: {found.gain_term.text}." if found.gain_term else "",
@@ -168,7 +175,7 @@ def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
     return found.outcome.id, " ".join(filter(None, sentences))
 
 
-def _measurement(wanted: Measurement) -> tuple[str, str]:
+def next_measurement(wanted: Measurement) -> tuple[str, str]:
     how = (
         f" With {wanted.tool}: " + "; ".join("\n".join(wanted.commands).splitlines())
         if wanted.commands

@@ -47,6 +47,15 @@ METRICS = {
     "loss_beside_serial": Metric("Share of the workers' time lost other than to serial work", "ratio"),
     "loss_beside_imbalance": Metric("Share lost other than to serial work and imbalance", "ratio"),
     "loss_beside_waiting": Metric("Share lost to managing threads, Python's lock and inflation", "ratio"),
+    "serial_loss": Metric(
+        "Share of the workers' time that parallelising the serial work could save", "ratio"
+    ),
+    "imbalance_loss": Metric("Share of the workers' time that even work could save", "ratio"),
+    "waiting_loss": Metric("Share of the workers' time that an end to waiting could save", "ratio"),
+    "management_loss": Metric("Share of the workers' time that larger tasks could save", "ratio"),
+    "turn_taking_loss": Metric("Share of the workers' time that an end to taking turns could save", "ratio"),
+    "inflation_loss": Metric("Share of the workers' time that goes to more or slower work", "ratio"),
+    "sampled_mpi_efficiency": Metric("Share of the ranks' time not lost in MPI, imbalance aside", "ratio"),
     "loss_among_ranks": Metric("The time is lost among MPI ranks, not among threads", "flag"),
     "mpi_profile_on_one_node": Metric("The widest MPI profile is of one node", "flag"),
     "first_inefficient_count": Metric("Fewest workers at which efficiency is lost", "count", positive=True),

@@ -30,20 +30,25 @@ STEPS = {
     "timeline": ("The GPU's timeline", ""),
     "talp": ("The parallel efficiency", ""),
     "topdown": ("The top-down breakdown", ""),
+    "profile": ("The time in each function", "core"),
 }
-TIMED = ("peak", "flops", "io", "talp", "topdown")  # Other programs on the node spoil these, but no count.
+# Other programs on the node spoil these, but no count.
+TIMED = ("peak", "flops", "io", "talp", "topdown", "profile")
 
 
 def read(document: Document, out: Collector) -> None:
-    setup, timings, steps, loads = None, 0, {}, []
     setup_line, pinning = 0, Pinning()
+    setup, timings, loads = None, 0, []
+    steps: dict[tuple[object, ...], tuple[int, ToolStep]] = {}
     for line, record in records_in(document, out):
         if isinstance(record, Setup):
             setup, setup_line, pinning = record, line, Pinning()
         elif isinstance(record, Pinning):
             pinning = record
         elif isinstance(record, ToolStep):
-            steps[record.step, record.cores] = line, record  # The last attempt stands.
+            # The last attempt stands, but an earlier file keeps the record of how it was taken.
+            steps.pop((record.step, record.cores), None)
+            steps[record.step, record.cores, *record.files] = line, record
         elif isinstance(record, Timing):
             if not setup:
                 raise out.fault("the record of what was run is missing. Add the file unchanged.", line)

@@ -13,7 +13,9 @@ FORMAT = 1
 PLACEHOLDER = re.compile(r"(?<!\$)\{(cores|ranks|threads)\}")  # ${threads} is a shell's.
 Count = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]
 Seconds = Annotated[float, msgspec.Meta(gt=1e-12, lt=1e12)]
-Step = Literal["machine", "peak", "flops", "io", "gpu", "messages", "opens", "timeline", "talp", "topdown"]
+Step = Literal[
+    "machine", "peak", "flops", "io", "gpu", "messages", "opens", "timeline", "talp", "topdown", "profile"
+]
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="perfclinic"):

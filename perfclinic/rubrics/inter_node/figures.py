@@ -8,6 +8,7 @@ from perfclinic.model.formatting import counted
 from perfclinic.model.metrics import gpu
 from perfclinic.model.verdicts import exceeds
 from perfclinic.rubrics.figures import Topic, derived, first
+from perfclinic.rubrics.inter_node import sampled_figures
 from perfclinic.rubrics.inter_node.efficiency import node_scaling
 from perfclinic.rubrics.inter_node.gains import GAINS
 from perfclinic.rubrics.inter_node.mpi_figures import SIGNS, mpi_figures, renamed
@@ -31,6 +32,7 @@ def measure(pool: Selection) -> Iterator[Fact]:
     curve, runs = _scored_curve(pool), at_scale(pool, *SIGNS)
     if curve:
         yield from _repeats(pool, curve)
+    yield from sampled_figures.measure(pool)  # A profiler's exact figures follow, and replace these.
     yield from _io(pool)
     yield from _layout(pool, runs)
     yield from mpi_figures(pool, runs)
@@ -155,4 +157,4 @@ def _described(pool: Pool, run: Run) -> str:
     return f"The figures are from {run.title}, which has no node count.{ranks} assumed to span several nodes."
 
 
-TOPIC = Topic(measure, GAINS, support)
+TOPIC = Topic(measure, GAINS, support, sampled_figures.SPOTS)

@@ -22,7 +22,9 @@ def _part_of_mpi(words: str, *splits: Split, rate: str = "") -> Gain:
     """Where a split is not known, all of the time before it counts, which keeps the gain a ceiling."""
 
     def gain(estimate: Estimate) -> Fact | None:
-        if not (efficiency := estimate.get("mpi_efficiency_at_scale")):
+        if not (
+            efficiency := estimate.get("mpi_efficiency_at_scale") or estimate.get("sampled_mpi_efficiency")
+        ):
             return None
         share, parents = 1 - efficiency.value, [efficiency]
         for metric, is_rest in splits:

@@ -6,7 +6,8 @@ from math import ceil
 
 from perfclinic.model.facts import Fact, Run, Term
 from perfclinic.rubrics.figures import Estimate, Topic, derived, removing, restoring, streaming_share
-from perfclinic.rubrics.intra_node import amdahl
+from perfclinic.rubrics.intra_node import amdahl, sampled_figures
+from perfclinic.rubrics.intra_node.sampled_figures import by_budget
 from perfclinic.rubrics.intra_node.worker_figures import (
     COMMUNICATION,
     SERIAL,
@@ -37,6 +38,7 @@ def _candidates(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
         how = f"smallest count run with E < {pool.method.efficiency_high:g}"
         efficiency = pool.cited[trouble.efficiency_term.fact]
         yield derived(pool, "first_inefficient_count", trouble.count, how, efficiency)
+    yield from sampled_figures.measure(pool)
     for run in runs:
         if run.workers == 1 and (serial := pool.of(run, "serial_fraction")):
             yield derived(pool, SERIAL, serial.value, "serial share of the run on one worker", serial)
@@ -117,7 +119,7 @@ def _without_waiting(estimate: Estimate) -> Fact | None:
     )
 
 
-_balanced = restoring("worker_balance", "1 ÷ load balance")
+_balanced = by_budget("imbalance_loss", restoring("worker_balance", "1 ÷ load balance"))
 
 
 def _finer(estimate: Estimate) -> Fact | None:
@@ -137,11 +139,17 @@ def _support(pool: Pool) -> dict[str, tuple[Term, ...]]:
 TOPIC = Topic(
     measure,
     {
-        "t-serial": _parallelised,
-        "t-sync": _without_waiting,
-        "t-tiny": removing("management_share", formula="1 ÷ (1 − share spent managing threads)"),
-        "t-deps": restoring("worker_balance", "1 ÷ load balance, if no chain of tasks were left too long"),
+        "t-serial": by_budget("serial_loss", _parallelised),
+        "t-sync": by_budget("waiting_loss", _without_waiting),
+        "t-tiny": by_budget(
+            "management_loss", removing("management_share", formula="1 ÷ (1 − share spent managing threads)")
+        ),
+        "t-gil": by_budget(
+            "turn_taking_loss", removing("interpreter_lock_share", formula="1 ÷ (1 − share taking turns)")
+        ),
+        "t-inflation": by_budget("inflation_loss"),
         "t-imbalance": _balanced,
+        "t-deps": restoring("worker_balance", "1 ÷ load balance, if no chain of tasks were left too long"),
         "t-big": _balanced,
         "t-assign": _balanced,
         "t-nested": restoring("inner_active_share", "1 ÷ share of workers active, if that held all run"),
@@ -151,4 +159,5 @@ TOPIC = Topic(
         "t-shared": restoring("strong_ipc_scaling", "1 ÷ scaling of the instructions per cycle"),
     },
     _support,
+    sampled_figures.SPOTS,
 )

@@ -9,6 +9,7 @@ from perfclinic.model.metrics import METRICS
 from perfclinic.model.metrics.io import CACHED
 from perfclinic.model.metrics.questions import IO_AS_READ
 from perfclinic.rubrics.figures import Topic, derived
+from perfclinic.rubrics.io import sampled_figures
 from perfclinic.rubrics.io.gains import GAINS
 from perfclinic.rubrics.io.shares import exact, io_share, is_complete, judged_log, meta_share
 from perfclinic.selection.pool import Pool
@@ -36,6 +37,7 @@ IDENTICAL_RUNS = 3
 
 def measure(pool: Selection) -> Iterator[Fact]:
     if not (log := judged_log(pool)):
+        yield from sampled_figures.measure(pool)
         return
     complete = is_complete(pool, log)
     yield from _as_read(pool, log, complete)
@@ -136,4 +138,4 @@ def _variation(pool: Pool, log: Run) -> Iterator[Fact]:
     yield pool.derive("typical_io_slowdown", typical, "median ÷ shortest I/O time", times)
 
 
-TOPIC = Topic(measure, GAINS)
+TOPIC = Topic(measure, GAINS, spots=sampled_figures.SPOTS)

@@ -1,0 +1,61 @@
+"""Measure, walk the graphs, take the measurement that the walks ask for, and again."""
+
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from perfclinic.assessing import assess
+from perfclinic.measuring.benchmark import Benchmark
+from perfclinic.measuring.measurement import Measurement, Plan, Say, timed
+from perfclinic.measuring.quoting import keep_source_lines
+from perfclinic.measuring.sampling.profiling import Profiling
+from perfclinic.model.result import Result
+from perfclinic.readers.timing.measure_records import Step
+
+
+class FollowUp(NamedTuple):
+    step: Step
+    questions: Collection[str]  # Those that it may decide.
+    cores: Callable[[Collection[int]], int]  # Of the counts that were sampled.
+
+
+# The cheapest first, among those that serve one question.
+FOLLOW_UPS = (
+    FollowUp("messages", ("N9", "N10", "N11", "N12", "N13"), max),
+    FollowUp("opens", ("D3",), max),
+    FollowUp("timeline", ("G1", "G2", "G3", "G4"), min),
+    FollowUp("topdown", ("C1", "C6", "C8", "C9", "C10", "C11", "C12", "C14"), min),
+    FollowUp("talp", ("T1", "T2", "T3", "T10", "T14"), max),
+)
+
+
+def diagnose(benchmark: Benchmark, folder: Path, plan: Plan, say: Say, *, quote: bool = True) -> Result:
+    with timed(benchmark, folder, plan, say) as measurement:
+        measurement.take_tool_steps(plan.skip)
+        counts = _worth_sampling(measurement, assess(folder))
+        for cores in counts:
+            Profiling(measurement, cores, say).take()
+        result, untried = assess(folder), list(FOLLOW_UPS)
+        while follow_up := next(_wanted(result, untried), None):
+            untried.remove(follow_up)
+            measurement.steps.take(follow_up.step, measurement.cpus[: follow_up.cores(counts)])
+            result = assess(folder)
+        if quote and keep_source_lines(result, measurement.journal):
+            result = assess(folder)
+    return result
+
+
+def _worth_sampling(measurement: Measurement, result: Result) -> list[int]:
+    """The fewest cores, the most, and those on which efficiency is first lost."""
+    counts = {timing.cores for timing in measurement.timings}
+    points = (p for series in result.rubrics["intra_node"].series if series.scored for p in series.points)
+    poor = (p.count for p in points if p.efficiency < result.method.efficiency_high and p.count in counts)
+    return sorted({min(counts), next(poor, max(counts)), max(counts)})
+
+
+def _wanted(result: Result, untried: Collection[FollowUp]) -> Iterator[FollowUp]:
+    """The walks come worst verdict first, and so does what they ask for."""
+    for walk in result.diagnosis.walks:
+        for step in walk.open_questions:
+            if not step.suggestion.is_a_tie:
+                yield from (each for each in untried if step.question.id in each.questions)

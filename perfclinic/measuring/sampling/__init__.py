@@ -1,0 +1,1 @@
+"""Sampling a run with whichever profiler this machine allows, and keeping its call tree."""

@@ -1,0 +1,150 @@
+"""The command line of each sampling profiler, and how its output is read."""
+
+import ctypes.util
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from perfclinic.measuring.processes import Launch
+from perfclinic.measuring.tools import ObstacleError
+from perfclinic.readers.samples import gperftools, perf_script, py_spy
+from perfclinic.readers.samples.stacks import Recording
+
+# Enough for shares to 1%. perf writes 16 kB for each, so a long run is sampled more slowly.
+SAMPLES, SAMPLES_EACH = 10_000, 300
+FASTEST, FASTEST_PYTHON = 499, 199  # Hz. Primes, so as not to beat with a program's own timers.
+PYTHON_SAMPLES = 1500  # py-spy stops the program for each one that has compiled frames.
+PERF_RECORD = (
+    "perf",
+    "record",
+    "--quiet",
+    "--no-buildid",
+    "--no-buildid-cache",
+    "--call-graph",
+    "dwarf,16384",
+)
+PERF_SCRIPT = ("perf", "script", "--no-inline", "--show-task-events")
+PYTHON = re.compile(r"python[\d.]*t?")
+
+
+class Sampler(NamedTuple):
+    name: str
+    # Given the plain launch, an empty folder to write to, and the seconds that a plain run takes.
+    launch: Callable[[Launch, Path, float], Launch]
+    read: Callable[[Path], Recording]
+    spends_time: bool = False  # Its own processor time, and its pauses, would pass for the program's.
+
+
+def rate_for(seconds: float, workers: int) -> int:
+    return max(1, min(FASTEST, round(max(SAMPLES / workers, SAMPLES_EACH) / seconds)))
+
+
+def is_python(words: Sequence[str]) -> bool:
+    return any(PYTHON.fullmatch(Path(word).name) or _is_python_script(word) for word in words[:12])
+
+
+def _is_python_script(word: str) -> bool:
+    with suppress(OSError), Path(shutil.which(word) or os.devnull).open("rb") as file:
+        return bool(re.match(rb"#!.*python", file.readline(200)))
+    return False
+
+
+def perf(*, with_kernel: bool) -> Sampler:
+    if not shutil.which("perf"):
+        raise ObstacleError("perf is not installed")
+    if not (options := _perf_options("cpu-clock:uk" if with_kernel else "cpu-clock:u")):
+        raise ObstacleError("perf may not sample here")
+
+    def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
+        rate = ["--freq", str(rate_for(seconds, len(plain.cpus))), "--output", str(folder / "perf.data")]
+        return plain._replace(words=[*PERF_RECORD, *options, *rate, "--", *plain.words])
+
+    def read(folder: Path) -> Recording:
+        words = [
+            *PERF_SCRIPT,
+            "--fields",
+            f"{perf_script.FIELDS},uregs",
+            "--input",
+            str(folder / "perf.data"),
+        ]
+        recording = perf_script.parse(_output_of(words))
+        recording.sees_system = with_kernel
+        return recording
+
+    return Sampler("perf", launch, read)
+
+
+@cache
+def _perf_options(event: str) -> tuple[str, ...]:
+    """Watching for BPF programs costs a second of every run, but perf before 5.1 has no switch for it."""
+    for options in (("--event", event, "--no-bpf-event"), ("--event", event)):
+        words = [*PERF_RECORD, *options, "--output", "-", "--", "true"]
+        tried = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, check=False)
+        if not tried.returncode:
+            return options
+        if b"bpf" not in tried.stderr:
+            break
+    return ()
+
+
+def _output_of(words: Sequence[str]) -> Iterator[str]:
+    environment = {**os.environ, "LC_ALL": "C", "DEBUGINFOD_URLS": ""}  # It would ask a server for symbols.
+    with subprocess.Popen(
+        words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment, text=True, errors="replace"
+    ) as process:
+        yield from process.stdout or ()
+
+
+def libprofiler() -> Sampler:
+    folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
+    found = (str(path) for folder in folders for path in Path(folder).glob("libprofiler.so*"))
+    if not (library := next(found, None) or ctypes.util.find_library("profiler")):
+        raise ObstacleError("gperftools' libprofiler is not installed")
+
+    def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
+        added = {
+            "LD_PRELOAD": ":".join(filter(None, [library, plain.environment.get("LD_PRELOAD")])),
+            "CPUPROFILE": str(folder / "profile"),
+            "CPUPROFILE_FREQUENCY": str(rate_for(seconds, len(plain.cpus))),
+        }
+        return plain._replace(environment={**plain.environment, **added})
+
+    def read(folder: Path) -> Recording:
+        # Each later process adds its id to the name.
+        paths = sorted(folder.iterdir(), key=lambda path: (len(path.name), path.name))
+        return gperftools.parse([path.read_bytes() for path in paths])
+
+    return Sampler("gperftools", launch, read)
+
+
+def python_spy(*, with_compiled: bool) -> Sampler:
+    """Compiled frames tell the interpreter from NumPy, but cost a core, and so are for one worker alone."""
+    program = shutil.which("py-spy", path=f"{Path(sys.executable).parent}:{os.environ.get('PATH', '')}")
+    if not program:
+        raise ObstacleError("py-spy is not installed")
+
+    def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
+        rate = max(1, min(FASTEST_PYTHON // (1 + with_compiled), round(PYTHON_SAMPLES / seconds)))
+        words = [program, "record", "--format", "raw", "--threads", "--subprocesses", "--full-filenames"]
+        words += ["--native" if with_compiled else "--nonblocking", "--rate", str(rate)]
+        # The profiler may use every core, and the program only its own.
+        pinned = ["taskset", "--cpu-list", ",".join(map(str, plain.cpus)), *plain.words]
+        words += ["--output", str(folder / "stacks.txt"), "--", *pinned]
+        return plain._replace(words=words, cpus=sorted(os.sched_getaffinity(0)))
+
+    def read(folder: Path) -> Recording:
+        if not (path := folder / "stacks.txt").exists():
+            return Recording("py-spy")
+        with path.open(errors="replace") as lines:
+            recording = py_spy.parse(lines)
+        recording.sees_interpreter = with_compiled
+        return recording
+
+    return Sampler("py-spy", launch, read, spends_time=True)

@@ -1,0 +1,1 @@
+"""Sampled call stacks, from any profiler, and the call tree that is kept of them."""

@@ -1,0 +1,118 @@
+"""The budgets, flame graphs and growing functions that the outputs print."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from typing import Literal
+
+from perfclinic.model.call_tree import FILES, MPI, WORKING, Activity, CallTree, Frame, Path
+from perfclinic.model.formatting import counted, percent
+from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, Flame, Growth, TimeSpent
+from perfclinic.rubrics.budget.account import Account, accounts_of
+from perfclinic.rubrics.budget.growth import changes
+from perfclinic.rubrics.spots import spots
+from perfclinic.selection.pool import Pool
+from perfclinic.selection.sampled_runs import FEWEST_SAMPLES
+
+SLIVER, LEAST_GROWTH, MOST_GROWING = 0.004, 0.01, 8
+WAITS: tuple[Activity, ...] = ("lock", "barrier", "team", "management", "idle")
+UNPLACED = {"idle": "[idle in the thread pool]", "start": "[start-up]", "mpi": "[MPI, caller lost]"}
+
+
+def time_spent(pool: Pool) -> TimeSpent:
+    accounts = accounts_of(pool)
+    growth = sorted(_growth(accounts[-1]), key=lambda each: -each.spot.share) if accounts else []
+    return TimeSpent(
+        tuple(map(_budget, accounts)), tuple(growth[:MOST_GROWING]), tuple(_remarks(pool, accounts))
+    )
+
+
+def _budget(account: Account) -> Budget:
+    pool, of, parts = account.pool, account.of, []
+    whole = account.ledger.total()
+    for name, title in PARTS.items():
+        if (seconds := account.ledger[name]) > 1e-9:
+            how, scope = "its seconds ÷ (workers × runtime)", f"{title.lower()}, on {of.workers}"
+            share = pool.derive("budget_share", seconds / whole, how, [of.samples, of.wall_time], scope)
+            where = spots(pool, of, account.ledger.parts[name].items(), scope)
+            parts.append(BudgetPart(name, seconds, share.value, pool.term(share), where))
+    ranks, threads = counted(account.ranks, "rank"), counted(account.threads, "thread")
+    is_pool = account.ranks == 1 and len({worker.process for worker in of.tree.workers}) > 1
+    layout = threads if account.ranks == 1 else ranks if account.threads == 1 else f"{ranks} × {threads}"
+    return Budget(
+        of.run.source.name,
+        of.tree.tool,
+        of.workers,
+        counted(of.workers, "core") if is_pool or of.workers == 1 else layout,
+        of.wall_time.value,
+        pool.term(of.wall_time),
+        round(of.samples.value),
+        tuple(parts),
+        _flame(of.tree, "All samples", of.tree.paths, 0),
+    )
+
+
+def _flame(tree: CallTree, name: str, paths: Sequence[Path], depth: int) -> Flame:
+    callees, lines = defaultdict(list), Counter[Frame]()
+    for path in paths:
+        if depth < len(path.frames):
+            callees[tree.frames[path.frames[depth]].function].append(path)
+        elif not depth:
+            callees[UNPLACED.get(path.activity, "[unknown]")].append(path)
+        if 0 < depth <= len(path.frames):
+            lines[tree.frames[path.frames[depth - 1]]] += round(path.total)
+    least = SLIVER * tree.samples
+    wide = {callee: own for callee, own in callees.items() if sum(path.total for path in own) >= least}
+    children = sorted(
+        (_flame(tree, *each, depth + 1) for each in wide.items()), key=lambda each: -each.seconds
+    )
+    frame = next((frame for frame, _ in lines.most_common(1)), Frame(name, is_own=not depth))
+    position = f"{frame.file}:{frame.line}" if frame.line else frame.object
+    seconds = sum(path.total for path in paths) * tree.period
+    return Flame(name, seconds, "own" if frame.is_own else _kind(frame, paths), position, tuple(children))
+
+
+def _kind(frame: Frame, paths: Sequence[Path]) -> Literal["library", "threads", "mpi", "io", "system"]:
+    activity = max(paths, key=lambda path: path.total).activity
+    if activity in MPI:
+        return "mpi"
+    if activity in FILES:
+        return "io"
+    if activity in WAITS:
+        return "threads"
+    return "system" if activity in ("system", "sleep") else "library"
+
+
+def _growth(account: Account) -> Iterator[Growth]:
+    pool, of, baseline = account.pool, account.of, account.baseline
+    for change in changes(account, *WORKING, *FILES, *MPI, *WAITS, "system"):
+        if baseline and change.after - change.before >= LEAST_GROWTH * of.capacity:
+            (spot,) = spots(pool, of, change.growth.items(), "growth")[:1]
+            before, after = (
+                pool.derive(
+                    "sampled_time", round(time, 3), "its samples × the period", [run.samples], spot.function
+                )
+                for time, run in ((change.before, baseline.of), (change.after, of))
+            )
+            yield Growth(spot, change.before, change.after, pool.term(before), pool.term(after))
+
+
+def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
+    if not accounts:
+        if any(run in pool.runs for run in pool.trees):
+            yield f"The profile has under {FEWEST_SAMPLES} samples, too few to go by. Sample a longer run."
+        return
+    widest = accounts[-1]
+    work = widest.sampled(*WORKING)
+    if sum(seconds for place, seconds in work.items() if place and not place.line) > sum(work.values()) / 2:
+        yield "The program has no line numbers, so only functions are named. Build it with -g for lines."
+    if widest.ledger["mpi"] > 0.05 * widest.of.capacity:
+        yield "The time in MPI could not be split into waiting and transfer. A trace would split it."
+    if any(worker.threads > 1 for worker in widest.tree.workers):
+        yield "The samples do not tell all threads apart, so some imbalance may be counted as waiting."
+    if not widest.tree.sees_system:
+        yield "The profiler was barred from the kernel, so system calls have no place in the code."
+    if (share := widest.ledger["unexplained"] / widest.of.capacity) > 0.2:
+        yield (
+            f"Start-up and time without samples take {percent(share)} on {widest.of.workers}. "
+            "If the run is short, a longer one would show the rest more clearly."
+        )

@@ -1,0 +1,68 @@
+"""`perfclinic diagnose`: from a command to the cause and its line."""
+
+import shlex
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+
+from perfclinic import Result
+from perfclinic.files.result_json import as_document
+from perfclinic.model.formatting import counted
+from perfclinic_site.cli import assess, measure
+from perfclinic_site.cli.causes import cause, time_budget
+from perfclinic_site.cli.terminal import CONTROLS, print_json, print_lines, wrapped
+
+MOST_CAUSES = 3
+
+
+def add_options(parser: ArgumentParser) -> None:
+    measure.add_options(parser)
+    assess.add_outputs(parser)
+    parser.add_argument("--no-source", action="store_true", help="keep no lines of the source in the folder")
+
+
+def run(options: Namespace) -> int:
+    with measure.measuring(options, _say) as (benchmark, plan):
+        from perfclinic.measuring.diagnosing import diagnose
+
+        result = diagnose(benchmark, options.out, plan, _say, quote=not options.no_source)
+    if options.pdf:
+        assess.write_pdf(result, options.pdf)
+    if options.json:
+        print_json(as_document(result))
+        return 0
+    print_lines(
+        [
+            *_diagnosis(result),
+            f"\nFor the scores and all else: perfclinic assess {shlex.quote(str(options.out))}",
+        ]
+    )
+    if options.pdf:
+        print_lines([f"The report is in {options.pdf}."])
+    return 0
+
+
+def _say(text: str) -> None:
+    """Progress goes to the standard error, so that the standard output holds the result alone."""
+    print(CONTROLS.sub("?", text), file=sys.stderr, flush=True)
+
+
+def _diagnosis(result: Result) -> Iterator[str]:
+    diagnosis = result.diagnosis
+    yield from time_budget(result)
+    causes = [found for found in diagnosis.findings if found.outcome.kind != "open"]
+    for rank, found in enumerate(causes[:MOST_CAUSES], start=1):
+        yield from cause(rank, found, diagnosis)
+    if more := len(causes[MOST_CAUSES:]):
+        yield f"\nThere {'is' if more == 1 else 'are'} {counted(more, 'smaller finding')}."
+    if causes:
+        return
+    if not result.time_spent.budgets:
+        yield "\nNo cause is known, because no run could be sampled. The reason is above."
+    else:
+        yield "\nNo cause was found: none of the losses that samples can show is large."
+    if diagnosis.measurements:
+        yield "To look further:"
+        for wanted in diagnosis.measurements:
+            name, text = assess.next_measurement(wanted)
+            yield wrapped(f"  {name}: ", text, indent=4)
