@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from perfclinic.model.facts import Term
+from perfclinic.model.formatting import plain
 from perfclinic.model.result import Result
 from perfclinic.model.time_spent import PARTS, Budget, Growth, PartName
 from reports.charts.flame import WIDTH, flame_chart
@@ -16,6 +17,7 @@ from reports.places import Place, Places
 
 NARROW = 380  # A chart that a phone shows at about its own size.
 MOST_COLUMNS = 4  # Of shares, beside which the places still have room on paper.
+LEAST = 0.005  # A place with a smaller share rests on a few samples, and leads nothing.
 
 
 class PartRow(NamedTuple):
@@ -29,6 +31,11 @@ class TimeSection:
         self._spent, self._places = result.time_spent, Places(result)
         self.budgets, self.remarks = self._spent.budgets, self._spent.remarks
         self.fewest, self.most = self.budgets[0], self.budgets[-1]
+
+    @property
+    def runtimes(self) -> list[Term]:
+        """By column, without the clock's last digits."""
+        return [Term(plain(each.wall_time, "s"), each.wall_term.fact) for each in self.columns]
 
     @property
     def columns(self) -> list[Budget]:
@@ -74,7 +81,8 @@ class TimeSection:
     def _row(self, name: PartName) -> PartRow:
         parts = [next((part for part in each.parts if part.name == name), None) for each in self.columns]
         shares = [part.share_term if part else None for part in parts]
-        return PartRow(PARTS[name], shares, self._places.of(parts[-1].where if parts[-1] else ()))
+        where = parts[-1].where if parts[-1] else ()
+        return PartRow(PARTS[name], shares, self._places.of(spot for spot in where if spot.share >= LEAST))
 
 
 def time_section(result: Result) -> TimeSection | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from django.utils.safestring import SafeString
 
+from perfclinic.model.formatting import plain
 from perfclinic.model.time_spent import PARTS, Budget
 from reports.charts import svg
 from reports.charts.hatching import Hatching, box
@@ -25,7 +26,7 @@ def budget_chart(budgets: Sequence[Budget], width: float) -> SafeString:
 
 
 def _bar(budget: Budget, hatching: Hatching, top: float, width: float) -> Iterator[str]:
-    runtime = f"runtime {budget.wall_term.text}"
+    runtime = f"runtime {plain(budget.wall_time, 's')}"
     yield svg.text((0, top + 12), shortened(budget.layout, width / 2), font_weight="bold")
     yield svg.muted((width - GAP, top + 12), runtime, "end")
     left = 0.0
