@@ -136,7 +136,7 @@ class Sweep:
         self._has_told_of_load = True
         node = max(host.node_cores(), len(host.usable_cores()))
         free = int(node - load + NOTABLE_LOAD)
-        lost = f"Runs on more than {counted(free, 'core')}" if free > 0 else "Its runs"
+        lost = f"Runs on more than {counted(free, 'core')}" if free > 0 else "Timings"
         self.say(
             f"This node is busy: other programs used {number(load, 2)} of its {counted(node, 'core')}. "
             f"{lost} will not count while that lasts. You can stop with Ctrl-C, "
