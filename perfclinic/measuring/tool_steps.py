@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from msgspec.structs import replace
 
 from perfclinic.files.folder import file_at
-from perfclinic.measuring import counter_tools, file_tools, gpu_tools, message_tools, tools
+from perfclinic.measuring import cache_tools, counter_tools, file_tools, gpu_tools, message_tools, tools
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.journal import Journal
 from perfclinic.measuring.processes import run_one, run_together
@@ -31,6 +31,7 @@ TOOLS = {
     "opens": (file_tools.strace,),
     "gpu": (gpu_tools.ncu,),
     "timeline": (gpu_tools.nsys,),
+    "cache": (cache_tools.callgrind,),
     "talp": (message_tools.talp,),
     "messages": (message_tools.open_mpi, message_tools.score_p, message_tools.mpip, message_tools.eztrace),
 }

@@ -70,13 +70,14 @@ class HotCode(Part, frozen=True):
     optimisation: Index | None = None  # The number after -O.
     is_for_node: bool | None = None
     at_slow_operations: Amount = 0  # Samples at divisions and square roots.
+    at_accesses: Amount = 0  # Samples on its loads and stores themselves, where page faults leave them.
     # The rest is only of optimised loops. Counts are for one turn.
     instructions: Index = 0
     turns: Count | None = None  # In one pass, at least.
     operations: Index = 0  # Floating-point, for one lane.
     is_packed: bool = False
     lanes: Index = 0  # That the processor has for numbers of this size.
-    could_be_packed: bool = False  # It is scalar, and its turns are independent and contiguous in memory.
+    could_be_packed: bool = False  # It is scalar, its turns are independent, and no step is known to skip.
     bytes_moved: Count = 0
     spread: Count | None = None  # The bytes over which the sampled addresses range.
     stride: Count = 0  # The largest of `strided`, in bytes; 0 if that is set at run time and was not seen.
@@ -110,6 +111,11 @@ class CallTree(Part, frozen=True):
     def place_of(self, path: Path) -> Frame | None:
         """The code's own line that is responsible: for time in a library, the line that calls it."""
         return next(reversed(self.own_frames(path)), None)
+
+
+def instruction_scope(binary: str, address: int) -> str:
+    """The scope of a fact about one instruction. `binary` is a name without its folder."""
+    return f"{binary} at {address:#x}"
 
 
 class Quote(NamedTuple):

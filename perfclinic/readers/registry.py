@@ -6,6 +6,7 @@ from perfclinic.readers.gpu import ncu, nsys, nvidia_smi, rocprof
 from perfclinic.readers.io import darshan_binary, darshan_text, ior
 from perfclinic.readers.profiles import (
     aps,
+    callgrind,
     counts,
     gprof,
     linaro_report,
@@ -35,6 +36,7 @@ _IN_ORDER = (
     vtune.READER,
     perf_report.READER,
     gprof.READER,
+    callgrind.READER,
     # Counters wrap benchmarks, and a job prints the node's description in passing.
     likwid_counters.MPIRUN,
     likwid_counters.PERFCTR,

@@ -42,7 +42,10 @@ class Movement(NamedTuple):
 
     @property
     def is_contiguous(self) -> bool:
-        return all(each.step and abs(each.step) <= self.bytes_used(each.step) for each in self.accesses)
+        """As far as was seen: a step that is set at run time may still be large."""
+        return all(
+            each.is_regular and abs(each.step or 0) <= self.bytes_used(each.step) for each in self.accesses
+        )
 
 
 def movement_of(

@@ -49,15 +49,30 @@ def describe(
 
 
 def _held_up_by(instructions: Iterable[Instruction], flow: Flow, hits: Hits) -> float:
-    """A timer interrupts once the instruction that all waits for is done, so its samples are on the next."""
-    return sum(
-        hits.get(address, 0) for address in {to for each in instructions for to in flow.after[each.address]}
-    )
+    """A timer interrupts once the instruction that all waits for is done, so its samples are on the next.
+
+    After a wrong guess, that instruction is the first on the right side of the branch.
+    """
+    after: set[int] = set()
+    for each in instructions:
+        after.update(flow.after[each.address])
+        if each.is_branch:
+            after.update(second for first in flow.after[each.address] for second in flow.after[first])
+    return sum(hits.get(address, 0) for address in after)
 
 
 def _with_samples(code: HotCode, instructions: Sequence[Instruction], flow: Flow, hits: Hits) -> HotCode:
     slow = [each for each in instructions if each.is_slow]
-    return replace(code, samples=sum(hits.values()), at_slow_operations=_held_up_by(slow, flow, hits))
+    return replace(
+        code,
+        samples=sum(hits.values()),
+        at_slow_operations=_held_up_by(slow, flow, hits),
+        at_accesses=sum(hits.get(each.address, 0) for each in instructions if _is_off_the_stack(each)),
+    )
+
+
+def _is_off_the_stack(instruction: Instruction) -> bool:
+    return bool(instruction.memory and instruction.memory.terms not in ((("SP", 1),), (("BP", 1),)))
 
 
 def _with_loop(

@@ -3,6 +3,11 @@
 from perfclinic.model.metrics.metric import Metric
 
 METRICS = {
+    # In a simulated processor. The scope is one instruction, as `instruction_scope` names it.
+    "simulated_instructions": Metric("Instructions executed in the simulation", "count"),
+    "simulated_near_misses": Metric("Misses in the simulated first-level data cache", "count"),
+    "simulated_far_misses": Metric("Misses in the simulated last-level cache", "count"),
+    "simulated_mispredictions": Metric("Branches mispredicted in the simulation", "count"),
     # A run with these three is a profile. Their scope is the function's or kernel's name.
     "time_share": Metric("Share of the profiled time", "ratio"),
     "self_time": Metric("Own time", "s"),

@@ -39,6 +39,7 @@ METRICS = {
     "scattered_share": Metric("Share of the time in loops whose scattered reads miss the cache", "ratio"),
     "slow_operation_share": Metric("Share of the time at divisions and square roots", "ratio"),
     "scalar_loop_share": Metric("Share of the time in scalar loops that could use vectors", "ratio"),
+    "vector_lanes": Metric("Numbers that a vector could hold in those loops", "count", positive=True),
     "mispredicted_share": Metric("Share of the time in code whose branches are often mispredicted", "ratio"),
     "is_python": Metric("The code is Python", "flag"),
     # The intra_node graph.

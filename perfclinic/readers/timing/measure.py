@@ -25,6 +25,7 @@ STEPS = {
     "flops": ("The floating-point rate", "core"),
     "io": ("The I/O time", "io"),
     "gpu": ("The GPU's work", "gpu"),
+    "cache": ("The use of caches and branches", ""),
     "messages": ("The MPI traffic", ""),
     "opens": ("The count of opened files", ""),
     "timeline": ("The GPU's timeline", ""),

@@ -6,6 +6,7 @@ from math import inf
 
 from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics.questions import CORE_AS_READ
+from perfclinic.rubrics.core import outside_the_code, sampled_figures
 from perfclinic.rubrics.figures import derived, first, streaming_share
 from perfclinic.selection.counters import (
     counts_the_work,
@@ -14,6 +15,7 @@ from perfclinic.selection.counters import (
     stands_for_the_code,
 )
 from perfclinic.selection.io_runs import timed_shares, typed_shares
+from perfclinic.selection.sampled_runs import narrowest
 from perfclinic.selection.selection import Selection
 
 # These hand the work to a daemon, so a timer around them sees none of it.
@@ -29,11 +31,15 @@ def measure(pool: Selection) -> Iterator[Fact]:
     scored = pool.counters
     runs = _runs_of_the_code(pool, scored)
     user = _user_share(pool, runs)
+    io = user and _io_share(pool)
+    if of := narrowest(pool):
+        yield from sampled_figures.measure(pool, of)
+        user, io = outside_the_code.measure(pool, of, logged=_io_share(pool))
     one_core = (streaming_share(pool, "core_stream_share", run, 1) for run in runs if run.workers == 1)
     yield from _as_read(pool, runs)
     yield from filter(None, [_counter_error(pool), _zero_cpi(pool, scored, runs), user])
     # C4 asks about the rest of the user time. Alone, a quiet I/O log would hint at a loss that nobody saw.
-    yield from filter(None, [user and _io_share(pool), next(filter(None, one_core), None)])
+    yield from filter(None, [io, next(filter(None, one_core), None)])
 
 
 def _runs_of_the_code(pool: Selection, scored: Run | None) -> list[Run]:
