@@ -62,11 +62,12 @@ class Profile:
     def leading(self) -> list[Place]:
         """Of the instructions that touch memory or branch."""
         places = [place for place, of in self.counts.items() if of["Dr"] or of["Dw"] or of["Bc"]]
+        least = sum(of["Ir"] for of in self.counts.values()) / 100_000
+        places = [place for place in places if self.counts[place]["Ir"] >= least]
         chosen: set[Place] = set()
         for events in EVENTS.values():
             totals = Counter({place: sum(self.counts[place][event] for event in events) for place in places})
-            least = max(1, totals.total() / 10_000)
-            chosen.update(place for place, total in totals.most_common(MOST_OF_EACH) if total >= least)
+            chosen.update(place for place, total in totals.most_common(MOST_OF_EACH) if total)
         return sorted(chosen)
 
     def shortened(self, command: str) -> str:
