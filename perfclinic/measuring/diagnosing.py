@@ -4,6 +4,7 @@ from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from decision_trees.walking import Step as WalkStep
 from perfclinic.assessing import assess
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.measurement import Measurement, Plan, Say, timed
@@ -17,6 +18,11 @@ class FollowUp(NamedTuple):
     step: Step
     questions: Collection[str]  # Those that it may decide.
     cores: Callable[[Collection[int]], int]  # Of the counts that were sampled.
+    only_narrows: bool = False  # It settles a figure that is known as a bound, and gives none of its own.
+
+    def serves(self, step: WalkStep) -> bool:
+        is_bounded = any(each.figure.number is not None for each in step.suggestion.missing)
+        return step.question.id in self.questions and (is_bounded or not self.only_narrows)
 
 
 # The cheapest first, among those that serve one question.
@@ -24,6 +30,7 @@ FOLLOW_UPS = (
     FollowUp("messages", ("N9", "N10", "N11", "N12", "N13"), max),
     FollowUp("opens", ("D3",), max),
     FollowUp("timeline", ("G1", "G2", "G3", "G4"), min),
+    FollowUp("cache", ("C17", "C18", "C20", "C21"), min, only_narrows=True),
     FollowUp("topdown", ("C1", "C6", "C8", "C9", "C10", "C11", "C12", "C14"), min),
     FollowUp("talp", ("T1", "T2", "T3", "T10", "T14"), max),
 )
@@ -58,4 +65,4 @@ def _wanted(result: Result, untried: Collection[FollowUp]) -> Iterator[FollowUp]
     for walk in result.diagnosis.walks:
         for step in walk.open_questions:
             if not step.suggestion.is_a_tie:
-                yield from (each for each in untried if step.question.id in each.questions)
+                yield from (each for each in untried if each.serves(step))

@@ -14,8 +14,9 @@ PLACEHOLDER = re.compile(r"(?<!\$)\{(cores|ranks|threads)\}")  # ${threads} is a
 Count = Annotated[int, msgspec.Meta(gt=0, lt=10**7)]
 Seconds = Annotated[float, msgspec.Meta(gt=1e-12, lt=1e12)]
 Step = Literal[
-    "machine", "peak", "flops", "io", "gpu", "messages", "opens", "timeline", "talp", "topdown", "cache", "profile"
-]
+    "machine", "peak", "flops", "io", "gpu", "messages", "opens", "timeline", "talp", "topdown", "cache",
+    "profile",
+]  # fmt: skip
 
 
 class Line(msgspec.Struct, frozen=True, omit_defaults=True, tag_field="perfclinic"):

@@ -61,9 +61,12 @@ class Loop:
         code = self.code
         if not code.could_be_packed or code.lanes < 2 or (code.turns and code.turns < FEWEST_PACKED_TURNS):
             return False
+        is_dense = code.operations >= DENSE * code.bytes_moved
         if code.strided:  # Its step is set at run time, as for an array of assumed shape, and was not seen.
+            if is_dense and self.is_strided() is False:
+                return True
             return False if self._streams(code.strided) else None
-        if code.operations >= DENSE * code.bytes_moved or self._fits_the_cache():
+        if is_dense or self._fits_the_cache():
             return True
         if code.spread and code.spread > 4 * OWN_CACHES:
             return False

@@ -17,7 +17,7 @@ from perfclinic.selection.sampled_runs import Sampled, narrowest
 NOTABLE = 0.25  # Where a share lies in a range, this only picks the end that tells more.
 HOT = 0.05  # Of the time, for the flags of a piece of code to matter.
 # Indexing NumPy's arrays one number at a time leaves most of a loop's samples in NumPy.
-INTERPRETED, HARDLY_INTERPRETED, FEWEST_ON_A_LINE = 0.25, 0.03, 20
+INTERPRETED, HARDLY_INTERPRETED, FEWEST_ON_A_LINE = 0.15, 0.03, 20
 MOST_CITED = 8
 Charges = list[tuple[Frame | None, float]]
 
