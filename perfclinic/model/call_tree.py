@@ -18,6 +18,7 @@ Activity = Literal[
 WORKING: tuple[Activity, ...] = ("work", "maths", "bookkeeping")
 FILES: tuple[Activity, ...] = ("text", "read", "write", "metadata")
 MPI: tuple[Activity, ...] = ("collective", "send", "receive", "mpi")
+FEWEST_SAMPLES = 30  # Fewer decide nothing.
 
 
 class Part(Struct, frozen=True, omit_defaults=True):

@@ -45,21 +45,22 @@ def own_runs(pool: Pool, metric: str) -> list[Run]:
 def io_run(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
     """The profiled run whose I/O is judged. Several runs are alternatives, and are never combined."""
 
-    def rank(run: Run) -> tuple[bool, bool, bool, float, int]:
+    def rank(run: Run) -> tuple[bool, bool, bool, int, float, int]:
         elapsed, time = (
             pool.of(run, "elapsed"),
             pool.of(run, "busiest_read_time") or pool.of(run, "read_time"),
         )
-        sampled, partial = not time, bool(time and time.bound == "lower")
+        sampled, partial = not time or run.id in pool.trees, bool(time and time.bound == "lower")
         means_only = not pool.of(run, "busiest_read_time")
-        return sampled, partial, means_only, -elapsed.value if elapsed else 0, -(run.ranks or 0)
+        widest = -run.workers if run.id in pool.trees else 0
+        return sampled, partial, means_only, widest, -elapsed.value if elapsed else 0, -(run.ranks or 0)
 
     runs = sorted(own_runs(pool, "io_fraction"), key=rank)
     if not runs:
         return None, ()
-    best = rank(runs[0])[:3], runs[0].ranks
+    best = rank(runs[0])[:4], runs[0].ranks
     return pool.choose_run(
-        "io.run", "Run whose I/O is scored", runs, WHY, lambda r: (rank(r)[:3], r.ranks) == best
+        "io.run", "Run whose I/O is scored", runs, WHY, lambda r: (rank(r)[:4], r.ranks) == best
     )
 
 

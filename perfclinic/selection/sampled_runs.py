@@ -2,11 +2,9 @@
 
 from typing import NamedTuple
 
-from perfclinic.model.call_tree import CallTree
+from perfclinic.model.call_tree import FEWEST_SAMPLES, CallTree
 from perfclinic.model.facts import Fact, Run
 from perfclinic.selection.pool import Pool
-
-FEWEST_SAMPLES = 30  # Fewer decide nothing.
 
 
 class Sampled(NamedTuple):

@@ -4,14 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from perfclinic.model.call_tree import FILES, MPI, WORKING, Activity, CallTree, Frame, Path
+from perfclinic.model.call_tree import FEWEST_SAMPLES, FILES, MPI, WORKING, Activity, CallTree, Frame, Path
 from perfclinic.model.formatting import counted, percent
 from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, Flame, Growth, TimeSpent
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.budget.growth import changes
 from perfclinic.rubrics.spots import spots
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.sampled_runs import FEWEST_SAMPLES
 
 SLIVER, LEAST_GROWTH, MOST_GROWING = 0.004, 0.01, 8
 WAITS: tuple[Activity, ...] = ("lock", "barrier", "team", "management", "idle")

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from perfclinic.model.call_tree import Activity
+from perfclinic.model.call_tree import FEWEST_SAMPLES, Activity
 from perfclinic.model.facts import Fact
 from perfclinic.model.time_spent import Spot
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.figures import Locate, derived
 from perfclinic.rubrics.spots import error_of, spots
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.sampled_runs import FEWEST_SAMPLES
 
 
 def ranks_account(pool: Pool) -> Account | None:

@@ -41,6 +41,9 @@ def _between_ranks(pool: Pool, run: Run, share: float) -> Doubt | None:
         if pool.of(run, "trace_events"):
             because = "a rank's threads may have done their I/O at once or in turn"
             cure = "Look at the trace's timeline, and type the time in which any thread reads or writes."
+        elif pool.of(run, "samples"):
+            because = "a worker that is blocked takes no samples, and some of that time may be I/O"
+            cure = "Measure a longer run, in which start-up matters less, or time the calls with Darshan."
         else:
             least = max(least, mean.value)
             because = "the records of shared files give the slowest rank's reading and writing only in part"

@@ -2,14 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 
-from perfclinic.model.call_tree import FILES, Activity
+from perfclinic.model.call_tree import FEWEST_SAMPLES, FILES, Activity
 from perfclinic.model.facts import Fact
 from perfclinic.model.time_spent import Spot
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.figures import Locate, derived, first
 from perfclinic.rubrics.spots import error_of, spots
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.sampled_runs import FEWEST_SAMPLES
 
 LEAST_SHARE = 0.1  # With less I/O there is nothing to explain.
 # A request under a page costs mostly its call. Drishti's limit is 1 MiB; a mean between them says little.
