@@ -57,10 +57,12 @@ def _diagnosis(result: Result) -> Iterator[str]:
         yield f"\nThere {'is' if more == 1 else 'are'} {counted(more, 'smaller finding')}."
     if causes:
         return
-    if not result.time_spent.budgets:
-        yield "\nNo cause is known, because no run could be sampled. The reason is above."
+    if result.time_spent.budgets:
+        yield "\nNo cause was found. That rules out only what samples can show, and only large losses."
     else:
-        yield "\nNo cause was found: none of the losses that samples can show is large."
+        yield "\nNo cause is known, because there is no usable profile."
+        reasons = [f"{each.what}. {each.why}" for each in result.selected.left_out]
+        yield from (wrapped("  Left out: ", reason, indent=4) for reason in reasons[:MOST_CAUSES])
     if diagnosis.measurements:
         yield "To look further:"
         for wanted in diagnosis.measurements:

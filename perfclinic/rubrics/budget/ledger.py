@@ -71,7 +71,7 @@ def excess(samples: Sequence[float], workers: int, whole: float) -> float:
     `whole` is the samples of a worker that is never idle: sampling is regular, so a full share has no error.
     """
     most, mean = max(samples, default=0), sum(samples) / workers
-    chance = sqrt(mean * max(0, 1 - mean / max(whole, 1)) * log(workers))
+    chance = sqrt(mean * max(0, 1 - most / max(whole, 1)) * log(workers))
     return max(0, workers * (most - mean - chance))
 
 

@@ -41,7 +41,9 @@ def measure(pool: Pool) -> Iterator[Fact]:
             error = error_of(part / whole, samples)
             yield derived(pool, metric, part / whole, f"sampled time in {how}", of.samples, error=error)
     if traffic and (size := pool.of(traffic.run, "middle_message_size")):
-        yield derived(pool, "median_message_size", size.value, "as counted on as many ranks", size)
+        yield derived(
+            pool, "median_message_size", size.value, "as counted on as many ranks", size, bound=size.bound
+        )
 
 
 KINDS: tuple[Activity, ...] = ("collective", "send", "receive")

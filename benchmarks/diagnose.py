@@ -1,0 +1,71 @@
+"""What `perfclinic diagnose` costs beside the program that it diagnoses.
+
+Run it with: python -m benchmarks.diagnose [--minutes 10], on an idle machine with gcc and perf or gperftools.
+It exits with 1 if a target is missed.
+"""
+
+import argparse
+import json
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from statistics import median
+
+from benchmarks.processes import PERFCLINIC, Cost, measure
+
+SOURCE = Path(__file__).parent.parent / "tests" / "programs" / "openmp.c"
+ROUNDS, MOST_SLOW_DOWN = 5, 1.1
+OWN_SECONDS, OWN_SHARE = 3, 0.1
+MOST_KEPT, MOST_MEMORY = 10, 400  # MB.
+# It notes how long each of its runs takes, so that the rest of the time is Perfclinic's own.
+TIMED = 'a=$(date +%s.%N); "$@"; echo "$a $(date +%s.%N)" >>"$0"'
+
+
+def diagnosed(folder: Path, program: list[str], *options: str) -> tuple[Cost, float, float]:
+    """What it cost, the seconds in which the program ran, and the sampled run's time over a plain one's."""
+    log = folder.with_suffix(".runs")
+    command = ["sh", "-c", TIMED, str(log), *program]
+    cost = measure([PERFCLINIC, "diagnose", "--out", str(folder), *options, "--", *command])
+    running = sum(float(end) - float(start) for start, end in map(str.split, log.read_text().splitlines()))
+    records = [json.loads(line) for line in (folder / "measure.jsonl").read_text().splitlines()]
+    plain = median(r["wall_time"] for r in records if r["perfclinic"] == "timing" and r["cores"] == 2)
+    heading = json.loads((folder / "profile-cores-2.jsonl").read_text().partition("\n")[0])
+    return cost, running, heading["profile"]["wall_time"] / plain
+
+
+def main() -> int:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--minutes", type=float, default=10, help="of the long run; 0 leaves it out")
+    minutes = parser.parse_args().minutes
+    with tempfile.TemporaryDirectory() as scratch:
+        app = str(Path(scratch, "app"))
+        subprocess.run(["gcc", "-O2", "-g", "-fopenmp", SOURCE, "-o", app], check=True)
+        rounds = [
+            diagnosed(Path(scratch, f"short-{n}"), [app, "1e9", "0.6"], "--cores", "1,2")
+            for n in range(ROUNDS)
+        ]
+        slow_down = median(ratio for _, _, ratio in rounds)
+        own, running = (median(each) for each in zip(*((c.wall - r, r) for c, r, _ in rounds), strict=True))
+        allowed = OWN_SECONDS + OWN_SHARE * running
+        print(f"A sampled run takes {slow_down:.3f} times a plain one (target {MOST_SLOW_DOWN})")
+        print(
+            f"Perfclinic's own work: {own:.1f} s beside {running:.1f} s of the program (target {allowed:.1f} s)"
+        )
+        is_met = slow_down <= MOST_SLOW_DOWN and own <= allowed
+        return int(not (is_met and (not minutes or _long_run(Path(scratch, "long"), app, minutes))))
+
+
+def _long_run(folder: Path, app: str, minutes: float) -> bool:
+    command = ["env", "OMP_NUM_THREADS=2", app]
+    steps = 4e9 * 60 * minutes / measure([*command, "4e9", "0.6"]).wall
+    cost, running, _ = diagnosed(folder, [app, f"{steps:.3g}", "0.6"], "--cores", "2", "--repeats", "1")
+    kept = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+    print(f"Runs of {minutes:g} minutes leave {kept:.2f} MB (target {MOST_KEPT})")
+    print(f"The largest process needs {cost.megabytes:.0f} MB (target {MOST_MEMORY})")
+    print(f"Perfclinic's own work: {cost.wall - running:.1f} s beside {running:.0f} s of the program")
+    return kept <= MOST_KEPT and cost.megabytes <= MOST_MEMORY
+
+
+if __name__ == "__main__":
+    sys.exit(main())
