@@ -10,7 +10,7 @@ from perfclinic.model.result import Result
 from reports.document import Edition
 from reports.html import render_html
 
-VOID = {"br", "col", "hr", "meta"}
+VOID = {"br", "col", "hr", "meta", "wbr"}
 INLINE = {"a", "br", "code", "em", "span", "strong"}
 LEFT_OUT = {"colgroup", "head", "nav"}
 # Whatever could start markup, a formula or an automatic link in the common dialects.

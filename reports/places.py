@@ -29,6 +29,11 @@ class Place(NamedTuple):
         return f"{self.file}:{self.spot.line}" if self.file and self.spot.line else ""
 
     @property
+    def scopes(self) -> list[str]:
+        """The function's name, in the pieces between which a line may break."""
+        return self.function.split("::")
+
+    @property
     def in_words(self) -> str:
         return self.function + (f", at {self.position}" if self.position else "")
 

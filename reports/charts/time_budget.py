@@ -36,7 +36,7 @@ def _bar(budget: Budget, hatching: Hatching, top: float, width: float) -> Iterat
         tip = svg.tip(f"{part.title}: {share}")
         yield svg.element("g", tip + hatching.filled(LOOKS[part.name], outline))
         labels = (f"{part.title} {share}", share)
-        if fitting := [label for label in labels if text_width(label) * SIZE / 12 < room - 3]:
+        if fitting := [label for label in labels if text_width(label) * SIZE / 12 < room - 5]:
             yield svg.text((left, top + BAR + 31), fitting[0], font_size=SIZE)
         left += room
 

@@ -1,9 +1,12 @@
 """Where the time goes, on the results page."""
 
+import json
+from hashlib import sha256
+
 import pytest
 
 from assessments.scoring.case import Case
-from tests.assessments.evidence_pages import cited_links, leads_to_its_place, url, words
+from tests.assessments.evidence_pages import cited_links, leads_to_its_place, upload, url, words
 from tests.reports.profiled import profiled
 
 
@@ -30,3 +33,42 @@ def test_links_choose_the_count_and_zoom_without_scripts(page):
     assert 'href="?profile=1.profile&amp;zoom=0-0-1#flame"' in page(profile="1.profile").text
     zoomed = page(profile="1.profile", zoom="0-0-1")
     assert "Back to: The whole graphmain <i>savewrite <i>save · The code itself · 1 s, 12.5%" in words(zoomed)
+
+
+def records(*rows):
+    return "".join(json.dumps({kind: row}, separators=(",", ":")) + "\n" for kind, row in rows).encode()
+
+
+def test_an_uploaded_profile_names_the_line_until_its_source_is_set_aside(client, assessment, assessor):
+    """Of 2 threads × 10 s, one thread fills for 8 s while the other sleeps: 40% is idle."""
+    file = "/home/ada/flow/fill.c"
+    tree = {"tool": "perf", "period": 0.01, "workers": [{}, {"is_main": False}], "frames": [], "paths": []}
+    profile = records(
+        (
+            "profile",
+            {"format": 1, "command": "./app", "ranks": 1, "threads": 2, "wall_time": 10, "tree": tree},
+        ),
+        ("frame", {"function": "fill", "object": "app", "file": file, "line": 16, "is_own": True}),
+        ("frame", {"function": "smooth", "object": "app", "file": file, "line": 21, "is_own": True}),
+        ("path", {"frames": [0], "activity": "work", "samples": [800, 0], "kept_idle": 800}),
+        (
+            "path",
+            {"frames": [1], "activity": "work", "samples": [200, 200], "region": "smooth", "kept_idle": 0},
+        ),
+        ("paths", 2),
+    )
+    source = records(("source", {"file": file, "line": 16, "text": "t[i] = settle(i);"}))
+    client.force_login(assessor)
+    upload(client, assessment, ("profile.jsonl", profile), ("source.jsonl", source))
+    response = client.get(url("results:page", assessment))
+    assert "Too much serial work" in words(response)
+    assert "fill at fill.c:16 (40% of the workers’ time, over the whole function) > 16 t[i]" in words(
+        response
+    )
+    assert all(leads_to_its_place(client, link) for link in cited_links(response.text))
+    assert "/home/ada" not in client.get(url("reporting:preview", assessment)).text
+
+    client.post(url("evidence:set_aside", assessment, sha256(source).hexdigest()), {"reason": "Private"})
+    report = client.get(url("reporting:preview", assessment)).text
+    assert "at fill.c:16" in report
+    assert "settle(i)" not in report
