@@ -10,6 +10,7 @@ from perfclinic.measuring.processes import Launch
 from perfclinic.measuring.tools import UNSUPPORTED, ObstacleError, Trial, around, need, printed
 from perfclinic.readers.cpu.perf_flops import AMD, INTEL, LANES
 
+FLOP_GROUPS = ("FLOPS_DP", "FLOPS_SP")
 GET_PERF = "on Debian, run apt install linux-perf"
 
 
@@ -36,7 +37,7 @@ def likwid_perfctr(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
             [*words, "true"],
         )
 
-    return [trial("FLOPS_DP"), trial("FLOPS_SP")]
+    return [trial(group) for group in FLOP_GROUPS]
 
 
 def perf_flops(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:

@@ -43,7 +43,7 @@ def diagnose(benchmark: Benchmark, folder: Path, plan: Plan, say: Say, *, quote:
         for cores in counts:
             Profiling(measurement, cores, say).take()
         result, untried = assess(folder), list(FOLLOW_UPS)
-        while follow_up := next(_wanted(result, untried), None):
+        while follow_up := next(follow_ups_for(result, untried), None):
             untried.remove(follow_up)
             measurement.steps.take(follow_up.step, measurement.cpus[: follow_up.cores(counts)])
             result = assess(folder)
@@ -60,7 +60,7 @@ def _worth_sampling(measurement: Measurement, result: Result) -> list[int]:
     return sorted({min(counts), next(poor, max(counts)), max(counts)})
 
 
-def _wanted(result: Result, untried: Collection[FollowUp]) -> Iterator[FollowUp]:
+def follow_ups_for(result: Result, untried: Collection[FollowUp]) -> Iterator[FollowUp]:
     """The walks come worst verdict first, and so does what they ask for."""
     for walk in result.diagnosis.walks:
         for step in walk.open_questions:

@@ -37,6 +37,10 @@ RUNTIMES = re.compile(
 )
 
 
+def darshan_variables(log: str, *, is_mpi: bool) -> dict[str, str]:
+    return {"DARSHAN_LOGFILE": log} | ({} if is_mpi else {"DARSHAN_ENABLE_NONMPI": "1"})
+
+
 def darshan(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
     library = library_of("Darshan", "libdarshan.so", "DARSHAN_DIR", "darshan-config")
     bare = benchmark.launch(cpus)
@@ -45,8 +49,7 @@ def darshan(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
             raise ObstacleError("Darshan would watch the script, not its program; measure the program itself")
 
     def launch(path: Path) -> Launch:
-        added = preloading(library) | {"DARSHAN_LOGFILE": str(path)}
-        added |= {} if benchmark.is_mpi else {"DARSHAN_ENABLE_NONMPI": "1"}
+        added = preloading(library) | darshan_variables(str(path), is_mpi=benchmark.is_mpi)
         return with_variables(bare, added)
 
     return [Trial("Darshan", "io.darshan", ("io_fraction",), launch)]

@@ -14,6 +14,7 @@ from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.processes import Launch
 from perfclinic.readers.profiles import counts
 
+CORE_PEAK = ("likwid-bench", "-t", "peakflops", "-W", "N:16kB:1")
 PROBE_LIMIT = 60
 LARGEST_EVIDENCE = 8 * 10**6  # Of one step, in bytes.
 UNSUPPORTED = "<not supported>"  # perf says so of an event, and still succeeds.
@@ -43,8 +44,7 @@ def lscpu(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
 
 
 def likwid_bench(benchmark: Benchmark, cpus: Sequence[int]) -> list[Trial]:
-    words = ["likwid-bench", "-t", "peakflops", "-W", "N:16kB:1"]
-    return [Trial("likwid-bench", "likwid-bench.txt", ("core_peak",), lambda _: plain(words, cpus[:1]))]
+    return [Trial("likwid-bench", "likwid-bench.txt", ("core_peak",), lambda _: plain(CORE_PEAK, cpus[:1]))]
 
 
 def need(program: str, how_to_get: str) -> None:

@@ -31,6 +31,8 @@ PERF_RECORD = (
     "dwarf,16384",
 )
 PERF_SCRIPT = ("perf", "script", "--no-inline", "--show-task-events")
+WITH_KERNEL, WITHOUT_KERNEL = "cpu-clock:uk", "cpu-clock:u"
+NO_BPF = "--no-bpf-event"
 PYTHON = re.compile(r"python[\d.]*t?")
 
 
@@ -59,7 +61,7 @@ def _is_python_script(word: str) -> bool:
 def perf(*, with_kernel: bool) -> Sampler:
     if not shutil.which("perf"):
         raise ObstacleError("perf is not installed")
-    if not (options := _perf_options("cpu-clock:uk" if with_kernel else "cpu-clock:u")):
+    if not (options := _perf_options(WITH_KERNEL if with_kernel else WITHOUT_KERNEL)):
         raise ObstacleError("perf may not sample here")
 
     def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
@@ -84,7 +86,7 @@ def perf(*, with_kernel: bool) -> Sampler:
 @cache
 def _perf_options(event: str) -> tuple[str, ...]:
     """Watching for BPF programs costs a second of every run, but perf before 5.1 has no switch for it."""
-    for options in (("--event", event, "--no-bpf-event"), ("--event", event)):
+    for options in (("--event", event, NO_BPF), ("--event", event)):
         words = [*PERF_RECORD, *options, "--output", "-", "--", "true"]
         tried = subprocess.run(words, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         if not tried.returncode:
@@ -102,6 +104,10 @@ def _output_of(words: Sequence[str]) -> Iterator[str]:
         yield from process.stdout or ()
 
 
+def libprofiler_variables(file: str, rate: str) -> dict[str, str]:
+    return {"CPUPROFILE": file, "CPUPROFILE_FREQUENCY": rate}
+
+
 def libprofiler() -> Sampler:
     folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
     found = (str(path) for folder in folders for path in Path(folder).glob("libprofiler.so*"))
@@ -111,8 +117,7 @@ def libprofiler() -> Sampler:
     def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
         added = {
             "LD_PRELOAD": ":".join(filter(None, [library, plain.environment.get("LD_PRELOAD")])),
-            "CPUPROFILE": str(folder / "profile"),
-            "CPUPROFILE_FREQUENCY": str(rate_for(seconds, len(plain.cpus))),
+            **libprofiler_variables(str(folder / "profile"), str(rate_for(seconds, len(plain.cpus)))),
         }
         return plain._replace(environment={**plain.environment, **added})
 
@@ -124,6 +129,11 @@ def libprofiler() -> Sampler:
     return Sampler("gperftools", launch, read)
 
 
+def py_spy_options(file: str, rate: str, *, with_compiled: bool) -> list[str]:
+    words = ["record", "--format", "raw", "--threads", "--subprocesses", "--full-filenames"]
+    return [*words, "--native" if with_compiled else "--nonblocking", "--rate", rate, "--output", file, "--"]
+
+
 def python_spy(*, with_compiled: bool) -> Sampler:
     """Compiled frames tell the interpreter from NumPy, but cost a core, and so are for one worker alone."""
     program = shutil.which("py-spy", path=f"{Path(sys.executable).parent}:{os.environ.get('PATH', '')}")
@@ -132,12 +142,10 @@ def python_spy(*, with_compiled: bool) -> Sampler:
 
     def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
         rate = max(1, min(FASTEST_PYTHON // (1 + with_compiled), round(PYTHON_SAMPLES / seconds)))
-        words = [program, "record", "--format", "raw", "--threads", "--subprocesses", "--full-filenames"]
-        words += ["--native" if with_compiled else "--nonblocking", "--rate", str(rate)]
+        options = py_spy_options(str(folder / "stacks.txt"), str(rate), with_compiled=with_compiled)
         # The profiler may use every core, and the program only its own.
         pinned = ["taskset", "--cpu-list", ",".join(map(str, plain.cpus)), *plain.words]
-        words += ["--output", str(folder / "stacks.txt"), "--", *pinned]
-        return plain._replace(words=words, cpus=sorted(os.sched_getaffinity(0)))
+        return plain._replace(words=[program, *options, *pinned], cpus=sorted(os.sched_getaffinity(0)))
 
     def read(folder: Path) -> Recording:
         if not (path := folder / "stacks.txt").exists():

@@ -1,105 +1,45 @@
-"""What binutils say of the sampled addresses: functions, lines, and the machine code of the hot ones."""
+"""Asks binutils about the sampled addresses: functions, lines, and the machine code of the hot ones."""
 
 import os
-import re
 import shutil
 import subprocess
-from bisect import bisect_right
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
 from perfclinic.model.call_tree import HotCode
-from perfclinic.readers.samples.frames import Line, Symbol, is_own_binary
-from perfclinic.readers.samples.stacks import KERNEL, Call, Recording, running
+from perfclinic.readers.samples.binaries import LEAST_SHARE, Binary, symbols_in
+from perfclinic.readers.samples.frames import Symbol, is_own_binary
+from perfclinic.readers.samples.stacks import Call, Recording, running
 
-SEGMENT = re.compile(r"^\s*LOAD +0x([0-9a-f]+) 0x([0-9a-f]+) 0x[0-9a-f]+ 0x([0-9a-f]+)", re.MULTILINE)
-FUNCTION = re.compile(r"^([0-9a-f]+) ([0-9a-f]+) [TtWi] (.*)$", re.MULTILINE)
-POSITION = re.compile(r"(.*):(\d+|\?)(?: \(discriminator \d+\))?")
-CALLED = re.compile(r"\b(?:callq?|bl)\s+([0-9a-f]+) <(.*?)(@plt)?>$", re.MULTILINE)
+READELF = ("readelf", "--segments", "--wide")
+NM = ("nm", "--defined-only", "--print-size", "--demangle")
+ADDR2LINE = ("addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--exe")
+OBJDUMP = ("objdump", "--disassemble", "--demangle")
 CALL_BYTES = 5 if os.uname().machine == "x86_64" else 4
-MOST_CALL_SITES, LEAST_SHARE = 12, 0.005
 
 
-class Binary:
-    def __init__(self, path: str) -> None:
-        self.path = path
+class Binutils(NamedTuple):
+    path: str
 
-    def address_of(self, offset: int) -> int:
-        """From an offset into the file to the address that its symbols use."""
-        within = (at + offset - start for start, at, size in self._segments if start <= offset < start + size)
-        return next(within, offset)
+    def segments(self) -> str:
+        return _ask([*READELF, self.path])
 
-    def function_at(self, offset: int) -> str:
-        """A stripped library keeps only its exported names, so a name holds only within its size."""
-        address, functions = self.address_of(offset), self._functions
-        start, size, name = functions[bisect_right(functions, address, key=lambda f: f[0]) - 1]
-        return name if start <= address < start + size else ""
+    def functions(self) -> str:
+        return _ask([*NM, self.path]) or _ask([*NM, "--dynamic", self.path])
 
-    def lines_at(self, addresses: Sequence[int]) -> dict[int, list[Line]]:
+    def lines(self, addresses: Sequence[int]) -> str:
         # The first answer for an inlined function has its host's name, so each address is asked twice.
-        asked = "".join(f"{address:x}\n" * 2 for address in addresses)
-        words = ["addr2line", "--addresses", "--functions", "--inlines", "--demangle", "--exe", self.path]
-        answers = re.split(r"^0x[0-9a-f]+\n", _ask(words, asked), flags=re.MULTILINE)[2::2]
-        return {address: list(_lines(text))[::-1] for address, text in zip(addresses, answers, strict=False)}
+        return _ask([*ADDR2LINE, self.path], "".join(f"{address:x}\n" * 2 for address in addresses))
 
-    def with_callee(self, symbol: Symbol, offset: int) -> Symbol:
-        """A function that ends by jumping to another leaves no frame, but the call of it names it."""
-        end = self.address_of(offset) + 1  # A caller's address is the last byte of its call.
-        span = [f"--start-address={end - CALL_BYTES}", f"--stop-address={end}"]
-        found = CALLED.search(_ask(["objdump", "--disassemble", "--demangle", *span, self.path]))
-        if not found or "+0x" in found[2]:
-            return symbol
-        if found[3] and not self._defines(found[2]):
-            return symbol._replace(callee=found[2])
-        entry = int(found[1], 16)
-        return symbol._replace(through=Symbol(found[2], self.lines_at([entry]).get(entry, [])[:1]))
-
-    def _defines(self, function: str) -> bool:
-        return any(name == function for _, _, name in self._functions)
-
-    @cached_property
-    def _segments(self) -> list[tuple[int, int, int]]:
-        found = SEGMENT.finditer(_ask(["readelf", "--segments", "--wide", self.path]))
-        return [(int(each[1], 16), int(each[2], 16), int(each[3], 16)) for each in found]
-
-    @cached_property
-    def _functions(self) -> list[tuple[int, int, str]]:
-        words = ["nm", "--defined-only", "--print-size", "--demangle", self.path]
-        found = FUNCTION.finditer(_ask(words) or _ask([*words, "--dynamic"]))
-        return sorted([(0, 0, ""), *((int(each[1], 16), int(each[2], 16), each[3]) for each in found)])
+    def instruction_before(self, end: int) -> str:
+        return _ask([*OBJDUMP, f"--start-address={end - CALL_BYTES}", f"--stop-address={end}", self.path])
 
 
 def symbols_of(recording: Recording) -> dict[Call, Symbol]:
-    calls: dict[str, set[Call]] = defaultdict(set)
-    for call in {call for _, stack in recording.counts for call in stack}:
-        if call.address and Path(call.object).is_file():
-            calls[call.object].add(call)
-    binaries, symbols = {path: Binary(path) for path in calls}, {}
-    for path, binary in binaries.items():
-        addresses = (
-            {call: binary.address_of(call.address) for call in calls[path]} if is_own_binary(path) else {}
-        )
-        lines = binary.lines_at(sorted(addresses.values())) if addresses else {}
-        # Where the profiler names functions, one that it does not name has no name.
-        is_named = any(call.function for call in calls[path])
-        for call in calls[path]:
-            function = call.function if is_named else binary.function_at(call.address)
-            symbols[call] = Symbol(function, lines.get(addresses.get(call, -1), ()))
-    for call in _calls_of_libraries(recording, symbols):
-        symbols[call] = binaries[call.object].with_callee(symbols[call], call.address)
-    return symbols
-
-
-def _calls_of_libraries(recording: Recording, symbols: dict[Call, Symbol]) -> list[Call]:
-    sites: Counter[Call] = Counter()
-    for (_, stack), count in recording.counts.items():
-        own = [depth for depth, call in enumerate(stack) if call in symbols and is_own_binary(call.object)]
-        if own and stack[own[-1] + 1 :] and stack[own[-1] + 1].object != KERNEL:
-            sites[stack[own[-1]]] += count
-    least = LEAST_SHARE * recording.counts.total()
-    return [call for call, count in sites.most_common(MOST_CALL_SITES) if count >= least]
+    paths = {call.object for _, stack in recording.counts for call in stack}
+    return symbols_in(recording, {path: Binutils(path) for path in paths if Path(path).is_file()})
 
 
 def hot_code(recording: Recording) -> Iterator[tuple[Call, HotCode]]:
@@ -111,18 +51,11 @@ def hot_code(recording: Recording) -> Iterator[tuple[Call, HotCode]]:
             hits[call.object][call] += count
     for path, counts in hits.items():
         if counts.total() >= LEAST_SHARE * recording.counts.total() and Path(path).is_file():
-            binary = Binary(path)
+            binary = Binary(Binutils(path))
             calls = {binary.address_of(call.address): call for call in counts}
             samples = {address: float(counts[call]) for address, call in calls.items()}
             registers = {address: recording.registers.get(call, []) for address, call in calls.items()}
             yield from ((calls[address], code) for address, code in inspect(Path(path), samples, registers))
-
-
-def _lines(answer: str) -> Iterable[Line]:
-    rows = answer.splitlines()
-    for function, position in zip(rows[::2], rows[1::2], strict=False):
-        if (found := POSITION.fullmatch(position)) and found[2] not in ("0", "?"):
-            yield Line(function, os.path.normpath(found[1]), int(found[2]))
 
 
 def _ask(words: Sequence[str], given: str = "") -> str:

@@ -16,10 +16,13 @@ def parse(profiles: Sequence[bytes]) -> Recording:
     recording = Recording("gperftools")
     for process, content in enumerate(profiles, start=1):
         for count, stack in _stacks(content):
-            # Threads start in the C library's clone, and a process in its own executable.
-            is_main = not (stack and "/libc." in stack[0].object)
-            recording.add(Thread(process, process if is_main else POOLED), stack, count)
+            recording.add(thread_of(process, stack), stack, count)
     return recording
+
+
+def thread_of(process: int, stack: Stack) -> Thread:
+    """Threads start in the C library's clone, and a process in its own executable."""
+    return Thread(process, POOLED if stack and "/libc." in stack[0].object else process)
 
 
 def _stacks(content: bytes) -> Iterator[tuple[int, Stack]]:

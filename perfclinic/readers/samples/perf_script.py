@@ -15,7 +15,7 @@ KERNEL_ADDRESSES = 0xFFFF << 48
 
 def parse(lines: Iterable[str]) -> Recording:
     """Of a clock event, whose period is in nanoseconds."""
-    recording, call_on = Recording("perf"), cache(_call)
+    recording, call_on = Recording("perf"), cache(call_in)
     sample: tuple[Thread, float] | None = None
     calls: list[Call] = []
     first = last = nanoseconds = 0.0
@@ -47,7 +47,7 @@ def parse(lines: Iterable[str]) -> Recording:
     return recording
 
 
-def _call(line: str) -> Call | None:
+def call_in(line: str) -> Call | None:
     if not (frame := FRAME.match(line)) or frame[3] == "inlined":
         return None
     if (address := int(frame[1], 16)) >= KERNEL_ADDRESSES:
