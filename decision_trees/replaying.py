@@ -25,8 +25,9 @@ def replay(
     starts = list(graphs if roots is None else roots)
     followed, explored = replaying.routes(starts, explore=False), replaying.routes(starts, explore=True)
     reached = replaying.standing(followed, explored)
+    finer = replaying.finer(reached)
     return tuple(
-        replaying.walk(graph, subject, reached, followed)
+        replaying.walk(graph, subject, reached, followed, finer)
         for graph in graphs.values()
         for subject in replaying.subjects(graph)
     )
@@ -108,12 +109,19 @@ class _Replay:
     def _after(self, outcome: Outcome, place: Place, route: Route) -> Iterator[tuple[Place, Route]]:
         if lands := landing(self.graphs, outcome.id):
             yield from ((target, route) for target in self.places(lands.graph, lands.node))
-        elif outcome.further and holds_for(outcome.further_when, self.ask, place.subject):
-            graph, _, question = outcome.further.rpartition("/")
-            if isinstance(self.nodes.get(graph or place.graph, {}).get(question), Question):
-                yield from (
-                    (each, route.beyond(place)) for each in self.places(graph or place.graph, question)
-                )
+        elif further := self._further(outcome, place):
+            subject = place.subject if further.graph == place.graph and place.subject else None
+            yield from (
+                (each, route.beyond(place)) for each in self.places(further.graph, further.node, subject)
+            )
+
+    def _further(self, outcome: Outcome, place: Place) -> Place | None:
+        """A version of the other graph that lacks the question has nothing finer to say."""
+        graph, _, question = outcome.further.rpartition("/")
+        if not isinstance(self.nodes.get(graph or place.graph, {}).get(question), Question):
+            return None
+        is_open = holds_for(outcome.further_when, self.ask, place.subject)
+        return Place(graph or place.graph, question) if is_open else None
 
     def _so_far(self, question: Question, place: Place, route: Route) -> Place | None:
         """It needs the answer before to lead here, and so not a guess, a second branch or a jump."""
@@ -174,40 +182,58 @@ class _Replay:
         )
 
     def standing(self, followed: dict[Place, Route], explored: dict[Place, Route]) -> dict[Place, Route]:
-        """The questions reached, and the findings and leads that no finer one replaces."""
+        """The questions reached, and the outcomes that are findings or leads."""
         outcomes = {
-            place: (node, route)
+            place: route
             for place, route in (followed | {p: r for p, r in explored.items() if p not in followed}).items()
             if isinstance(node := self.nodes[place.graph][place.node], Outcome)
             and not any(ground.node in route.passed for ground in route.grounds(place.graph, node))
             and (place in followed or _is_lead(place.graph, node, route))
         }
-        replaced = {
-            coarser
-            for place, (node, route) in outcomes.items()
-            for coarser in route.refines
-            if coarser != place and coarser in outcomes and node.kind not in ("open", "jump")
-            if outcomes[coarser][1].provisional or not route.provisional
-        }
         reached = {p: r for p, r in followed.items() if isinstance(self.nodes[p.graph][p.node], Question)}
-        return reached | {place: route for place, (_, route) in outcomes.items() if place not in replaced}
+        return reached | outcomes
+
+    def finer(self, reached: dict[Place, Route]) -> dict[Place, Outcome]:
+        """For each outcome that is replaced, one that replaces it. A lead never replaces a finding."""
+        return {
+            coarser: node
+            for place, route in reached.items()
+            if isinstance(node := self.nodes[place.graph][place.node], Outcome)
+            and node.kind not in ("open", "jump")
+            for coarser in route.refines
+            if coarser != place and coarser in reached
+            if reached[coarser].provisional or not route.provisional
+        }
 
     def walk(
-        self, graph: Graph, subject: str, reached: dict[Place, Route], followed: dict[Place, Route]
+        self,
+        graph: Graph,
+        subject: str,
+        reached: dict[Place, Route],
+        followed: dict[Place, Route],
+        finer: dict[Place, Outcome],
     ) -> Walk:
         def own(place: Place) -> bool:
             return place.graph == graph.id and place.subject in ("", subject)
 
-        steps, found = [], []
+        steps, found, refined = [], [], []
         for place, route in ((place, route) for place, route in reached.items() if own(place)):
             node = self.nodes[place.graph][place.node]
             if isinstance(node, Question):
                 answer, suggestion = self.answer(place), self.suggestions[place]
                 steps.append(Step(node, route, answer, self.branches(place), suggestion, place.subject))
-            else:
-                found.append(Finding(node, route, self._remark(node, route), place.subject))
+                continue
+            further = self._further(node, place) if place in followed else None
+            if place not in finer:
+                remark, is_note = self._remark(node, route), self._is_note(node, route)
+                found.append(Finding(node, route, remark, place.subject, further, is_note=is_note))
+            elif not route.provisional:
+                remark = f"A finer cause has been found: “{finer[place].title}”."
+                refined.append(Finding(node, route, remark, place.subject, further, is_refined=True))
         # "No cause was found" is untrue once another branch has found one.
-        if any(finding.outcome.kind != "open" and not finding.route.provisional for finding in found):
+        if any(
+            each.outcome.kind != "open" and not (each.route.provisional or each.is_note) for each in found
+        ):
             found = [finding for finding in found if finding.outcome.kind != "open"]
         return Walk(
             graph,
@@ -220,7 +246,18 @@ class _Replay:
             ),
             subject=subject,
             suggestions={place.node: found for place, found in self.suggestions.items() if own(place)},
+            refined=tuple(refined),
+            slight=tuple(
+                o.id for o in graph.outcomes if holds_for(o.matters_when, self.ask, subject) is False
+            ),
         )
+
+    def _is_note(self, outcome: Outcome, route: Route) -> bool:
+        """What a person finds against the evidence, or without any, is not played down by it."""
+        last = route.places[-1]
+        answer = self.answer(last)
+        is_borne_out = answer is not None and answer.reply == self.suggestions[last].side
+        return is_borne_out and holds_for(outcome.matters_when, self.ask, last.subject) is False
 
     def _remark(self, outcome: Outcome, route: Route) -> str:
         remarks = []

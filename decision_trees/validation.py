@@ -118,8 +118,18 @@ def _check_asides(graph: Graph) -> None:
     for question in graph.questions:
         if question.so_far and question.so_far not in flaws:
             raise GraphError(f'question {question.id}: so_far = "{question.so_far}" is no outcome; name one')
+        if question.so_far and question == graph.root:
+            raise GraphError(
+                f"question {question.id}: nothing is known before the first question; remove so_far"
+            )
         if question.optional and question.target(question.optional) not in questions:
             raise GraphError(f"question {question.id}: optional must name a side that leads to a question")
     for outcome in graph.outcomes:
+        if outcome.further_when and not outcome.further:
+            raise GraphError(f"outcome {outcome.id}: further_when needs a question to go on to; add further")
+        if outcome.further and outcome.kind == "jump":
+            raise GraphError(f"outcome {outcome.id}: a jump goes on by itself; remove further")
+        if outcome.further.startswith(f"{graph.id}/"):
+            raise GraphError(f"outcome {outcome.id}: further names its own graph; give the question alone")
         if outcome.further and "/" not in outcome.further and outcome.further not in questions:
             raise GraphError(f'outcome {outcome.id}: further = "{outcome.further}" is no question; name one')

@@ -92,6 +92,11 @@ class Step:
         return any(branch.basis == "passed" for branch in self.branches)
 
     @property
+    def goes_on(self) -> bool:
+        """Along the other side too, since the evidence shows a further loss."""
+        return any(branch.basis == "more" for branch in self.branches)
+
+    @property
     def overrides(self) -> bool:
         """The assessor saw what the evidence says, and answered otherwise."""
         return self._differs and self.answer is not None and self.answer.suggested == self.suggestion.side
@@ -133,6 +138,9 @@ class Finding:
     route: Route
     remark: str = ""  # Print it with the finding: what it assumes, or where the walk goes on.
     subject: str = ""
+    further: Place | None = None  # The question at which the walk goes on, to tell its causes apart.
+    is_refined: bool = False  # A finer finding has taken its place.
+    is_note: bool = False  # The evidence that shows it also shows that it does not matter.
 
 
 @dataclass(frozen=True)
@@ -147,6 +155,8 @@ class Walk:
     set_aside: tuple[str, ...] = ()  # Answered questions that no path reaches now.
     subject: str = ""
     suggestions: dict[str, Suggestion] = field(default_factory=dict)  # For every question, reached or not.
+    refined: tuple[Finding, ...] = ()  # Reached, but replaced by finer findings here or in another graph.
+    slight: tuple[str, ...] = ()  # Outcomes that are known not to matter, reached or not.
 
     @property
     def id(self) -> str:
@@ -167,7 +177,8 @@ class Walk:
             return "Not started"
         if any(step.doubt for step in self.steps):
             return "Answers in doubt"
-        if self.findings and all(step.is_passed for step in (*self.open_questions, *self.unmeasured)):
+        undecided = (*self.open_questions, *self.unmeasured)
+        if (self.findings or self.refined) and all(step.is_passed for step in undecided):
             return "Finished"
         return "In progress" if self.waiting else "Needs a measurement"
 
@@ -184,4 +195,5 @@ class Walk:
         return next((step for step in self.steps + self.open_questions if step.question.id == node), None)
 
     def finding_at(self, node: str) -> Finding | None:
-        return next((found for found in self.findings + self.leads if found.outcome.id == node), None)
+        reached = self.findings + self.leads + self.refined
+        return next((found for found in reached if found.outcome.id == node), None)

@@ -7,7 +7,7 @@ from django.utils.safestring import SafeString
 
 from decision_trees.answers import REPLIES
 from decision_trees.graph import Graph, Outcome
-from decision_trees.walking import Step, Walk, landing
+from decision_trees.walking import Place, Step, Walk, landing
 from perfclinic.model.facts import Term
 from perfclinic.model.result import Result
 from reports.findings import Compared, compared
@@ -27,6 +27,7 @@ class Table(NamedTuple):
     share: Term | None
     rows: list[Row]
     still_open: list[Step]
+    passed: list[Step]  # Undecided, with no finding that hangs on them.
 
 
 class Tree(NamedTuple):
@@ -82,8 +83,9 @@ def _tables(result: Result, walks: Sequence[Walk], said: set[str]) -> Iterator[T
     for kernel in dict.fromkeys(["", *(walk.subject for walk in walks)]):
         if own := [step for step in steps.values() if step.subject == kernel]:
             rows = [_row(result, walks[0].graph, step, said) for step in own if step.answer]
-            still_open = [step for step in own if not step.answer]
-            yield Table(kernel, result.diagnosis.kernels.get(kernel), rows, still_open)
+            still_open = [step for step in own if not (step.answer or step.is_passed)]
+            passed = [step for step in own if step.is_passed and not step.answer]
+            yield Table(kernel, result.diagnosis.kernels.get(kernel), rows, still_open, passed)
 
 
 def _row(result: Result, graph: Graph, step: Step, said: set[str]) -> Row:
@@ -128,9 +130,20 @@ def _turns(result: Result, graph: Graph, step: Step) -> Iterator[str]:
         target = graph.nodes[branch.target]
         if branch.basis == "provisional":
             yield f"“{REPLIES[branch.side]}” was explored; what follows from it is provisional."
+        if branch.basis == "passed":
+            yield "The walk went on without it."
+        if branch.basis == "more":
+            yield f"This leaves time unexplained, so the walk also went on to {branch.target}."
         if branch.basis == "second":
             yield f"“{REPLIES[branch.side]}” was followed too, as a second branch."
         elif isinstance(target, Outcome) and target.kind == "jump":
             lands = landing(result.diagnosis.graphs, target.id)
             name, question = (lands.graph, lands.node) if lands else target.id.split("/")
             yield f"The walk jumps to {question} of the {titles.get(name, name)} graph."
+        elif further := _further(result, graph, branch.target):
+            yield f"Finer causes are sought from {further.node} of the {titles[further.graph]} graph."
+
+
+def _further(result: Result, graph: Graph, outcome: str) -> Place | None:
+    found = (walk.finding_at(outcome) for walk in result.diagnosis.walks if walk.id == graph.id)
+    return next((each.further for each in found if each), None)

@@ -52,7 +52,7 @@ class Stop(NamedTuple):
 
     @property
     def needs_assessor(self) -> bool:
-        return not self.step.confirmed or self.is_doubted
+        return not (self.step.confirmed or self.step.is_passed) or self.is_doubted
 
     @property
     def ways(self) -> list["Way"]:
@@ -77,9 +77,22 @@ class Way(NamedTuple):
             return landing(self.stop.pages.case.result.diagnosis.graphs, self.target.id)
         return Place(self.stop.place.graph, self.target.id)
 
+    def reaches(self, place: Place) -> bool:
+        """Directly, as what stands so far at its question, or further on from its outcome."""
+        graph = self.stop.place.graph
+        if isinstance(self.target, Question):
+            return place in (self.leads_to, Place(graph, self.target.so_far))
+        finding = self.stop.pages.walk.finding_at(self.target.id)
+        return place in (self.leads_to, finding.further if finding and self.followed else None)
+
+    @property
+    def basis(self) -> str:
+        """Empty if the walk does not go this way."""
+        return next((branch.basis for branch in self.stop.step.branches if branch.side == self.side), "")
+
     @property
     def followed(self) -> bool:
-        return any(branch.side == self.side for branch in self.stop.step.branches)
+        return bool(self.basis)
 
     @property
     def is_question(self) -> bool:
@@ -183,13 +196,20 @@ class WalkPages:
         return self.waiting[0].url if self.waiting else self.summary_url
 
     def stop_at(self, node: str) -> Stop | None:
-        """A jump stands for the question on which it lands."""
-        if "/" in node:
-            lands = landing(self.case.result.diagnosis.graphs, node) if self.walk.finding_at(node) else None
-            pages = self.of(lands.graph) if lands else None
-            return pages.stop_at(lands.node) if pages and lands else None
+        """A jump, or an outcome that a finer one has replaced, stands for the question after it."""
+        finding = self.walk.finding_at(node)
+        if finding and (finding.outcome.kind == "jump" or finding.is_refined):
+            return self.stop_after(node)
         step = self.walk.step_at(node)
         return Stop(self, step) if step else None
+
+    def stop_after(self, outcome: str) -> Stop | None:
+        """Where the walk goes on from an outcome that it has reached."""
+        if not (finding := self.walk.finding_at(outcome)):
+            return None
+        lands = finding.further or landing(self.case.result.diagnosis.graphs, outcome)
+        pages = self.of(lands.graph) if lands else None
+        return pages.stop_at(lands.node) if pages and lands else None
 
     def any_stop(self, node: str) -> Stop | None:
         """A question that is not reached still has its evidence, and takes figures."""
@@ -213,11 +233,11 @@ class WalkPages:
 
     def suggested(self, start: str = "") -> list[Stop]:
         """What the evidence alone has answered, from a question on or in the whole walk, through jumps."""
-        starts = [start] if start else [step.question.id for step in self.walk.steps]
+        starts = [start] if start else [stop.place.node for stop in self.stops]
         return [stop for stop in self._onward(starts, set()) if stop.is_suggested]
 
     def _onward(self, nodes: Iterable[str], seen: set[Place]) -> Iterator[Stop]:
-        for stop in filter(None, map(self.stop_at, nodes)):
+        for stop in filter(None, (self.stop_at(node) or self.stop_after(node) for node in nodes)):
             if stop.place not in seen:
                 seen.add(stop.place)
                 yield stop
@@ -245,7 +265,8 @@ class WalkPages:
         for place, after in pairwise((*reached.route.places, Place(self.walk.id, node))):
             pages = self.of(place.graph, place.subject)
             if pages and (stop := pages.stop_at(place.node)):
-                trail += [way for way in stop.ways if way.leads_to == Place(after.graph, after.node)]
+                ways = [way for way in stop.ways if way.reaches(Place(after.graph, after.node))]
+                trail += sorted(ways, key=lambda way: not way.followed)[:1]
         return trail
 
     def arrivals(self, node: str) -> list[Way]:
@@ -253,5 +274,5 @@ class WalkPages:
         here = Place(self.walk.id, node)
         walks = [walk for walk in self.case.result.diagnosis.walks if walk.id != here.graph]
         ways = (way for walk in walks for stop in replace(self, walk=walk).stops for way in stop.ways)
-        jumps = (way for way in ways if way.followed and way.url and way.leads_to == here)
+        jumps = (way for way in ways if way.followed and way.url and way.reaches(here))
         return list({way.stop.place: way for way in jumps}.values())

@@ -49,6 +49,15 @@ def shown_kernel(request: HttpRequest) -> str | None:
 
 
 def endings(pages: WalkPages) -> list[Ending]:
+    """A finding that was replaced is worth listing only as the way to another graph."""
+    return [
+        each
+        for each in all_endings(pages)
+        if not each.finding.is_refined or (each.landing and each.landing.place.graph != pages.walk.id)
+    ]
+
+
+def all_endings(pages: WalkPages) -> list[Ending]:
     diagnosis, walk = pages.case.result.diagnosis, pages.walk
     concluded = {
         (each.outcome.id, each.subject): each
@@ -56,14 +65,15 @@ def endings(pages: WalkPages) -> list[Ending]:
         if each.graph == walk.id
     }
     found = []
-    for finding in walk.findings + walk.leads:
+    for finding in walk.findings + walk.leads + walk.refined:
         node = finding.outcome.id
         conclusion = concluded.get((node, finding.subject))
-        is_slight = conclusion in diagnosis.notes or (conclusion is None and finding.outcome.kind != "jump")
+        goes_on = finding.outcome.kind == "jump" or finding.is_refined
+        is_slight = conclusion in diagnosis.notes or (conclusion is None and not goes_on)
         gain = conclusion.gain_term if conclusion else None
         working = pages.case.result.facts[gain.fact].source.name if gain else ""
-        found.append(Ending(finding, pages.url(node), conclusion, is_slight, pages.stop_at(node), working))
-    return found
+        found.append(Ending(finding, pages.url(node), conclusion, is_slight, pages.stop_after(node), working))
+    return sorted(found, key=lambda ending: ending.is_slight)
 
 
 def fingerprint(stops: Iterable[Stop]) -> str:

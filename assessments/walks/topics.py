@@ -64,7 +64,8 @@ class Topic:
 
     @property
     def unanswered(self) -> list[Stop]:
-        return [stop for stop in self.stops if not stop.step.answer or stop.step.answer.reply == "unknown"]
+        stops = (stop for stop in self.stops if not stop.step.is_passed)
+        return [stop for stop in stops if not stop.step.answer or stop.step.answer.reply == "unknown"]
 
     @property
     def endings(self) -> list[Ending]:

@@ -11,7 +11,7 @@ from assessments.models import Assessment
 from assessments.scoring.case import Case
 from assessments.walks import services
 from assessments.walks.given import Groups
-from assessments.walks.showing import case_context, endings, find, fingerprint, show
+from assessments.walks.showing import all_endings, case_context, endings, find, fingerprint, show
 from assessments.walks.topics import doubted, topics_of
 from decision_trees.graph import Outcome
 from perfclinic.model.formatting import counted, listed
@@ -72,7 +72,7 @@ def outcome(request: HttpRequest, assessment_id: UUID, graph_id: str, outcome_id
     pages = find(request, access.readable(request, assessment_id), graph_id)
     if not isinstance(pages.walk.graph.nodes.get(outcome_id), Outcome):
         raise Http404
-    for ending in endings(pages):
+    for ending in all_endings(pages):
         if ending.finding.outcome.id == outcome_id:
             return show(request, "outcome", pages, outcome_id, ending=ending)
     messages.warning(request, f"The answers so far do not lead to {outcome_id}.")

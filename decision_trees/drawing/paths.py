@@ -6,7 +6,7 @@ from html import escape
 
 from decision_trees.drawing import svg
 from decision_trees.graph import Outcome
-from decision_trees.walking import Branch, Step, Walk
+from decision_trees.walking import Step, Walk
 
 WIDTH, PAGE_HEIGHT = 620, 870  # 164 × 230 mm. A picture cannot break across pages.
 INDENT, RAIL = 24, 12
@@ -15,9 +15,9 @@ NAME_WIDTH, VERDICT_WIDTH, LETTER_WIDTH = 44, 175, 7
 BASES = {
     "answer": "{}",
     "second": "{} side, as a second branch",
-    "more": "{} side too: more time is lost",
+    "more": "Also, since time is left unexplained",
     "provisional": "If {} (provisional)",
-    "passed": "Passed by",
+    "passed": "{} side, without an answer",
 }
 
 
@@ -26,8 +26,8 @@ class Row:
     node: str
     depth: int
     parent: str = ""
-    branch: Branch | None = None
-    labelled: bool = False  # Where the answer above does not say how the walk got here.
+    basis: str = ""  # Of the edge from the parent, as a key of the colours.
+    label: str = ""  # Where the answer above does not say how the walk got here.
     repeated: bool = False  # Two branches have met.
     entry: str = ""  # How the walk gets to a row that no edge leads to.
 
@@ -37,11 +37,11 @@ def draw_paths(walk: Walk) -> str:
     y = 1.0 - GAP
     for row in _all_rows(walk):
         x = 1.0 + INDENT * row.depth
-        y += GAP + LABEL_GAP * row.labelled + 2 * LABEL_GAP * bool(row.entry)
+        y += GAP + LABEL_GAP * bool(row.label) + 2 * LABEL_GAP * bool(row.entry)
         name, title, verdict, state = _contents(walk, row)
         lines = svg.wrap(title, max(12, int(WIDTH - x - NAME_WIDTH - VERDICT_WIDTH) // LETTER_WIDTH))
-        if row.branch:
-            parts.append(_connector(walk, row, row.branch, bottoms[row.parent], x, y))
+        if row.parent:
+            parts.append(_connector(row, bottoms[row.parent], x, y))
         if row.entry:
             parts.append(svg.text(row.entry, x, y - 5, font_size=10, fill=svg.MUTED, class_="entry"))
         parts.append(_box(name, lines, verdict, state, x, y))
@@ -75,14 +75,30 @@ def _rows(walk: Walk, row: Row, seen: set[str]) -> Iterator[Row]:
     """Depth first. Of two branches the first is indented, and the trunk runs past it to the second."""
     seen.add(row.node)
     yield row
-    step = walk.step_at(row.node)
-    if step is None or row.repeated:
+    ways = [] if row.repeated else list(_ways_on(walk, row.node))
+    for number, (target, basis, label) in enumerate(ways, start=1):
+        depth = row.depth + (number < len(ways))
+        yield from _rows(walk, Row(target, depth, row.node, basis, label, repeated=target in seen), seen)
+
+
+def _ways_on(walk: Walk, node: str) -> Iterator[tuple[str, str, str]]:
+    """The target, basis and label of each."""
+    found, step = walk.finding_at(node), walk.step_at(node)
+    if found and found.further and found.further.graph == walk.id:
+        yield found.further.node, "more", "Further, for a finer cause"
+    if step is None:
         return
-    for number, branch in enumerate(step.branches, start=1):
-        depth = row.depth + (number < len(step.branches))
-        labelled = len(step.branches) > 1 or branch.basis != "answer"
-        child = Row(branch.target, depth, row.node, branch, labelled, repeated=branch.target in seen)
-        yield from _rows(walk, child, seen)
+    interim = walk.finding_at(step.question.so_far)
+    if interim and interim in walk.findings and not _is_answered_to(walk, interim.outcome.id):
+        yield interim.outcome.id, "more", "Found so far"
+    for branch in step.branches:
+        is_plain = len(step.branches) == 1 and branch.basis in ("answer", "passed")
+        label = "" if is_plain else BASES[branch.basis].format(branch.side.capitalize())
+        yield branch.target, svg.basis_of(step, branch), label
+
+
+def _is_answered_to(walk: Walk, node: str) -> bool:
+    return any((b.basis, b.target) == ("answer", node) for step in walk.steps for b in step.branches)
 
 
 def _contents(walk: Walk, row: Row) -> tuple[str, str, str, str]:
@@ -92,16 +108,17 @@ def _contents(walk: Walk, row: Row) -> tuple[str, str, str, str]:
         if row.repeated:
             return node.id, node.title, "See above", "unvisited"
         return node.id, node.title, _verdict(walk.step_at(node.id)), state
-    if row.branch and row.branch.basis == "second":
+    if row.basis == "second":
         return "", node.title, "Ruled out", "unvisited"
     if state == "unvisited":
         return "", "Nothing further on this branch", "", state
-    verdict = node.kind_label if state != "provisional" else "Lead"
-    return "", node.title, verdict, state
+    return "", node.title, svg.kind_of(walk, node), state
 
 
 def _verdict(step: Step | None) -> str:
     if step is None or step.answer is None:
+        if step and step.is_passed:
+            return "Too close to call" if step.suggestion.is_a_tie else "Passed, not known"
         return "Not answered yet"
     if step.contradicted or step.unsupported:
         return f"{step.answer.label} (recheck)"
@@ -110,14 +127,12 @@ def _verdict(step: Step | None) -> str:
     return step.answer.label if step.confirmed else f"{step.answer.label} (evidence)"
 
 
-def _connector(walk: Walk, row: Row, branch: Branch, start: tuple[float, float], x: float, y: float) -> str:
+def _connector(row: Row, start: tuple[float, float], x: float, y: float) -> str:
     rail, top = start
-    turns, parent = rail < x, walk.step_at(row.parent)
-    basis = svg.basis_of(parent, branch) if parent else branch.basis
+    turns, basis = rail < x, row.basis
     parts = [svg.line(basis, f"M{rail},{top} V{y + 10} H{x}" if turns else f"M{rail},{top} V{y}")]
-    if row.labelled:
-        label = BASES[branch.basis].format(branch.side.capitalize())
-        parts.append(svg.text(label, rail + 14, y - 4, font_size=10, fill=svg.EDGE_COLOURS[basis]))
+    if row.label:
+        parts.append(svg.text(row.label, rail + 14, y - 4, font_size=10, fill=svg.EDGE_COLOURS[basis]))
     return svg.tag("g", "".join(parts), class_=f"edge {basis}")
 
 

@@ -20,6 +20,7 @@ LOOKS = {
     "unvisited": Look("#ffffff", "#b9c1cb", MUTED),
     "answered": Look("#e6f0fa", ACCENT, "#1a232e"),
     "waiting": Look("#ffffff", ACCENT, "#1a232e"),
+    "passed": Look("#ffffff", MUTED, "#1a232e", dashed=True),
     "provisional": Look("#fdf1d6", AMBER, "#1a232e", dashed=True),
     "suggested": Look("#e2f3e9", GREEN, "#1a232e", dashed=True),
     "doubted": Look("#ffffff", RED, "#1a232e"),
@@ -28,7 +29,7 @@ LOOKS = {
     "ended": Look("#eef1f4", MUTED, "#1a232e"),
     "current": Look(ACCENT, ACCENT, "#ffffff"),
 }
-REMARKS = {"suggested": "evidence", "doubted": "recheck"}
+REMARKS = {"suggested": "evidence", "doubted": "recheck", "passed": "passed"}
 EDGE_COLOURS = {
     "passed": "#8d97a3",
     "unvisited": "#8d97a3",
@@ -44,20 +45,22 @@ EDGE_DASHES = {"second": "5 2.5", "more": "5 2.5", "provisional": "2 3", "passed
 def state_of(walk: Walk, node: str) -> str:
     """The key of the node's look."""
     if step := walk.step_at(node):
-        if step.answer is None:
-            return "waiting"
         if step.contradicted or step.unsupported:
             return "doubted"
+        if step.is_passed:
+            return "passed"
+        if step.answer is None:
+            return "waiting"
         if step.route.provisional or step.answer.reply == "unknown":
             return "provisional"
         return "answered" if step.confirmed else "suggested"
     if finding := walk.finding_at(node):
         if finding.route.provisional:
             return "provisional"
-        if finding.outcome.kind != "flaw":
+        if finding.outcome.kind != "flaw" or finding.is_refined or finding.is_note:
             return "ended"
         way = (walk.step_at(place.node) for place in finding.route.places if place.graph == walk.id)
-        return "found" if all(step and step.confirmed for step in way) else "indicated"
+        return "found" if all(step and (step.confirmed or step.is_passed) for step in way) else "indicated"
     return "unvisited"
 
 
@@ -74,7 +77,17 @@ def caption_of(walk: Walk, node: Question | Outcome) -> str:
         return f"{node.id} · {remark}" if remark else node.id
     if node.kind == "jump":
         return f"Go to {node.id.partition('/')[2]}"
-    return "Lead" if state == "provisional" else node.kind_label
+    kind = kind_of(walk, node)
+    return f"{kind} · to {node.further.partition('/')[2]}" if "/" in node.further else kind
+
+
+def kind_of(walk: Walk, outcome: Outcome) -> str:
+    finding = walk.finding_at(outcome.id)
+    if finding and finding.is_refined:
+        return "Refined"
+    if finding and finding.is_note:
+        return "Note"
+    return "Lead" if finding and finding.route.provisional else outcome.kind_label
 
 
 def wrap(text: str, width: int) -> list[str]:

@@ -48,11 +48,14 @@ def _walked(walk: Walk) -> dict[tuple[str, str], str]:
     for lead in walk.leads:
         way = [place.node for place in lead.route.places if place.graph == walk.id]
         edges |= dict.fromkeys(pairwise([*way, lead.outcome.id]), "provisional")
-    return edges | {
-        (step.question.id, branch.target): svg.basis_of(step, branch)
-        for step in walk.steps
-        for branch in step.branches
-    }
+    for step in walk.steps + walk.open_questions:
+        if (interim := walk.finding_at(step.question.so_far)) and not interim.route.provisional:
+            edges[step.question.id, interim.outcome.id] = "more"
+        edges |= {(step.question.id, branch.target): svg.basis_of(step, branch) for branch in step.branches}
+    for found in walk.findings + walk.refined:
+        if found.further and found.further.graph == walk.id:
+            edges[found.outcome.id, found.further.node] = "more"
+    return edges
 
 
 def _size(node: Question | Outcome) -> Point:
@@ -84,11 +87,14 @@ def _node(walk: Walk, node: Question | Outcome, centre: Point, is_current: bool)
 def _edge(arrow: Arrow, label: str, basis: str) -> str:
     start, *rest = (f"{x:.1f},{y:.1f}" for x, y in arrow.curve)
     colour = svg.EDGE_COLOURS[basis]
+    if basis == "more" and label in ("Yes", "No"):
+        label = "Also"  # This side was not the answer.
     x, y = _middle(arrow)
+    width = max(26, 7 * len(label))
     parts = [
         svg.line(basis, f"M{start} C{' '.join(rest)}"),
         svg.tag("polygon", points=_head(arrow), fill=colour),
-        svg.tag("rect", x=x - 13, y=y - 7, width=26, height=14, rx=7, fill="#ffffff"),
+        svg.tag("rect", x=x - width / 2, y=y - 7, width=width, height=14, rx=7, fill="#ffffff"),
         svg.text(
             label,
             x,

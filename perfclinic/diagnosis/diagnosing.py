@@ -42,10 +42,7 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
     kernels = {name: pool.term(share) for name, share in pool.kernels.shares.items() if name in given.kernels}
     walks = replay(graphs, given.answers, ask=figures.ask, ask_files=figures.ask_files, kernels=given.kernels)
     idle = _without_a_subject(figures, walks, rubrics)
-    walks = tuple(
-        replace(walk, leads=tuple(lead for lead in walk.leads if lead.route.places[0] not in idle))
-        for walk in walks
-    )
+    walks = tuple(_without(idle, walk) for walk in walks)
     findings, leads = (
         list(_conclusions(pool, walks, given.answers, figures, part)) for part in ("findings", "leads")
     )
@@ -115,6 +112,7 @@ def _conclusions(
             gain_term=figures.pool.term(gain) if gain else None,
             contradicted=tuple(step.question.id for step in way if step.doubt),
             where=tuple(locate(pool)) if locate else (),
+            is_note=finding.is_note,
             fitted_remedy=next(fitting, ""),
         )
 
@@ -177,7 +175,7 @@ def _step(walks: Sequence[Walk], answers: Mapping[Place, Answer], place: Place, 
 
 def _is_slight(figures: Figures, found: Conclusion) -> bool:
     pool = figures.pool
-    if found.by_evidence and holds_for(found.outcome.matters_when, figures.ask, found.subject) is False:
+    if found.is_note:
         return True
     if found.outcome.kind != "flaw" or found.gain is None or found.gain_term is None:
         return False
@@ -212,6 +210,13 @@ def _without_a_subject(figures: Figures, walks: Sequence[Walk], rubrics: Mapping
     if on_one_node and on_one_node.value and not (is_scored or is_begun):
         return {Place(walk.id, walk.graph.root.id)}
     return set()
+
+
+def _without(idle: Collection[Place], walk: Walk) -> Walk:
+    """A walk that has not begun keeps its first question, so that a person can begin it."""
+    asked = (s for s in walk.open_questions if not walk.steps or Place(walk.id, s.question.id) not in idle)
+    leads = (lead for lead in walk.leads if lead.route.places[0] not in idle)
+    return replace(walk, open_questions=tuple(asked), leads=tuple(leads))
 
 
 def _worth_measuring(walk: Walk) -> Iterator[Step]:

@@ -33,6 +33,7 @@ class Conclusion:
     contradicted: tuple[str, ...] = ()  # Questions on the way whose answer is in doubt, by the evidence.
     where: tuple[Spot, ...] = ()  # Ranked.
     fitted_remedy: str = ""  # Where the outcome has one for this kind of code.
+    is_note: bool = False  # By the graph's own test, whatever the gain.
 
     @property
     def remedy(self) -> str:
@@ -115,9 +116,11 @@ class Diagnosis:
         if states == {"Not started"}:
             return "Not started"
         seen: set[Place] = set()
-        for jump in (found.outcome for walk in walks for found in walk.findings):
-            if jump.kind == "jump":
-                states.update(self._states_from(landing(self.graphs, jump.id), seen))
+        for found in (found for walk in walks for found in walk.findings + walk.refined):
+            if found.outcome.kind == "jump":
+                states.update(self._states_from(landing(self.graphs, found.outcome.id), seen))
+            elif found.further:
+                states.update(self._states_from(found.further, seen))
         return min(("In progress" if each == "Not started" else each for each in states), key=STATES.index)
 
     def _states_from(self, place: Place | None, seen: set[Place]) -> Iterator[str]:
@@ -125,7 +128,9 @@ class Diagnosis:
             yield "In progress"
         elif place not in seen:
             seen.add(place)
-            walks = (walk for walk in self.walks if walk.id == place.graph)
+            walks = [walk for walk in self.walks if walk.id == place.graph]
+            for found in filter(None, (walk.finding_at(place.node) for walk in walks)):
+                yield from self._states_from(found.further, seen) if found.further else ()
             for step in filter(None, (walk.step_at(place.node) for walk in walks)):
                 if step.doubt or not (step.answer or step.is_passed):
                     yield "In progress"

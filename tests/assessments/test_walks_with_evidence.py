@@ -153,3 +153,33 @@ def test_the_trail_leads_back_from_beyond_another_graphs_first_question(walker):
     page = Walker(walker.client, walker.assessment, "io").answer(D1="yes", follow=True).text
     trail = re.search(r'<nav class="trail".*?</nav>', page, re.DOTALL)[0]
     assert re.findall(r"/questions/(\w+)/", trail) == ["G1", "G2", "G4", "G5", "D1"]
+
+
+def test_accepting_all_passes_optional_questions_and_follows_a_finding_further(client, assessment, assessor):
+    client.force_login(assessor)
+    walker, onward = Walker(client, assessment, "intra_node"), Walker(client, assessment, "inter_node")
+    walker.type("T1", one_worker_serial_share="0", thread_serialisation_efficiency="1")
+    walker.type("T2", worker_balance="1")
+    walker.type("T3", rank_communication_efficiency="0.5")
+    onward.type("N15", mpi_profile_on_one_node="yes")
+    onward.type("N9", wait_share_of_mpi="0")
+    assert "Go on with N9 in the Inter-node graph" in walker.page("outcome", "t-sync")
+    onward.type("N12", collective_share_of_transfer="0.9")
+    assert walker.press("T1", "accept").url == onward.url("outcome", "n-collcost")
+    assert assessment.decisions.filter(kind="answer").count() == 5
+    assert walker.url("question", "T3") in onward.page("outcome", "n-collcost")
+    assert "A finer cause has been found: “Collectives are costly”" in walker.page("summary")
+
+    core = Walker(client, assessment, "core")
+    core.type("C17", strided_share="0.9")
+    assert "The walk has gone on without an answer here" in core.page("question", "C2")
+    assert "Go on with C17" in core.page("summary")
+    client.post(core.url("accept"), core.hidden(core.url("summary")))
+    assert '<span class="tag">Finished</span>' in core.page("summary")
+
+
+def test_cannot_measure_goes_on_at_an_optional_question(client, assessment, assessor):
+    client.force_login(assessor)
+    core = Walker(client, assessment, "core")
+    assert core.press("C2", "unknown").url == core.url("question", "C3")
+    assert [step.question.id for step in core.walk.open_questions] == ["C3"]

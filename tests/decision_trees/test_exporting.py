@@ -66,6 +66,10 @@ def test_a_condition_keeps_its_brackets_and_every_digit():
 @pytest.mark.parametrize("name", installed_texts())
 def test_a_shipped_graph_is_read_back_whole(name):
     graph = installed_graph(name)
-    edges = {(q.id, target) for q in graph.questions for target in (q.yes, q.no)}
-    assert set(nx.parse_graphml(as_graphml(graph)).edges) == edges
-    assert set(drawn(as_dot(graph))) == {*graph.nodes, *(f"{tail}->{head}" for tail, head in edges)}
+    edges = {(q.id, target) for q in graph.questions for target in (q.yes, q.no, q.so_far) if target}
+    edges |= {(outcome.id, outcome.further) for outcome in graph.outcomes if outcome.further}
+    assert set(nx.parse_graphml(as_graphml(graph)).edges) == {
+        edge for edge in edges if edge[1] in graph.nodes
+    }
+    ends = {head for _, head in edges}
+    assert set(drawn(as_dot(graph))) == {*graph.nodes, *ends, *(f"{tail}->{head}" for tail, head in edges)}

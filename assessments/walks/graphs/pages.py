@@ -56,7 +56,8 @@ class PublicWalk:
         shown: dict[str, Any] = {"page": self, "graph": self.graph}
         shown["picture"] = picture_of(self.walk, self.node.id, links)
         if isinstance(self.node, Outcome):
-            return shown | {"finding": self.reached or Finding(self.node, Route())}
+            remedies = [(in_words(remedy.when), remedy.text) for remedy in self.node.remedies]
+            return shown | {"finding": self.reached or Finding(self.node, Route()), "remedies": remedies}
         rule = in_words(self.node.when) if self.node.when else None
         return shown | {"question": self.node, "route": self.step and self.step.route, "rule": rule}
 
@@ -72,7 +73,8 @@ class PublicWalk:
     def trail(self) -> list[Link]:
         places = self.reached.route.places if self.reached else ()
         given = {place: answer.label for place, answer in self.address.answers.items()}
-        return [self._link(place, given.get(place, "Open")) for place in places]
+        passed = self.reached.route.passed if self.reached else ()
+        return [self._link(p, given.get(p, "Passed" if p.node in passed else "Open")) for p in places]
 
     def replies(self) -> Iterator[Link]:
         """The tag marks the one that was given."""
@@ -80,12 +82,12 @@ class PublicWalk:
         for reply, label in REPLIES.items():
             answer = given if given and given.reply == reply else Answer(reply)
             after = self.address.answering(self.at, answer)
-            url = after.url(self.at if reply == "unknown" else _beyond(after, self.at))
+            url = after.url(_beyond(after, self.at))
             yield Link(label, url, "given" if answer is given else "")
 
     def explorations(self) -> list[Link]:
         given = self.step and self.step.answer
-        if not given or given.reply != "unknown":
+        if not given or given.reply != "unknown" or (self.step and self.step.is_passed):
             return []
         options = {
             text: Answer("unknown", sides) for sides, text in EXPLORING.items() if sides != given.sides
@@ -97,13 +99,18 @@ class PublicWalk:
         if isinstance(self.node, Question):
             return [self._link(Place(self.graph.id, self.node.target(s)), s.capitalize()) for s in SIDES]
         # With an old version of either graph, a jump may lead nowhere.
-        graph, _, question = self.node.id.partition("/")
+        onward = self.node.id if self.node.kind == "jump" else self.node.further
+        if self.node.further_when:  # It needs evidence, which a public walk has not.
+            return []
+        graph, _, question = onward.rpartition("/")
+        graph = graph or self.graph.id
         lands = graph in self.walks and question in self.walks[graph].graph.nodes
         return [self._link(Place(graph, question))] if lands else []
 
     def sources(self) -> list[Link]:
-        edges = ((q, side) for q, side, target in self.graph.edges if target == self.node.id)
-        return [self._link(Place(self.graph.id, q.id), side.capitalize()) for q, side in edges]
+        edges = [(q.id, side.capitalize(), target) for q, side, target in self.graph.edges]
+        ways = ((start, label) for start, label, end in edges + self.graph.asides if end == self.node.id)
+        return [self._link(Place(self.graph.id, start), label) for start, label in ways]
 
     def so_far(self) -> list[Link]:
         """What else the walk has found, and what it still asks."""
@@ -111,7 +118,7 @@ class PublicWalk:
         for walk in self.walks.values():
             tags = {f.outcome.id: f.outcome.kind_label for f in walk.findings if f.outcome.kind != "jump"}
             tags |= {lead.outcome.id: "Lead" for lead in walk.leads}
-            tags |= {step.question.id: "Open" for step in walk.open_questions}
+            tags |= {step.question.id: "Passed" if step.is_passed else "Open" for step in walk.open_questions}
             tags |= {step.question.id: "Not measured" for step in walk.unmeasured}
             places = ((Place(walk.id, node), tag) for node, tag in tags.items())
             links += [self._link(place, tag) for place, tag in places if place != self.at]
@@ -152,7 +159,9 @@ def _beyond(address: Address, place: Place) -> Place:
     """Follow the answers to the first question that needs one, or to an outcome."""
     nodes = address.graphs[place.graph].nodes
     while isinstance(node := nodes[place.node], Question):
-        if not ((answer := address.answers.get(place)) and answer.sides):
+        if not (answer := address.answers.get(place)) or not (
+            side := next(iter(answer.sides), node.optional)
+        ):
             break
-        place = Place(place.graph, node.target(answer.sides[0]))
+        place = Place(place.graph, node.target(side))
     return place

@@ -82,15 +82,15 @@ def check_sizes(graph: Graph) -> None:
             raise RefusedError(f'The id "{name[:LONGEST_ID]}…" is over {LONGEST_ID} characters. Shorten it.')
         if len(title) > LONGEST_TITLE:
             raise RefusedError(f"The title of {name} is over {LONGEST_TITLE} characters. Shorten it.")
-    for question in graph.questions:
-        if max(_depth(question.when), _depth(question.both_when)) > DEEPEST_CONDITION:
+    for node in graph.nodes.values():
+        if max(map(_depth, node.conditions), default=0) > DEEPEST_CONDITION:
             raise RefusedError(
-                f"The condition of {question.id} is over {DEEPEST_CONDITION} levels deep. Ask two questions."
+                f"The condition of {node.id} is over {DEEPEST_CONDITION} levels deep. Ask two questions."
             )
     for place, values in parts_of(graph).items():
         if key := next((key for key, value in values.items() if CONTROL.search(value)), None):
             raise RefusedError(f"{place}: {key} holds a control character. Write a backslash as \\\\.")
 
 
-def _depth(condition: Condition | None) -> int:
-    return 1 + max(map(_depth, condition.all + condition.any), default=0) if condition else 0
+def _depth(condition: Condition) -> int:
+    return 1 + max(map(_depth, condition.all + condition.any), default=0)

@@ -19,7 +19,8 @@ def in_words(condition: Condition) -> Clause:
     if not condition.fact:
         parts = tuple(map(in_words, condition.all + condition.any))
         return Clause("All of these" if condition.all else "Any of these", parts=parts)
-    return Clause(METRICS[condition.fact].meaning, requirement_of(condition))
+    unmeasured = {None: "", True: ", or not known", False: ""}[condition.if_unmeasured]
+    return Clause(METRICS[condition.fact].meaning, requirement_of(condition) + unmeasured)
 
 
 def nameable_facts() -> list[tuple[str, str, str]]:

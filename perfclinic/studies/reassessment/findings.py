@@ -1,10 +1,10 @@
 """What became of each finding. Only a question that was decided both times can make one gone or new."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from decision_trees.graph import Side
+from decision_trees.graph import Question, Side
 from decision_trees.walking import Walk
 from perfclinic.model.diagnosis import Conclusion, Diagnosis
 from perfclinic.selection.kernel_names import same_kernels
@@ -54,24 +54,27 @@ def _keyed(conclusions: Iterable[Conclusion]) -> dict[Key, Conclusion]:
 def _absence(found: Conclusion, other: Diagnosis, when: str) -> tuple[bool, str]:
     """Whether the assessment that lacks a finding has ruled it out, and how that is known."""
     verb = "is" if when == "now" else "was"
-    if _key(found) in _keyed(other.notes):
+    walks = [walk for walk in other.walks if walk.id == found.graph and found.subject in ("", walk.subject)]
+    if any(each.outcome.id == found.outcome.id for walk in walks for each in walk.refined):
+        return False, f"A finer cause {verb} named in its place {when}."
+    if _key(found) in _keyed(other.notes) or any(found.outcome.id in walk.slight for walk in walks):
         return True, f"Its cost {verb} too small to matter {when}."
     if _key(found) in _keyed(other.leads):
         return False, f"It {verb} a lead {when}: the evidence points to it, beyond a question left open."
     question = found.question
     asked = f"{question.id} (“{question.asks}”)"
-    sides = set(_sides(found, other))
+    sides = {_side(walk, found) for walk in walks}
     if not sides or None in sides:
         return False, f"{asked} {verb} not decided {when}."
-    if any(side and question.target(side) == found.outcome.id for side in sides):
+    if any(side and _leads_to(walk, question.target(side), found) for side in sides for walk in walks):
         return False, f"{asked} has the same answer both times, but the walk does not get that far {when}."
     return True, f"{asked} {verb} answered {str(sides.pop()).capitalize()} {when}."
 
 
-def _sides(found: Conclusion, other: Diagnosis) -> Iterator[Side | None]:
-    for walk in other.walks:
-        if walk.id == found.graph and found.subject in ("", walk.subject):
-            yield _side(walk, found)
+def _leads_to(walk: Walk, target: str, found: Conclusion) -> bool:
+    """Directly, or to the question at which the finding stands so far."""
+    node = walk.graph.nodes.get(target)
+    return found.outcome.id in (target, node.so_far if isinstance(node, Question) else "")
 
 
 def _side(walk: Walk, found: Conclusion) -> Side | None:

@@ -149,3 +149,19 @@ def test_any_version_is_exported_and_only_assessors_see_its_author(client, asses
     assert "by Administrator" not in client.get("/graphs/build/versions/").text
     client.force_login(assessor)
     assert "by Administrator" in client.get("/graphs/build/versions/").text
+
+
+def test_a_public_walk_passes_optional_questions_and_goes_on_from_a_finding(client):
+    url = follow(client, "/graphs/intra_node/", "Yes", "Yes", "No", *["Cannot measure"] * 3, "Yes")
+    assert url.endswith("at=t-inflation")
+    assert "Provisional:" not in client.get(url).text
+    assert elsewhere(client, follow(client, url, "Go on with T11", "Yes"))[0] == (
+        "T5 Tasks too short?",
+        "Not measured",
+    )
+
+
+def test_a_public_walk_lists_what_stands_so_far_with_every_remedy(client):
+    url = follow(client, "/graphs/intra_node/", "Yes", "No")
+    assert elsewhere(client, url) == [("Workers have unequal work", "Flaw")]
+    assert "imap_unordered" in client.get(url.replace("at=T4", "at=t-imbalance")).text
