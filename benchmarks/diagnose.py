@@ -49,9 +49,7 @@ def main() -> int:
         own, running = (median(each) for each in zip(*((c.wall - r, r) for c, r, _ in rounds), strict=True))
         allowed = OWN_SECONDS + OWN_SHARE * running
         print(f"A sampled run takes {slow_down:.3f} times a plain one (target {MOST_SLOW_DOWN})")
-        print(
-            f"Perfclinic's own work: {own:.1f} s beside {running:.1f} s of the program (target {allowed:.1f} s)"
-        )
+        print(f"Its own work: {own:.1f} s beside {running:.1f} s of the program (target {allowed:.1f} s)")
         is_met = slow_down <= MOST_SLOW_DOWN and own <= allowed
         return int(not (is_met and (not minutes or _long_run(Path(scratch, "long"), app, minutes))))
 
@@ -63,7 +61,7 @@ def _long_run(folder: Path, app: str, minutes: float) -> bool:
     kept = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
     print(f"Runs of {minutes:g} minutes leave {kept:.2f} MB (target {MOST_KEPT})")
     print(f"The largest process needs {cost.megabytes:.0f} MB (target {MOST_MEMORY})")
-    print(f"Perfclinic's own work: {cost.wall - running:.1f} s beside {running:.0f} s of the program")
+    print(f"Its own work: {cost.wall - running:.1f} s beside {running:.0f} s of the program")
     return kept <= MOST_KEPT and cost.megabytes <= MOST_MEMORY
 
 

@@ -13,7 +13,7 @@ from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Mea
 from perfclinic.model.formatting import counted, listed, percent
 from perfclinic.model.result import Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
-from perfclinic_site.cli.causes import spot_in_words, time_budget
+from perfclinic_site.cli.causes import time_budget
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 from reports.names import told_apart
 
@@ -166,7 +166,9 @@ def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
     evidence = "; ".join(f"{c.figure.meaning} {c.figure.text}" for c in found.evidence if c.figure.text)
     sentences = [
         _title(found, diagnosis),
-        f"In {spot_in_words(found.where[0])}." if found.where else "",
+        f"In {' at '.join(filter(None, [found.where[0].function, found.where[0].position]))}."
+        if found.where
+        else "",
         f"{evidence}." if evidence else "",
         found.remedy,
         f"Best case: {found.gain_term.text}." if found.gain_term else "",

@@ -1,14 +1,14 @@
 """The time budget and the causes, as a terminal shows them."""
 
 from collections.abc import Iterator
-from textwrap import dedent
 
-from perfclinic.model.diagnosis import Conclusion, Diagnosis
+from perfclinic.model.diagnosis import Conclusion
 from perfclinic.model.formatting import quantity
 from perfclinic.model.result import Result
-from perfclinic.model.time_spent import PARTS, Spot
+from perfclinic.model.time_spent import PARTS
 from perfclinic_site.cli.terminal import wrapped
 from reports.names import shortened, told_apart
+from reports.places import Places
 
 LEAST_SHOWN, WIDEST_LINE = 0.005, 100
 
@@ -29,17 +29,18 @@ def time_budget(result: Result) -> Iterator[str]:
     yield from (wrapped("  ", remark) for remark in result.time_spent.remarks)
 
 
-def cause(rank: int, found: Conclusion, diagnosis: Diagnosis) -> Iterator[str]:
-    kernel = f" in {told_apart(found.subject, diagnosis.kernel_names, 60)}" if found.subject else ""
+def cause(rank: int, found: Conclusion, result: Result) -> Iterator[str]:
+    kernel = f" in {told_apart(found.subject, result.diagnosis.kernel_names, 60)}" if found.subject else ""
     yield f"\n{rank}. {found.outcome.title}{kernel} ({found.outcome.id})"
     if found.where:
-        first, *others = found.where
-        yield wrapped("   Where:     ", f"{spot_in_words(first)}: {first.share_term.text} of the time")
-        yield from _source(first)
+        first, *others = Places(result).of(found.where)
+        yield wrapped("   Where:     ", f"{first.in_words}: {first.spot.share_term.text} of the time")
+        yield from (
+            f"     {line.margin} | {shortened(line.text, WIDEST_LINE)}".rstrip() for line in first.lines
+        )
         if others:
             yield wrapped(
-                "   Also:      ",
-                "; ".join(f"{spot_in_words(each)}: {each.share_term.text}" for each in others),
+                "   Also:      ", "; ".join(f"{o.in_words}: {o.spot.share_term.text}" for o in others)
             )
     if evidence := "; ".join(f"{c.figure.meaning}: {c.figure.text}" for c in found.evidence if c.figure.text):
         yield wrapped("   Evidence:  ", evidence)
@@ -48,14 +49,3 @@ def cause(rank: int, found: Conclusion, diagnosis: Diagnosis) -> Iterator[str]:
     yield wrapped("   Best case: ", gain)
     if found.remark:
         yield wrapped("   Note:      ", found.remark)
-
-
-def spot_in_words(spot: Spot) -> str:
-    return ", ".join(filter(None, [shortened(spot.function, 70), spot.position]))
-
-
-def _source(spot: Spot) -> Iterator[str]:
-    texts = dedent("\n".join(line.text.expandtabs(4) for line in spot.source)).split("\n")
-    for line, text in zip(spot.source, texts, strict=False):
-        shown = text if len(text) <= WIDEST_LINE else text[: WIDEST_LINE - 1] + "…"
-        yield f"   {'>' if line.number == spot.line else ' '} {line.number:>6} | {shown}".rstrip()

@@ -52,7 +52,7 @@ def _diagnosis(result: Result) -> Iterator[str]:
     yield from time_budget(result)
     causes = [found for found in diagnosis.findings if found.outcome.kind != "open"]
     for rank, found in enumerate(causes[:MOST_CAUSES], start=1):
-        yield from cause(rank, found, diagnosis)
+        yield from cause(rank, found, result)
     if more := len(causes[MOST_CAUSES:]):
         yield f"\nThere {'is' if more == 1 else 'are'} {counted(more, 'smaller finding')}."
     if causes:

@@ -86,6 +86,8 @@ def activity_of(called: Sequence[Frame], *, has_caller: bool, in_region: bool) -
     def is_in(library: re.Pattern[str]) -> bool:
         return any(map(library.match, objects))
 
+    if is_in(frames.LOADER) and not has_caller:
+        return "start"
     call = next(filter(None, map(MPI_CALL.match, names)), None)
     if call or is_in(frames.MPI_LIBRARY):
         return (call and _first(MPI_CALLS, [call[1].lower()])) or "mpi"

@@ -15,7 +15,7 @@ NUMERICAL = re.compile(
     r"|superlu|[sdcz]?mumps|umfpack|cholmod|arpack|scalapack|(?:par)?metis|z\.|bz2|lzma|zstd|crypto)"
 )
 MPI_LIBRARY = re.compile(
-    r"mca_|lib(?:mpi|impi|open-(?:pal|rte)|mca_|pmi|uc[cmpst][._]|fabric|psm|ibverbs|mlx5|hcoll|xpmem|hwloc|event_)"
+    r"mca_|lib(?:mpi|impi|open-(?:pal|rte)|mca_|pmi|uc[cmpst][._]|fabric|psm|ibverbs|infinipath|mlx5|hcoll|xpmem|hwloc|event_)"
 )
 OPENMP_LIBRARY = re.compile(r"lib(?:gomp|i?omp|nvomp|craymp|tbb)")
 MATHS_LIBRARY = re.compile(r"lib(?:m|mvec|imf|svml|amdlibm|alm|pgmath|quadmath)[.-]")
@@ -25,6 +25,7 @@ SYSTEM_LIBRARY = re.compile(
     r"\[|ld[-.]|lib(?:c|pthread|rt|dl|stdc\+\+|c\+\+(?:abi)?|gcc_s|gfortran|ifcore\w*|intlc|flang\w*|numa|atomic"
     r"|profiler|unwind|tcmalloc\w*|jemalloc|python[\d.]*)[.-]"
 )
+LOADER = re.compile(r"ld[-.].*so")
 LIBRARIES = (NUMERICAL, MPI_LIBRARY, OPENMP_LIBRARY, MATHS_LIBRARY, FILE_LIBRARY, GPU_LIBRARY, SYSTEM_LIBRARY)
 # Templates, and runtimes that are linked into the program.
 FOREIGN = re.compile(
@@ -74,6 +75,10 @@ def library_of(call: Call) -> str:
 def is_own_binary(path: str) -> bool:
     name = PurePosixPath(path).name
     return path.startswith("/") and not INSTALLED.match(path) and not any(r.match(name) for r in LIBRARIES)
+
+
+def is_enclosing(frame: Frame) -> bool:
+    return bool(MPI_LIBRARY.match(frame.object) or LOADER.match(frame.object))
 
 
 def named(

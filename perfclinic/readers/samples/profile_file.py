@@ -9,6 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from perfclinic.model.call_tree import CallTree, Frame, HotCode, Path, Quote
+from perfclinic.model.formatting import counted
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.samples.tree_facts import add_tree
@@ -102,7 +103,14 @@ def read(document: Document, out: Collector) -> None:
         raise out.fault("the profile is not whole. Add the file unchanged, or measure again.")
     ranks, threads, command = heading.ranks, heading.threads, heading.command
     run = out.run(
-        "profile", line, command=command, cores=ranks * threads, nodes=1, ranks=ranks, threads=threads
+        "profile",
+        line,
+        command=command,
+        label=counted(ranks * threads, "core"),
+        cores=ranks * threads,
+        nodes=1,
+        ranks=ranks,
+        threads=threads,
     )
     out.add(run, "elapsed", heading.wall_time, line, place="wall_time")
     out.add(run, "cpu_time", heading.cpu_time, line, place="cpu_time")

@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from perfclinic.model.call_tree import FILES, WORKING, Activity, CallTree, Frame, HotCode, Path, Worker
 from perfclinic.readers.samples.activities import activity_of, calculates, is_buffering
-from perfclinic.readers.samples.frames import ANONYMOUS, OPENMP_LIBRARY, Named, Symbol, named
+from perfclinic.readers.samples.frames import ANONYMOUS, OPENMP_LIBRARY, Named, Symbol, is_enclosing, named
 from perfclinic.readers.samples.stacks import KERNEL, Call, Recording, Stack, Thread
 from perfclinic.readers.samples.workers import workers_among
 
@@ -96,9 +96,12 @@ def summarise(
 def _named_stack(stack: Stack, names: Mapping[Call, Sequence[Named]]) -> list[Named]:
     """A function that left by a jump is put back, unless it has a frame of its own in this stack."""
     found: list[Named] = []
-    for call, callee in zip_longest(stack, stack[1:]):
+    for depth, (call, callee) in enumerate(zip_longest(stack, stack[1:]), start=1):
         has_left = callee and not calculates(names[callee][0].frame)
         found += names[call] if has_left else names[call][:1]
+        if is_enclosing(found[-1].frame):  # What it loads or calls is part of it, whatever its name.
+            inside = (names[each][0].frame for each in stack[depth:])
+            return [*found, *(Named(replace(frame, is_own=False)) for frame in inside)]
     return found
 
 

@@ -34,7 +34,7 @@ def add_tree(out: Collector, run: Run, tree: CallTree) -> None:
             name,
             None,
             _total(own) / tree.samples,
-            _total(own) * tree.period,
+            round(_total(own) * tree.period, 3),
             rows=len(own),
             cells=_cells(own),
         )

@@ -9,6 +9,7 @@ from functools import cached_property
 
 from perfclinic.model.call_tree import FILES, MPI, WORKING, Activity, Frame
 from perfclinic.model.time_spent import PartName
+from perfclinic.readers.commands import launcher_of
 from perfclinic.rubrics.budget.ledger import Blame, Ledger, blame_of, scaled
 from perfclinic.rubrics.budget.ranks import HIGHEST_COST, USUAL_COST, Ranks, traffic_on
 from perfclinic.rubrics.budget.threads import Team
@@ -24,6 +25,7 @@ AS_SAMPLED: dict[PartName, tuple[Activity, ...]] = {
     "management": ("management",),
 }
 OFTEN = 0.01  # Calls that take this share of the time without any waiting are made very often.
+LAUNCH = 1  # Seconds in which a launcher and MPI_Init may sleep.
 ONE_CORE = 1.25  # Threads that take turns keep one core busy, and helpers a little more.
 
 
@@ -174,9 +176,10 @@ class Account:
         """A blocked worker takes no samples, but going to sleep and waking up does."""
         if self.threads > 1 or self.ranks > 1 or self.tree.is_python:
             return
-        blocked = self.left - self.seconds("start")
-        if self.seconds("sleep") > self.seconds(*FILES):
-            self.ledger.charge("system", self.sampled("sleep"), blocked)
+        blocked = self.left - self.seconds("start") - (LAUNCH if launcher_of(self.of.run.command) else 0)
+        sleeps = {place: seconds for place, seconds in self.sampled("sleep").items() if place}
+        if sum(sleeps.values()) > self.seconds(*FILES):
+            self.ledger.charge("system", sleeps, blocked)
         elif self.seconds(*FILES) > OFTEN * self.of.capacity:
             self.ledger.charge("io", self.sampled(*FILES), blocked)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import Literal
 
 from perfclinic.model.call_tree import FEWEST_SAMPLES, FILES, MPI, WORKING, Activity, CallTree, Frame, Path
-from perfclinic.model.formatting import counted, percent
+from perfclinic.model.formatting import counted
 from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, Flame, Growth, TimeSpent
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.budget.growth import changes
@@ -112,6 +112,6 @@ def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
         yield "The profiler was barred from the kernel, so system calls have no place in the code."
     if (share := widest.ledger["unexplained"] / widest.of.capacity) > 0.2:
         yield (
-            f"Start-up and time without samples take {percent(share)} on {widest.of.workers}. "
+            f"Start-up and time without samples take {share:.0%} on {counted(widest.of.workers, 'core')}. "
             "If the run is short, a longer one would show the rest more clearly."
         )
