@@ -20,6 +20,18 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "jump": ("Continues elsewhere", "The next question belongs to another graph."),
 }
 
+# What a tool is for, or cannot do without. docs/graphs.md says when each is known to be lacking.
+Need = Literal[
+    "threads", "ranks", "one-process", "ranks-or-ompt", "one-node", "python", "compiled", "no-profile-yet",
+    "intel-mpi", "counters", "intel", "nvidia-gpu", "amd-gpu",
+]  # fmt: skip
+OF_THE_MACHINE: dict[Need, str] = {
+    "intel": "an Intel processor",
+    "counters": "hardware counters that can be read",
+    "nvidia-gpu": "an NVIDIA GPU",
+    "amd-gpu": "an AMD GPU",
+}
+
 
 class GraphError(ValueError):
     """A graph or an answer that cannot be used. The message has the place, the fault and the cure."""
@@ -41,6 +53,8 @@ class Recipe(Part, frozen=True):
     name: Text
     commands: tuple[Text, ...]
     note: str = ""
+    needs: tuple[Need, ...] = ()  # They hold for every tool that uses it.
+    without_ranks: tuple[Text, ...] = ()  # The commands, where more than the launcher changes.
 
 
 class Tool(Part, frozen=True):
@@ -49,6 +63,7 @@ class Tool(Part, frozen=True):
     recipe: str = ""  # What to run first.
     commands: tuple[Text, ...] = ()
     guide: str = ""  # Its id in the guide's catalogue of tools.
+    needs: tuple[Need, ...] = ()
 
 
 class Condition(Part, frozen=True, omit_defaults=True):
@@ -176,6 +191,13 @@ class Graph(Part, frozen=True):
         """The ways that no answer takes: to what stands so far, and from an outcome to its finer causes."""
         interim = [(each.id, "So far", each.so_far) for each in self.questions if each.so_far]
         return interim + [(each.id, "Further", each.further) for each in self.outcomes if each.further]
+
+    def recipe_of(self, tool: Tool) -> Recipe | None:
+        return next((recipe for recipe in self.recipes if recipe.id == tool.recipe), None)
+
+    def needs_of(self, tool: Tool) -> frozenset[Need]:
+        recipe = self.recipe_of(tool)
+        return frozenset((*tool.needs, *(recipe.needs if recipe else ())))
 
     def leads_to(self, start: str, end: str) -> bool:
         """By one of its answers."""

@@ -4,6 +4,7 @@ import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from perfclinic.diagnosis.commands import Commands
 from perfclinic.diagnosis.diagnosing import diagnose
 from perfclinic.diagnosis.hotspots import profiles
 from perfclinic.files.folder import load_folder
@@ -67,12 +68,13 @@ def assess_inputs(
     checks = _with_dismissals(raised, dismissals)
     overrides = standing(inputs.decisions, "override")
     notes = {subject: note.value for subject, note in standing(inputs.decisions, "note").items()}
-    rubrics = {}
+    rubrics, commands = {}, Commands(pool)
     for name, each in scored.items():
         rubric = judging.by_own_function(judging.within_scope(pool, each), verdict)
         rubric = judging.with_next_step(judging.by_assessor(rubric, overrides.get(name)), checks)
         remarks = (*rubric.remarks, *warnings_behind(pool, rubric, summaries))
-        rubrics[name] = replace(rubric, note=notes.get(name, ""), remarks=remarks)
+        next_step = commands.in_prose(rubric.next_step)
+        rubrics[name] = replace(rubric, note=notes.get(name, ""), remarks=remarks, next_step=next_step)
     undisputed = settled.undisputed()
     diagnosis = diagnose(undisputed, rubrics, inputs.decisions)
     checks += _with_dismissals(list(of_sources(pool)), dismissals)

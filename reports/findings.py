@@ -84,8 +84,13 @@ class Wanted(NamedTuple):
     @property
     def first(self) -> str:
         """What must be done or known before the commands will work."""
-        tools = self.measurement.question.tools[:1]
-        return " ".join(r.note for r in self.graph.recipes for tool in tools if r.id == tool.recipe)
+        wanted = self.measurement
+        tool = next((tool for tool in wanted.question.tools if tool.name == wanted.tool), None)
+        if tool is None:
+            return wanted.obstacle
+        if recipe := self.graph.recipe_of(tool):
+            return recipe.note
+        return "" if tool.commands else tool.reading
 
 
 class Findings:

@@ -100,6 +100,8 @@ def _remedy(entry: Entry) -> Item:
 def _measurement(wanted: Wanted) -> Item:
     tool = wanted.measurement.tool
     lead = f"{wanted.graph.title}: measure" + (f" with {tool}" if tool else "")
+    if wanted.measurement.obstacle:
+        lead = f"{wanted.graph.title}: left open"
     return Item(lead, wanted.measurement.question.asks, wanted.anchor)
 
 

@@ -51,6 +51,7 @@ def _question(request: HttpRequest, assessment_id: UUID, graph_id: str, question
         "has_draft": draft is not None,
         "is_reached": stop.pages.walk.step_at(question_id) is not None,
         "arrivals": stop.pages.arrivals(question_id),
+        "ruled_out": stop.pages.case.result.diagnosis.ruled_out,
         "support": stop.pages.case.result.diagnosis.support.get(f"{graph_id}/{question_id}"),
     }
     return show(request, "question", stop.pages, question_id, **context)

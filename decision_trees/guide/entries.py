@@ -42,7 +42,7 @@ class Tool(Part, frozen=True):
     licence: Text
     commands: tuple[Text, ...]
     note: Text
-    url: Annotated[str, Meta(pattern=r"^https?://")]
+    url: Annotated[str, Meta(pattern=r"^https?://")] | None = None  # Perfclinic's own have none.
     hardware: tuple[str, ...] = ()  # Empty where the hardware makes no difference.
     formats: tuple[str, ...] = ()  # Of its output, by the names that readers have or will have.
     concepts: tuple[str, ...] = ()

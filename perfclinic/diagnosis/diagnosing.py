@@ -5,17 +5,18 @@ from dataclasses import replace
 
 from decision_trees.answers import Answer
 from decision_trees.conditions import holds_for
-from decision_trees.graph import Question
 from decision_trees.replaying import replay, suggested_answer
 from decision_trees.walking import Finding, Place, Step, Walk
 from perfclinic.diagnosis.answers import graphs_in_force
+from perfclinic.diagnosis.commands import Advice, Commands
 from perfclinic.diagnosis.given import given_in
 from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
 from perfclinic.model.result import Rubric
-from perfclinic.model.verdicts import Verdict, reaches
+from perfclinic.model.verdicts import JUDGEMENTS, Verdict, reaches
 from perfclinic.rubrics.figures import Estimate, Figures, speed_up
 from perfclinic.rubrics.registry import TOPICS
+from perfclinic.selection.case import runs_of_the_code
 from perfclinic.selection.kernels import Kernels
 from perfclinic.selection.selection import Selection
 
@@ -28,6 +29,7 @@ URGENCY = (
 )
 # Data that cannot be trusted comes before anything that rests on it.
 KINDS = ("redo", "flaw", "limit", "open")
+SCALING = ("intra_node", "inter_node")
 
 
 def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence[Decision]) -> Diagnosis:
@@ -47,12 +49,16 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
         list(_conclusions(pool, walks, given.answers, figures, part)) for part in ("findings", "leads")
     )
     notes = [found for found in findings if _is_slight(figures, found)]
+    commands = Commands(pool)
+    going_on = (
+        w for w in walks if _is_worth_going_on(w, rubrics) and not _lacks_poor_scaling(pool, w, rubrics)
+    )
     return Diagnosis(
         walks,
         findings=_ranked(found for found in findings if not _is_slight(figures, found)),
         leads=_ranked(found for found in leads if not _is_slight(figures, found)),
         notes=tuple(notes),
-        measurements=tuple(_measurements((w for w in walks if _is_worth_going_on(w, rubrics)), idle)),
+        measurements=tuple(_measurements(going_on, idle, commands)),
         support={
             f"{name}/{q}": terms for name, topic in TOPICS.items() for q, terms in topic.support(pool).items()
         },
@@ -60,6 +66,7 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
         spellings=given.spellings,
         unplaced=given.unplaced,
         refused=given.refused,
+        ruled_out=tuple(sorted(commands.ruled_out)),
     )
 
 
@@ -219,37 +226,48 @@ def _without(idle: Collection[Place], walk: Walk) -> Walk:
     return replace(walk, open_questions=tuple(asked), leads=tuple(leads))
 
 
-def _worth_measuring(walk: Walk) -> Iterator[Step]:
-    """One run may answer many passed questions, so only the first that needs it is named."""
+def _lacks_poor_scaling(pool: Selection, walk: Walk, rubrics: Mapping[str, Rubric]) -> bool:
+    """Then there is nothing to explain, unless the assessor has set out to."""
+    if walk.id not in SCALING or any(step.confirmed for step in walk.steps):
+        return False
+    if {run.workers for run in runs_of_the_code(pool)} == {1}:
+        return True
+    # Ranks on one node enter the inter-node graph for the sake of the intra-node score.
+    is_begun = any(step.question == walk.graph.root for step in walk.steps)
+    names = (walk.id,) if is_begun else (walk.id, "intra_node")
+    verdicts = (rubrics[name].verdict for name in names if name in rubrics)
+    return next((verdict for verdict in verdicts if verdict in JUDGEMENTS), None) == Verdict.GOOD
+
+
+def _worth_measuring(walk: Walk, commands: Commands) -> list[tuple[Step, Advice]]:
+    """The questions at which the walk stops, and one of those that it has passed."""
     if walk.state == "Finished":
-        return
-    asked: list[tuple[str, ...]] = []
+        return []
     # What the assessor cannot measure is asked for only when the walk stops nowhere else.
-    for step in walk.open_questions if walk.waiting else (*walk.open_questions, *walk.unmeasured):
-        commands = _first_tool(walk, step.question)[1]
-        if not (step.is_passed and commands in asked):
-            asked.append(commands)
-            yield step
+    steps = walk.open_questions if walk.waiting else (*walk.open_questions, *walk.unmeasured)
+    advised = [(step, commands.advice(walk.graph, step.question)) for step in steps]
+    stops = [(step, advice) for step, advice in advised if not step.is_passed]
+    sweeps = [each for each in stops if each[1].is_sweep]
+    stops = [each for each in stops if each not in sweeps[1:]]
+    asked = [(), *(advice.commands for _, advice in stops)]
+    passed = [(step, advice) for step, advice in advised if step.is_passed and advice.commands not in asked]
+    if passed and (passed[0][1].is_sweep or not any(advice.tool for _, advice in stops)):
+        return [passed[0], *stops]
+    return [*stops, *passed[:1]]
 
 
-def _measurements(walks: Iterable[Walk], idle: Collection[Place]) -> Iterator[Measurement]:
-    wanted: dict[tuple[str, str], list[tuple[Walk, Step]]] = {}
+def _measurements(
+    walks: Iterable[Walk], idle: Collection[Place], commands: Commands
+) -> Iterator[Measurement]:
+    wanted: dict[tuple[str, str], list[tuple[Step, Advice]]] = {}
     for walk in walks:
-        for step in _worth_measuring(walk):
+        for step, advice in _worth_measuring(walk, commands):
             if Place(walk.id, step.question.id) not in idle:
-                wanted.setdefault((walk.id, step.question.id), []).append((walk, step))
-    for asked in wanted.values():
-        walk, step = asked[0]
-        subjects = tuple(dict.fromkeys(each.subject for _, each in asked if each.subject))
+                wanted.setdefault((walk.id, step.question.id), []).append((step, advice))
+    for (graph, _), asked in wanted.items():
+        step, advice = asked[0]
+        subjects = tuple(dict.fromkeys(each.subject for each, _ in asked if each.subject))
         missing = tuple(comparison.figure.meaning for comparison in step.suggestion.missing)
-        yield Measurement(walk.id, step.question, subjects, missing, *_first_tool(walk, step.question))
-
-
-def _first_tool(walk: Walk, question: Question) -> tuple[str, tuple[str, ...]]:
-    if not question.tools:
-        return "", ()
-    tool = question.tools[0]
-    before = [
-        command for recipe in walk.graph.recipes if recipe.id == tool.recipe for command in recipe.commands
-    ]
-    return tool.name, (*before, *tool.commands)
+        yield Measurement(
+            graph, step.question, subjects, missing, advice.tool, advice.commands, advice.obstacle
+        )

@@ -217,4 +217,5 @@ def _measurement(measurement: Measurement) -> dict[str, Any]:
         "question": measurement.question.id,
         "tool": measurement.tool or None,
         "commands": list(measurement.commands),
+        "obstacle": measurement.obstacle or None,
     }

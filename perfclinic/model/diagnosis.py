@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from decision_trees.conditions import Comparison
-from decision_trees.graph import Graph, Outcome, Question
+from decision_trees.graph import Graph, Need, Outcome, Question
 from decision_trees.walking import Place, Step, Walk, landing
 from perfclinic.model.facts import Term
 from perfclinic.model.time_spent import Spot
@@ -50,6 +50,7 @@ class Measurement:
     missing: tuple[str, ...]  # The figures that would decide it.
     tool: str = ""
     commands: tuple[str, ...] = ()
+    obstacle: str = ""  # Why no tool is named, and what would measure it.
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ class Diagnosis:
     spellings: dict[str, str] = field(default_factory=dict)
     unplaced: Unplaced | None = None
     refused: tuple[Refused, ...] = ()
+    ruled_out: tuple[Need, ...] = ()  # What tools may need, and this code or machine lacks.
 
     @property
     def graphs(self) -> dict[str, Graph]:

@@ -99,6 +99,7 @@ class Run:
     traits: tuple[Trait, ...] = ()  # What the file states of its workload, besides the command.
     region: str = ""  # The marked part of the run that was measured; empty for the whole.
     device: str = ""  # The model of the processor or GPU that it describes or ran on.
+    gpu_maker: Literal["", "nvidia", "amd"] = ""  # Of the GPU that it ran on.
     allocated: bool = False  # The counts are what the job was given, which it may not all have used.
     serial: bool = False  # Of a serial build.
     tabulated: bool = False  # A row of a table, so somebody has vouched for its counts.

@@ -90,18 +90,19 @@ def _overview(result: Result) -> Iterator[str]:
         ],
         "Look again": list(_doubts(diagnosis)),
         "Next": [
-            *(
-                (r.title, r.next_step)
-                for r in result.ordered_rubrics
-                if r.next_step not in ("", *LOOK_INTO.values()) and not r.only_asks
-            ),
-            *map(next_measurement, diagnosis.measurements),
+            (r.title, r.next_step)
+            for r in result.ordered_rubrics
+            if r.next_step not in ("", *LOOK_INTO.values()) and not r.only_asks
         ],
     }
     for heading, rows in sections.items():
         if rows:
             yield f"\n{heading}"
             yield from (wrapped(f"  {name}: ", text, indent=4) for name, text in rows)
+    if diagnosis.measurements and not sections["Next"]:
+        yield "\nNext"
+    for wanted in diagnosis.measurements:
+        yield from next_measurement(wanted)
     for choice in {c.key: c for r in result.ordered_rubrics if r.score_range for c in r.choices}.values():
         if not choice.by_assessor:
             yield f"\nFor a single score, settle “{choice.label}” with one of these lines in {DECISIONS}."
@@ -177,13 +178,13 @@ def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
     return found.outcome.id, " ".join(filter(None, sentences))
 
 
-def next_measurement(wanted: Measurement) -> tuple[str, str]:
-    how = (
-        f" With {wanted.tool}: " + "; ".join("\n".join(wanted.commands).splitlines())
-        if wanted.commands
-        else ""
+def next_measurement(wanted: Measurement) -> Iterator[str]:
+    how = f"With {wanted.tool}:" if wanted.commands else wanted.obstacle
+    readings = (tool.reading for tool in wanted.question.tools if tool.name == wanted.tool)
+    yield wrapped(
+        f"  {wanted.question.id}: ", f"{wanted.question.asks} {how or next(readings, '')}", indent=4
     )
-    return wanted.question.id, wanted.question.asks + how
+    yield from (f"      {command}" for command in wanted.commands)  # Never wrapped, so that it can be copied.
 
 
 def _hotspots(profile: Profile) -> tuple[str, str]:

@@ -66,5 +66,4 @@ def _diagnosis(result: Result) -> Iterator[str]:
     if diagnosis.measurements:
         yield "To look further:"
         for wanted in diagnosis.measurements:
-            name, text = assess.next_measurement(wanted)
-            yield wrapped(f"  {name}: ", text, indent=4)
+            yield from assess.next_measurement(wanted)

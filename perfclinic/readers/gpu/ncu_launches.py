@@ -172,7 +172,9 @@ class Profile:
         device = model if len(self._models) == 1 else ""
         command = programs[0] if len(programs) == 1 else ""
         label = self.kernels.label(command, model)
-        run = collector.run("profile", self.line, label=label, command=command, device=device)
+        run = collector.run(
+            "profile", self.line, label=label, command=command, device=device, gpu_maker="nvidia"
+        )
         if len(self._peaks) == 1:
             place = "2 × single-precision lanes × clock rate, from the device's attributes"
             collector.add(run, "gpu_peak", min(self._peaks), self.line, place=place, cells=self._peak_cells)

@@ -83,7 +83,7 @@ class Reports:
             named[1] if (named := NUMBERED.fullmatch(str(name))) else "" for name in self.traced.devices
         }
         label, device = kernels.label() if kernels.tallies else "", models.pop() if len(models) == 1 else ""
-        run = collector.run("profile", self.line, label=label, device=device)
+        run = collector.run("profile", self.line, label=label, device=device, gpu_maker="nvidia")
         first = not collector.values
         if self._lacks_graphs(max(summed, traced)):
             self._cut |= {"kernel", "trace", "memory"}

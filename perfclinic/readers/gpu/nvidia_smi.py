@@ -64,7 +64,7 @@ def read(document: Document, collector: Collector) -> None:
 def _report(gpus: dict[str, Samples], collector: Collector) -> None:
     first = next(iter(gpus.values()))
     device = first.name if all(samples.name == first.name for samples in gpus.values()) else ""
-    run = collector.run("profile", first.line, label=first.name, device=device)
+    run = collector.run("profile", first.line, label=first.name, device=device, gpu_maker="nvidia")
     # A node's other GPUs would water down the mean of those in use.
     used = [samples for samples in gpus.values() if samples.busy] or list(gpus.values())
     if len(used) < len(gpus):

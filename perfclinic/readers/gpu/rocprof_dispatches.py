@@ -116,7 +116,7 @@ class Dispatches:
             collector.warn(
                 "The timestamps are out of order, so no time, share or rate is given.", self._disordered
             )
-        run = collector.run("profile", self.line, label=self.kernels.label())
+        run = collector.run("profile", self.line, label=self.kernels.label(), gpu_maker="amd")
         self.kernels.report(collector, run)
         if self._uncounted and self._valu_flops is not None:
             lacking = listed(sorted(self._uncounted))

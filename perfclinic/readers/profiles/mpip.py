@@ -95,7 +95,7 @@ def _add_concise(collector: Collector, report: Report) -> Run | None:
 READER = Reader(
     "mpip",
     "mpiP",
-    'MPIP="-p" mpirun -np 64 env LD_PRELOAD=libmpiP.so ./app',
+    "mpirun -np 64 env MPIP=-p LD_PRELOAD=libmpiP.so ./app",
     "MPI share, load balance, time by call and message sizes",
     read,
     marks=("@ mpiP", "@--- MPI Time (", "@--- Task Time Statistics"),

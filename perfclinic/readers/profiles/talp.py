@@ -159,7 +159,8 @@ def _add_rates(collector: Collector, run: Run, figures: Figures) -> None:
 READER = Reader(
     "talp",
     "TALP",
-    'DLB_ARGS="--talp --talp-output-file=run.json" mpirun -np 64 env LD_PRELOAD=libdlb_mpi.so ./app',
+    'mpirun -np 64 env DLB_ARGS="--talp --ompt --talp-openmp --talp-output-file=run.json" '
+    "LD_PRELOAD=libdlb_mpi.so ./app",
     "Load balance, communication and OpenMP efficiencies",
     read,
     marks=(MARK, "# Monitoring Region "),

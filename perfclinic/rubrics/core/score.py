@@ -12,12 +12,17 @@ from perfclinic.rubrics.checks import near_threshold
 from perfclinic.rubrics.core.doubts import doubts_of
 from perfclinic.rubrics.ranges import Doubt, compounded
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
+from perfclinic.selection.case import lacking_in_machine
 from perfclinic.selection.counters import Evidence, precisions
 from perfclinic.selection.selection import Selection
 
 MEASURE_PEAK = "the peak of one core (likwid-bench -t peakflops -W N:16kB:1)"
 MEASURE_RATE = (
     "the benchmark's rate per core (likwid-perfctr -C 0 -g FLOPS_DP ./app; the group is FLOPS on Grace)"
+)
+RATE_ELSEWHERE = (
+    "the benchmark's rate per core on a machine whose hardware counters can be read, as this one's cannot, "
+    "or work it out from the algorithm and type it"
 )
 ABOVE_ONE = "A score above 1 is possible: vector instructions outrun the scalar peak."
 
@@ -65,7 +70,8 @@ def _withheld(pool: Selection, rubric: Rubric, share: Fact, doubts: Sequence[Dou
 
 
 def _unscored(pool: Selection, observed: Evidence, peak: Evidence) -> Rubric:
-    steps = [step for step, known in ((MEASURE_PEAK, peak), (MEASURE_RATE, observed)) if not known.fact]
+    rate = RATE_ELSEWHERE if "counters" in lacking_in_machine(pool) else MEASURE_RATE
+    steps = [step for step, known in ((MEASURE_PEAK, peak), (rate, observed)) if not known.fact]
     next_step = f"Measure {listed(steps)}."
     if observed.fact:
         because = (

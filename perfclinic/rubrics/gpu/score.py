@@ -14,6 +14,7 @@ from perfclinic.rubrics.gpu import doubts
 from perfclinic.rubrics.gpu.figures import several_gpus
 from perfclinic.rubrics.ranges import Doubt, open_doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
+from perfclinic.selection.case import lacking_in_machine
 from perfclinic.selection.gpu_profiles import Profiles, figure, plain_runtime, shared_kernels
 from perfclinic.selection.selection import Selection
 
@@ -26,6 +27,12 @@ HOW = {
     "flop_ratio": "Count the operations of every launch with ncu, time a run without a profiler, "
     "and look up the GPU's single-precision peak.",
 }
+HOW_ON_AMD = {
+    "occupancy": "Measure the achieved occupancy and the duration of every launch "
+    "(rocprofv3 --pmc OccupancyPercent --output-format csv -- ./app).",
+    "flop_ratio": HOW["flop_ratio"].replace("ncu", "rocprofv3"),
+}
+WITHOUT_A_GPU = "This machine has no GPU. If the code uses one, measure it on a machine that has."
 RATIO = "operations ÷ runtime ÷ peak"
 QUALIFIERS = {"exact": "", "lower": "at least ", "upper": "at most "}
 EVIDENCE = (
@@ -38,6 +45,13 @@ UTILISATION = "Utilisation is not scored: it is the share of time in which any k
 class Measure(NamedTuple):
     fact: Fact
     doubts: Sequence[Doubt]
+
+
+def _how(pool: Selection, measure: str) -> str:
+    lacking = lacking_in_machine(pool)
+    if "nvidia-gpu" not in lacking:
+        return HOW[measure]
+    return WITHOUT_A_GPU if "amd-gpu" in lacking else HOW_ON_AMD[measure]
 
 
 def score(pool: Selection) -> Scored:
@@ -75,10 +89,12 @@ def score(pool: Selection) -> Scored:
             stand_in = (
                 f"{MEASURE_TITLES[used]} stands in for the method's own measure, which has no evidence."
             )
-            remarks.insert(0, f"{stand_in} {HOW[wanted]}")
+            remarks.insert(0, f"{stand_in} {_how(pool, wanted)}")
     else:
         checks += filter(None, [doubts.tensor_cores(pool, None)])
-        rubric = not_assessed(pool, "gpu", "neither the occupancy nor the FLOP ratio is known", HOW[wanted])
+        rubric = not_assessed(
+            pool, "gpu", "neither the occupancy nor the FLOP ratio is known", _how(pool, wanted)
+        )
     rubric = replace(rubric, workings=(*workings, *shown), remarks=tuple(remarks), choices=profiles.choices)
     return Scored(rubric, checks, has_evidence=bool(measures) or any(map(pool.all, EVIDENCE)))
 

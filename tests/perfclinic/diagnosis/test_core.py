@@ -142,7 +142,7 @@ def test_scalar_code_is_a_lead_and_a_benchmark_is_not_the_code():
 
 def test_likwid_alone_asks_for_a_known_kernel_next():
     result = assess_files({"counters.txt": SAMPLES / "likwid-perfctr/flops-dp-2cores.txt"})
-    sampling, _, wanted = (each for each in result.diagnosis.measurements if each.graph == "core")
+    sampling, wanted = (each for each in result.diagnosis.measurements if each.graph == "core")
     assert sampling.tool == "perfclinic diagnose"
     assert wanted.missing == ("Error of the counted operations of a known kernel",)
     assert "likwid-bench -t peakflops" in wanted.commands[0]
