@@ -113,6 +113,13 @@ class CallTree(Part, frozen=True):
         """The code's own line that is responsible: for time in a library, the line that calls it."""
         return next(reversed(self.own_frames(path)), None)
 
+    def place_of_code(self, code: HotCode) -> Frame | None:
+        """A template such as std::vector's is compiled into the code, but its main caller is responsible."""
+        if (frame := self.frames[code.frame]).is_own:
+            return frame
+        calls = [p for p in self.paths if p.frames and self.frames[p.frames[-1]].function == frame.function]
+        return self.place_of(max(calls, key=lambda path: path.total)) if calls else None
+
 
 def instruction_scope(binary: str, address: int) -> str:
     """The scope of a fact about one instruction. `binary` is a name without its folder."""

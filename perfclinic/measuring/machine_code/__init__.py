@@ -24,10 +24,12 @@ def inspect(
     hot = _hottest({function: sum(own.values()) for function, own in functions.items()})
     instructions, producers = file.instructions(hot), file.producers(hot)
     found: list[tuple[int, HotCode]] = []
-    rest, width = dict(hits), _vector_bytes()
+    rest, width, least = dict(hits), _vector_bytes(), LEAST_SHARE * sum(hits.values())
     for function in hot:
         own = {address: rest.pop(address) for address in functions[function]}
-        found += describe(instructions.get(function, []), producers.get(function, ""), own, registers, width)
+        found += describe(
+            instructions.get(function, []), producers.get(function, ""), own, registers, width, least
+        )
     if rest:
         found.append((busiest(rest), HotCode(frame=0, samples=sum(rest.values()))))
     return found

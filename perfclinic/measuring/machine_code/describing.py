@@ -13,7 +13,6 @@ from perfclinic.model.call_tree import HotCode, Suspects
 
 Hits = Mapping[int, float]
 MOST_SUSPECTS = 16
-LEAST_REHEARSED = 0.02  # Of the function's samples.
 
 
 def busiest(hits: Hits) -> int:
@@ -21,9 +20,14 @@ def busiest(hits: Hits) -> int:
 
 
 def describe(
-    function: Sequence[Instruction], producer: str, hits: Hits, registers: Registers, vector_bytes: int
+    function: Sequence[Instruction],
+    producer: str,
+    hits: Hits,
+    registers: Registers,
+    vector_bytes: int,
+    least: float = 0,
 ) -> Iterator[tuple[int, HotCode]]:
-    """Its innermost loops, then its rest."""
+    """Its innermost loops with at least `least` samples, then its rest."""
     flow = Flow(function)
     if not flow.at.keys() >= hits.keys():  # The file is not the one that ran.
         function, flow = [], Flow([])
@@ -37,7 +41,7 @@ def describe(
     )
     rest = dict(hits)
     for loop in loops:
-        if sum(hits.get(each.address, 0) for each in loop.body) < LEAST_REHEARSED * sum(hits.values()):
+        if sum(hits.get(each.address, 0) for each in loop.body) < least:
             continue
         own = {each.address: rest.pop(each.address) for each in loop.body if each.address in rest}
         code = _with_samples(built, loop.body, flow, own)

@@ -1,7 +1,8 @@
 """One x86-64 instruction as objdump prints it in Intel's syntax: what it reads, writes and computes."""
 
 import re
-from functools import cache
+from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 # Every width of a register has perf's name for it.
@@ -41,36 +42,37 @@ class Memory(NamedTuple):
 Operand = str | int | Memory
 
 
-class Instruction(NamedTuple):
+@dataclass(frozen=True)
+class Instruction:
     address: int
     name: str
     operands: tuple[Operand, ...]
     target: int | None = None  # Of a jump.
 
-    @property
+    @cached_property
     def is_branch(self) -> bool:
         return self.name.startswith("j") and self.name != "jmp"
 
-    @property
+    @cached_property
     def is_compare(self) -> bool:
         return bool(COMPARES.fullmatch(self.name))
 
-    @property
+    @cached_property
     def is_slow(self) -> bool:
         return bool(SLOW.fullmatch(self.name))
 
-    @property
+    @cached_property
     def memory(self) -> Memory | None:
         if self.name in ("lea", "nop") or self.name.startswith("prefetch"):
             return None
         return next((operand for operand in self.operands if isinstance(operand, Memory)), None)
 
-    @property
+    @cached_property
     def is_wide(self) -> bool:
         """It works on DX and AX without naming them."""
         return self.name in ("div", "idiv", "mul", "imul") and len(self.operands) == 1
 
-    @property
+    @cached_property
     def destinations(self) -> tuple[Operand, ...]:
         if self.name == "call":
             return CALLER_SAVED
@@ -80,7 +82,7 @@ class Instruction(NamedTuple):
             return ("DX",)
         return () if self.is_compare or WRITES_NOTHING.fullmatch(self.name) else self.operands[:1]
 
-    @property
+    @cached_property
     def sources(self) -> tuple[Operand, ...]:
         name, operands = self.name, self.operands
         if name == "call":

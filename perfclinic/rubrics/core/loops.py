@@ -12,6 +12,7 @@ HELD_UP_BY_GUESSES = 0.4
 SHORT = 12  # Instructions. In such a loop, a store that misses holds up the next load as often as itself.
 FEW_TURNS, MANY_TURNS = 64, 256  # The lines of so few stay in the cache for the next pass, as in a tile.
 FEWEST_PACKED_TURNS = 16
+LEARNABLE = 2**16  # Bytes of data that a loop branches on.
 DENSE = 0.5  # Operations for each byte, from which memory keeps up with scalar arithmetic.
 FEWEST_SIMULATED = 100_000  # Executions. In fewer, the misses of an empty cache would count.
 # For each execution. Reading doubles in order misses once in 8, and floats once in 16.
@@ -54,7 +55,9 @@ class Loop:
         if not branches or branches.samples < HELD_UP_BY_GUESSES * self.code.samples:
             return False
         rates = self._simulated(branches)
-        return any(each.mispredictions > OFTEN_WRONG for each in rates) if rates else None
+        if rates and all(each.mispredictions <= OFTEN_WRONG for each in rates):
+            return False
+        return True if rates and not self._may_be_learned() else None
 
     def is_needlessly_scalar(self) -> bool | None:
         """Vectors do not help a loop that waits for memory."""
@@ -72,6 +75,13 @@ class Loop:
             return False
         streams = self._streams(code.streaming) if code.streaming else None
         return None if streams is None else not streams
+
+    def _may_be_learned(self) -> bool:
+        """A real predictor learns by heart some thousands of outcomes that come round again."""
+        if self.code.spread is not None:
+            return bool(self.code.streaming) and self.code.spread <= LEARNABLE
+        rates = self._simulated(self.code.streaming) if self.code.streaming else []
+        return bool(rates) and all(each.near_misses < EVER_FAR / 10 for each in rates)
 
     def _fits_the_cache(self) -> bool:
         return self.code.spread is not None and self.code.spread <= OWN_CACHES / 2

@@ -89,7 +89,7 @@ def locate(pool: Pool) -> Sequence[Spot]:
         return ()
     tree = of.tree
     charges = charges_of(of, tree.doing("system"))
-    touching = [(tree.frames[code.frame], code.at_accesses * tree.period) for code in tree.code]
+    touching = [(tree.place_of_code(code), code.at_accesses * tree.period) for code in tree.code]
     candidates = [*touching, *charges_of(of, tree.doing("bookkeeping"))]
     asleep = of.capacity - tree.samples * tree.period
     for places, seconds in (

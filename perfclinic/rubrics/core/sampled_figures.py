@@ -110,7 +110,7 @@ def _in_code(samples_of: Callable[[HotCode], float]) -> Finder:
     def find(pool: Pool, of: Sampled) -> Found | None:
         if of.tree.is_python:
             return None
-        sure: Charges = [(of.tree.frames[c.frame], samples_of(c) * of.tree.period) for c in of.tree.code]
+        sure: Charges = [(of.tree.place_of_code(c), samples_of(c) * of.tree.period) for c in of.tree.code]
         return Found(sure, unread=_unread(of, lambda code: code.is_read or bool(samples_of(code))))
 
     return find
@@ -146,7 +146,7 @@ def _in_loops(judge: Callable[[Loop], bool | None]) -> Finder:
             if (verdict := judge(loop)) is None:
                 doubtful += seconds
             elif verdict:
-                sure.append((tree.frames[loop.code.frame], seconds))
+                sure.append((tree.place_of_code(loop.code), seconds))
         cited = list(dict.fromkeys(fact for loop in loops for fact in loop.cited))
         return Found(sure, doubtful, _unread(of, lambda code: code.is_read and code.optimisation != 0), cited)
 

@@ -8,6 +8,7 @@ from tests.pools import diagnosis, gains, run, suggestion
 FRAMES = tuple(
     Frame(name, "app", "app.c", line, True) for name, line in (("hot", 7), ("rest", 20), ("hot", 9))
 )
+FRAMES += (Frame("std::vector::operator[]", "app"),)
 WAITED_FOR = Suspects((0x10,), 500)
 
 
@@ -89,6 +90,17 @@ def test_a_scalar_loop_is_a_flaw_only_if_memory_keeps_up():
         suggestion(with_loop(operations=2, spread=n, **scalar), "C21").side for n in (10**4, None, 10**8)
     ]
     assert sides == ["yes", None, "no"]
+
+
+def test_a_short_pattern_that_a_real_predictor_could_learn_is_left_open():
+    found = with_loop({"mispredictions": 0.5}, branches=WAITED_FOR, streaming=WAITED_FOR, spread=8000)
+    assert suggestion(found, "C20").side is None
+
+
+def test_an_unoptimised_template_is_charged_to_its_caller():
+    paths = [Path((0, 3), "work", (800,)), path(200, frame=1)]
+    code = [HotCode(frame, samples, is_read=True, optimisation=0) for frame, samples in ((3, 800), (1, 200))]
+    assert places(diagnosed(paths, code), "c-build") == [("hot", 7), ("rest", 20)]
 
 
 def test_code_that_was_not_understood_decides_nothing():
