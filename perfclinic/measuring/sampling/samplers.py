@@ -61,6 +61,9 @@ def _is_python_script(word: str) -> bool:
 def perf(*, with_kernel: bool) -> Sampler:
     if not shutil.which("perf"):
         raise ObstacleError("perf is not installed")
+    # Where the kernel is barred, perf silently leaves it out, unless it is all that was asked for.
+    if with_kernel and not _perf_options("cpu-clock:k"):
+        raise ObstacleError("perf may not sample the kernel here")
     if not (options := _perf_options(WITH_KERNEL if with_kernel else WITHOUT_KERNEL)):
         raise ObstacleError("perf may not sample here")
 

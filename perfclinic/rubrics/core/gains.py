@@ -64,6 +64,15 @@ def _notable(estimate: Estimate, metric: str) -> Fact | None:
     return share if share and share.bound != "upper" and share.value > NOTABLE else None
 
 
+def _in_user_code(estimate: Estimate) -> Fact | None:
+    """No ceiling: page faults also empty the caches, which slows the program's own instructions."""
+    if not (share := estimate.get("user_share")):
+        return None
+    return estimate.gain(
+        speed_up(1 - share.value), "elapsed time ÷ user time per core", [share], bound="lower"
+    )
+
+
 def _packed(estimate: Estimate) -> Fact | None:
     share, lanes = _notable(estimate, "scalar_loop_share"), estimate.get("vector_lanes")
     if not (share and lanes):
@@ -76,8 +85,8 @@ TOPIC = Topic(
     measure,
     {
         "c-build": _sampled("unoptimised_share", "share in unoptimised code"),
-        "c-system": restoring("user_share", "elapsed time ÷ user time per core"),
-        "c-interpreter": _sampled("interpreter_share", "share in interpreted loops"),
+        "c-system": _in_user_code,
+        "c-interpreter": _sampled("interpreter_share", "share in interpreted loops", bound="lower"),
         "c-mathlib": _sampled("mathlib_share", "share in those calls", bound="lower"),
         "c-stride": _sampled("strided_share", "share in loops with large strides"),
         "c-admin": restoring("science_share", "1 ÷ share of the routines that do the science"),

@@ -46,12 +46,12 @@ def _as_sampled(pool: Pool, of: Sampled) -> Fact:
 
 
 def _file_share(pool: Pool, of: Sampled, asleep: float) -> Fact:
-    files = _seconds(of, *FILES)
-    share = files / (of.tree.samples * of.tree.period) * (1 - asleep)
-    if files > max(OFTEN * of.capacity, _seconds(of, "sleep")):
-        share += asleep
-    sees_calls = of.tree.sees_interpreter or not of.tree.is_python
-    bound: Bound = "exact" if sees_calls and (of.tree.sees_system or not files) else "lower"
+    files, sampled = _seconds(of, *FILES), of.tree.samples * of.tree.period
+    is_often = files > OFTEN * sampled
+    share = files / sampled * (1 - asleep) + (asleep if is_often and files > _seconds(of, "sleep") else 0)
+    bound: Bound = "lower" if of.tree.is_python and not of.tree.sees_interpreter else "exact"
+    if is_often and not of.tree.sees_system:  # Only the calls' first steps were seen.
+        share, bound = files / of.capacity, "lower"
     how = "share of the samples in file access, with the time that it blocked"
     error = error_of(share, of.samples.value)
     return derived(pool, "core_io_share", share, how, of.samples, bound=bound, error=error)

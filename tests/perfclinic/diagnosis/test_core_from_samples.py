@@ -132,6 +132,11 @@ def test_system_time_in_file_access_is_the_io_graphs():
     assert [suggestion(found, question).side for question in ("C3", "C4")] == ["no", "yes"]
 
 
+def test_system_time_is_left_open_where_the_profiler_saw_calls_for_files_but_not_the_kernel():
+    found = diagnosed([path(40, "read"), path(260, frame=1)], timed={"user_time": 3}, sees_system=False)
+    assert [suggestion(found, question).side for question in ("C3", "C4")] == ["no", None]
+
+
 def test_sleep_counts_and_is_placed():
     found = diagnosed([path(5, "sleep"), path(995, frame=1)], timed={"elapsed": 20})
     assert (gains(found.findings), places(found, "c-system")) == ({"c-system": 2}, [("hot", 7)])
