@@ -16,7 +16,7 @@ from perfclinic.readers.profiles import (
     talp,
     vtune,
 )
-from perfclinic.readers.samples import profile_file
+from perfclinic.readers.samples import kit_profile, profile_file
 from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct
 
 _IN_ORDER = (
@@ -47,6 +47,7 @@ _IN_ORDER = (
     meminfo.READER,
     profile_file.READER,
     profile_file.SOURCE,
+    kit_profile.READER,
     measure.READER,
     measure.COPIES,
     hyperfine.READER,

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from io import BytesIO
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
@@ -11,8 +11,10 @@ from decision_trees.bounded_toml import parse_toml
 from perfclinic.files.toml import write_toml
 from perfclinic.measuring.kit import texts
 from perfclinic.measuring.kit.cost import EFFICIENCY
+from perfclinic.measuring.kit.follow_ups import tried_in
 from perfclinic.measuring.kit.jobs import Job, Planner
 from perfclinic.measuring.kit.options import OPTIONS, parse_options
+from perfclinic.measuring.kit.recipes import recipes_script
 from perfclinic.model.description import parse_description
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed, number, percent
@@ -67,7 +69,11 @@ def suggested_choices(inputs: Inputs) -> dict[str, str]:
 def plan_kit(inputs: Inputs, result: Result, given: Mapping[str, str], *, after: int = 0) -> Kit:
     """`given` has options as they were typed. `after` is the last kit's number, if the inputs may lack it."""
     choices = suggested_choices(inputs) | dict(given)
-    planner = Planner(result, options := parse_options(choices))
+    options, tried = parse_options(choices), tried_in(inputs.files)
+    earlier = earlier_choices(inputs.files)
+    if any(choices.get(key, "") != earlier.get(key, "") for key in ("modules", "partition")):
+        tried = replace(tried, unavailable=frozenset())  # The missing tools may be there now.
+    planner = Planner(result, options, tried)
     name = f"kit-{max([after, *(kit_number(file.name) for file in inputs.files)]) + 1}"
     if not planner.jobs:
         return Kit(name, [], "", planner.notes, {})
@@ -83,6 +89,7 @@ def plan_kit(inputs: Inputs, result: Result, given: Mapping[str, str], *, after:
         },
         "environment.sh": texts.environment(options, needs_size=planner.sizes != {1}),
         **texts.fixed_scripts(),
+        "recipes.sh": recipes_script(options.threads),
         CHOICES: f"{MARK}\n# The next kit starts from these.\n{write_toml(stored).decode()}",
     }
     return Kit(name, planner.jobs, cost, notes, files)

@@ -33,6 +33,7 @@ class Options:
     repeats: int = 3
     cores_per_node: int = 0
     sweep: str = ""
+    threads: int = 1  # Of each rank.
     cores: tuple[int, ...] = ()
     nodes: tuple[int, ...] = ()
     sizes: tuple[int, ...] = ()
@@ -86,7 +87,7 @@ OPTIONS = {
     "partition": Option("Partition", "One whose nodes are all alike.", _name),
     "modules": Option(
         "Modules",
-        "Names, or commands such as module purge, in order. Add those of LIKWID, Darshan and ncu.",
+        "Names, or commands such as module purge, in order. Add gperftools, LIKWID, Darshan and ncu.",
         module_commands,
     ),
     "nodes": Option("Node counts", "For the inter-node series; 1,2,4,8 unless given.", _wholes),
@@ -104,6 +105,7 @@ OPTIONS = {
         "ranks or threads; ranks for an MPI code unless given.",
         lambda text: _one_of(text, "ranks", "threads"),
     ),
+    "threads": Option("Threads per rank", "For a hybrid code; 1 unless given.", _whole),
     "rubrics": Option(
         "Only these rubrics",
         f"Any of {', '.join(RUBRICS)}.",
@@ -112,7 +114,9 @@ OPTIONS = {
     "gpu_partition": Option("GPU partition", "For the GPU job, if it differs.", _name),
     "qos": Option("Quality of service", "Where the cluster asks for one.", _name),
     "mpi": Option(
-        "MPI plug-in", "For srun --mpi, such as pmix, if the cluster's default does not fit.", _name
+        "Start ranks with",
+        "mpirun, or a plug-in of srun such as pmix. Unless given, each job finds one that works.",
+        _name,
     ),
 }
 

@@ -24,12 +24,13 @@ RUN_HELP = """\
 
 def fixed_scripts() -> dict[str, str]:
     folder = files("perfclinic.measuring.kit") / "scripts"
-    names = ("submit.sh", "build.sh", "steps.sh", "launch.sh", "rank.sh")
+    names: tuple[str, ...] = ("submit.sh", "build.sh", "steps.sh", "launch.sh", "ranks.sh", "rank.sh")
+    names += ("profile.sh", "sample.sh", "stacks.awk", "gperftools.awk")
     return {name: (folder / name).read_text(encoding="utf-8") for name in names}
 
 
 def job_script(job: Job, options: Options, code_name: str, node: int) -> str:
-    is_gpu = job.name == "gpu"
+    is_gpu = job.name in ("gpu", "timeline")
     directives = {
         "job-name": "-".join(["perfclinic", *re.findall(r"[A-Za-z0-9]+", code_name)])[:40],
         "account": options.account,
@@ -67,7 +68,8 @@ def environment(options: Options, *, needs_size: bool) -> str:
         MARK,
         "# What the build and every job start with.",
         *(f"module {shlex.join(command)} || exit 1" for command in options.modules),
-        *([f"export SLURM_MPI_TYPE={shlex.quote(options.mpi)}"] if options.mpi else []),
+        f"export KIT_MPI={shlex.quote(options.mpi)} # A plug-in of srun, or mpirun. Empty tries them all.",
+        f"export KIT_THREADS={options.threads}",
         f"export KIT_NEEDS_SIZE={'yes' if needs_size else 'no'}",
     ]
     return "\n".join(lines) + "\n"

@@ -74,6 +74,8 @@ def _collect(timing: Timing, out: Collector) -> Run:
 
 
 def _failure(timing: Timing) -> str:
+    if timing.preamble.refusal:
+        return timing.preamble.refusal
     if timing.ending:
         return "{} {}".format(*timing.ending)
     if status := _exit_status(timing):

@@ -139,7 +139,7 @@ READER = Reader(
     "perfclinic measure --out DIR -- ./app",
     "A scaling series with repeats; peak memory; other load on the node",
     read,
-    marks=('{"perfclinic":"setup"', '{"perfclinic":"timing"'),
+    marks=('{"perfclinic":"setup"', '{"perfclinic":"timing"', '{"perfclinic":"tool"'),
 )
 
 

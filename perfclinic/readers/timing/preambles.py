@@ -24,6 +24,7 @@ SHARES = re.compile(
     r"\W*(?:slurm_)?(?:(?P<width>(?:cpus|cores)[-_ ]per[-_ ]task)|n?tasks[-_ ]per[-_ ]node)[ =:]+(\d+)\W*"
 )
 MOST_STATEMENTS = 50
+REFUSED = "Refused by the kit: "
 
 
 @dataclass
@@ -33,6 +34,7 @@ class Preamble:
     echoed: list[Statement] = field(default_factory=list)
     exported: list[Statement] = field(default_factory=list)  # These outlast the timing.
     crash: str = ""
+    refusal: str = ""  # Why a kit did not let the run count.
 
     def see(self, number: int, line: str) -> None:
         if len(line) > 2000 or not line:
@@ -41,7 +43,9 @@ class Preamble:
             self.crash = line
         elif self.crash.endswith(MISSING) and SHELL.search(self.crash):
             self.crash = ""  # Something ran after it, so it was not the timed command that was missing.
-        if CRASH.match(line):
+        if line.startswith(REFUSED):
+            self.refusal = line.removeprefix(REFUSED)[:200]
+        elif CRASH.match(line):
             self.crash = line
         elif traced := TRACED.fullmatch(line):
             self._see_command(number, traced[1])

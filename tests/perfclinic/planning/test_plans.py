@@ -40,16 +40,16 @@ def came_back(folder, series, timings, kit=1):
 def test_a_first_plan_covers_the_deciding_counts_and_only_rubrics_that_apply(tmp_path):
     (tmp_path / "assessment.toml").write_text(MPI.replace("MPI", "OpenMP"))
     kit = planned(tmp_path)
-    assert [job.name for job in kit.jobs] == ["describe", "core", "intra-node", "io"]
+    assert [job.name for job in kit.jobs] == ["describe", "core", "intra-node", "io", "profile"]
     assert runs(kit) == [(1, 1, threads, 1) for threads in (1, 2, 4, 8, 16, 32, 64, 77, 103, 128)]
-    assert kit.cost.startswith("At most 6.28 node-hours")  # Three jobs of 2 h, and one of 17 min.
+    assert kit.cost.startswith("At most 8.28 node-hours")  # Four jobs of 2 h, and one of 17 min.
     assert "not known" in kit.cost
 
 
 def test_the_cost_counts_the_warm_up_and_every_repeat(tmp_path):
     (tmp_path / "assessment.toml").write_text(MPI + '[intra_node]\nserial_time = "1 h"\n')
     kit = planned(tmp_path, rubrics="intra_node", cores="1,2", repeats="2")
-    assert kit.jobs[-1].node_hours == pytest.approx(2 * 1 + 3 / (2 * 0.6))
+    assert kit.jobs[1].node_hours == pytest.approx(2 * 1 + 3 / (2 * 0.6))
 
 
 def test_a_second_plan_asks_for_the_deciding_and_noisy_counts_which_join_the_series(tmp_path):
@@ -68,6 +68,29 @@ def test_a_second_plan_enlarges_the_problem_where_efficiency_fell(tmp_path):
     came_back(tmp_path, "inter-node", [(1, 128, 10, 100), (2, 256, 10, 55), (4, 512, 10, 50)])
     kit = planned(tmp_path, rubrics="inter_node", nodes="1,2,4", sizes="10")
     assert runs(kit) == [(3, 384, 1, 10), (4, 512, 1, 20)]  # 3 is the fewest that are 60% of 4.
+
+
+def test_hybrid_ranks_are_whole_and_fill_the_nodes(tmp_path):
+    (tmp_path / "assessment.toml").write_text(MPI)
+    kit = planned(tmp_path, threads="4", cores="1,2,8,77,128", nodes="1,2")
+    assert [run[:3] for run in runs(kit)] == [
+        (1, 1, 1), (1, 1, 2), (1, 2, 4), (1, 19, 4), (1, 32, 4), (1, 32, 4), (2, 64, 4),
+    ]  # fmt: skip
+    with pytest.raises(OptionError, match="3 threads cannot fill a node"):
+        planned(tmp_path, threads="3")
+
+
+def test_a_second_plan_asks_only_for_open_questions_and_nothing_unavailable(tmp_path):
+    came_back(tmp_path, "intra-node", [(1, 1, 1, 100), (1, 128, 1, 0.8)])
+    assert {"core", "io", "profile", "messages"} <= {job.name for job in planned(tmp_path).jobs}
+    (missing := tmp_path / "kit-1/results/unavailable").mkdir()
+    for step in ("flops", "io", "profile", "messages"):
+        record = f'{{"perfclinic":"tool","step":"{step}","obstacle":"it is missing."}}\n'
+        (missing / f"{step}_job-1.jsonl").write_text(record)
+    kit = planned(tmp_path)
+    assert not {"core", "io", "profile", "messages", "topdown"} & {job.name for job in kit.jobs}
+    assert "found no tool for these" in kit.notes[-1]
+    assert "profile" in {job.name for job in planned(tmp_path, modules="gperftools").jobs}
 
 
 def test_planning_again_keeps_the_first_kit_and_takes_over_its_edits(tmp_path, capsys):

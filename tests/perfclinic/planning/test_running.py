@@ -9,12 +9,26 @@ import pytest
 
 from perfclinic import assess
 from perfclinic_site.cli import main
+from tests.folders import read
 from tests.ncu_output import launch, profile
 
 SAMPLES = Path(__file__).parents[2] / "samples"
+PLUG_INS = (
+    '[[ $1 == --mpi=list ]] && { echo none pmi2 "${OFFERED-pmix}"; exit; }; '
+    "case $SLURM_MPI_TYPE in pmix) export PMIX_RANK=0 ;; pmi2) export PMI_RANK=0 ;; esac"
+)
+EVERY_RANK = """for word; do [[ $word == --ntasks=* ]] && ranks=${word#*=}; done
+while [[ $1 == --* ]]; do shift; done
+for ((rank = 0; rank < ranks; rank++)); do PMIX_RANK=$rank $PIN "$@" || exit; done"""
+SPINNER = """__attribute__((noinline)) void spin(long turns) {
+  for (volatile long turn = 0; turn < turns; turn++) {}
+}
+int main(void) { spin(200000000L); return 0; }
+"""
 STAND_INS = {
     "sbatch": 'SLURM_JOB_ID=$$ bash "$@" >".logs/$$.log" 2>&1',
-    "srun": 'while [[ $1 == --* ]]; do shift; done; exec "$@"',
+    "srun": f'{PLUG_INS}; while [[ $1 == --* ]]; do shift; done; exec "$@"',
+    "mpirun": "echo Open MPI",
     "app": 'echo "$RANKS" >>order; sleep 0.05; [[ $RANKS != "$FAIL_ON" ]]',
     "ncu": f'while [[ $1 != --log-file ]]; do shift; done; cat >"$2" <<END\n{profile(launch(9, 50))}END',
     "likwid-bench": "exit 1",
@@ -50,7 +64,9 @@ class Cluster:
         file.write_text(re.sub(pattern, replacement, file.read_text(), flags=re.MULTILINE))
 
     def submit(self, *jobs, **variables):
-        env = os.environ | variables | {"PATH": f"{self.root}:{os.environ['PATH']}"}
+        env = (
+            os.environ | {"KIT_WATCH_LOAD": "no"} | variables | {"PATH": f"{self.root}:{os.environ['PATH']}"}
+        )
         command = ["bash", self.kit / "submit.sh", self.root, *jobs]
         return subprocess.run(command, env=env, capture_output=True, text=True)
 
@@ -99,7 +115,52 @@ def test_a_whole_kit_is_scored_with_nothing_typed_and_reports_what_it_skipped(cl
     assert any(fact.metric == "gpu_runtime" for fact in result.facts.values())
     assert not [file.error for file in result.files if file.error]
     assert result.rubrics["core"].score is None
-    assert "Skipped the FLOP counters" in (cluster.kit / "notes.txt").read_text()
+    assert "Skipped the step flops" in (cluster.kit / "notes.txt").read_text()
+
+
+def test_ranks_get_the_plug_in_that_their_library_speaks(cluster):
+    cluster.install("app", 'echo "$RANKS $SLURM_MPI_TYPE" >>order')
+    cluster.run("--cores 2 --repeats 1", "intra-node")
+    assert set((cluster.root / "order").read_text().splitlines()) == {"2 pmix"}
+
+
+@pytest.mark.parametrize(("options", "offered"), [("--mpi none", "pmix"), ("", "")])
+def test_ranks_that_would_not_form_one_job_are_never_scored(cluster, options, offered):
+    result = cluster.run(f"--cores 1,2 --repeats 1 {options}", "intra-node", OFFERED=offered)
+    assert (cluster.root / "order").read_text().split() == ["1"]
+    assert result.rubrics["intra_node"].score is None
+    assert "would not form one MPI job" in next(c for c in result.checks if c.id == "failed-runs").message
+
+
+def test_ranks_on_one_core_are_never_scored(cluster):
+    cluster.install("srun", EVERY_RANK)
+    pin = f"taskset -c {min(os.sched_getaffinity(0))}"
+    result = cluster.run("--cores 1,2 --repeats 1", "intra-node", PIN=pin)
+    assert "several workers on one core" in next(c for c in result.checks if c.id == "failed-runs").message
+
+
+def test_a_run_among_other_programs_is_never_scored(cluster):
+    cluster.install("grep", '[[ $2 == /proc/stat ]] || exec /bin/grep "$@"; printf "cpu 0 0 0 0 0\\ncpu0\\n"')
+    cluster.install("head", "echo cpu 90 0 0 10 0")  # Nine tenths of the one core.
+    cluster.install("sleep", "")
+    result = cluster.run("--cores 4 --repeats 1", "intra-node", KIT_WATCH_LOAD="yes")
+    assert "other programs" in next(c for c in result.checks if c.id == "failed-runs").message
+
+
+def test_both_precisions_are_counted(cluster):
+    cluster.install("likwid-perfctr", 'echo MFLOP/s; [[ $5 != -o ]] || echo "$4" >"$6"')
+    cluster.run("--rubrics core", "core")
+    assert {file.read_text() for file in cluster.kit.glob("results/core/*")} == {"FLOPS_DP\n", "FLOPS_SP\n"}
+
+
+def test_without_perf_gperftools_gives_the_function_and_its_line(cluster):
+    (cluster.root / "app.c").write_text(SPINNER)
+    subprocess.run(["cc", "-O1", "-g", "app.c", "-o", "app"], cwd=cluster.root, check=True)
+    cluster.run("--cores 1", "profile")
+    (file,) = cluster.kit.glob("results/intra-node/profile-cores-1_*")
+    tree = read(file.read_bytes()).tree
+    place = tree.place_of(tree.paths[0])
+    assert (tree.tool, place.function, place.file, place.line) == ("gperftools", "spin", "app.c", 2)
 
 
 def test_darshans_log_is_kept_as_text(cluster):

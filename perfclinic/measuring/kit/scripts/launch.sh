@@ -10,10 +10,9 @@ launch() {
     rm -f -- "$KIT_SCRATCH/succeeded"
     exit 1
   fi
-  : >"$KIT_SCRATCH/launched"
-  srun --nodes="$NODES" --ntasks="$RANKS" --ntasks-per-node="$((RANKS / NODES))" \
-    --cpus-per-task="$THREADS" --threads-per-core=1 --cpu-bind=cores --distribution=block:block \
-    --kill-on-bad-exit=1 --export=ALL bash "$KIT/rank.sh" "${kit_tool[@]}" "$@" || return
+  printf '%s\n' "$@" >"$KIT_SCRATCH/launched"
+  pwd -P >"$KIT_SCRATCH/directory"
+  bash "$KIT/ranks.sh" "${#kit_tool[@]}" "${kit_tool[@]}" "$@" || return
   # A pipe or "|| true" in the run commands would hide a failure from the exit status.
   : >"$KIT_SCRATCH/succeeded"
 }
