@@ -82,6 +82,7 @@ class HotCode(Part, frozen=True):
     bytes_moved: Count = 0
     spread: Count | None = None  # The bytes over which the sampled addresses range.
     stride: Count = 0  # The largest of `strided`, in bytes; 0 if that is set at run time and was not seen.
+    strided_lines: Index = 1  # The cache lines that those touch. An unrolled loop has several.
     streaming: Suspects | None = None  # Accesses to one element after another.
     strided: Suspects | None = None  # Accesses that skip most of what they pass, or may do so.
     indirect: Suspects | None = None  # Accesses at addresses that are loaded or calculated.

@@ -1,11 +1,12 @@
 """From a function's instructions and samples to what the profile keeps of them."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import pairwise
 
 from msgspec.structs import replace
 
 from perfclinic.measuring.machine_code import build
-from perfclinic.measuring.machine_code.accesses import Movement, Registers, movement_of
+from perfclinic.measuring.machine_code.accesses import CACHE_LINE, Access, Movement, Registers, movement_of
 from perfclinic.measuring.machine_code.chains import chained, is_reduction
 from perfclinic.measuring.machine_code.instructions import Instruction, arithmetic_of
 from perfclinic.measuring.machine_code.loops import Flow, Loop
@@ -103,6 +104,7 @@ def _with_loop(
         bytes_moved=sum(map(movement.bytes_used, {each.step for each in movement.accesses})),
         spread=movement.spread,
         stride=max((abs(each.step or 0) for each in movement.strided), default=0),
+        strided_lines=_lines_of(movement.strided or unseen),
         streaming=suspects(
             [each.instruction for each in movement.accesses if each.step and each not in movement.strided]
         ),
@@ -110,6 +112,11 @@ def _with_loop(
         indirect=suspects([each.instruction for each in movement.accesses if not each.is_regular]),
         branches=suspects(movement.data_branches),
     )
+
+
+def _lines_of(accesses: Sequence[Access]) -> int:
+    places = sorted({each.place for each in accesses})
+    return 1 + sum(after - before >= CACHE_LINE for before, after in pairwise(places))
 
 
 def _has_independent_turns(loop: Loop, movement: Movement) -> bool:

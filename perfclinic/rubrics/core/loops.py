@@ -10,7 +10,7 @@ OWN_CACHES = 2**20  # Bytes that a core can be relied on to keep close.
 HELD_UP = 0.2  # Of a loop's samples. With fewer after them, the instructions are not what it waits for.
 HELD_UP_BY_GUESSES = 0.4
 SHORT = 12  # Instructions. In such a loop, a store that misses holds up the next load as often as itself.
-FEW_TURNS, MANY_TURNS = 64, 256  # The lines of so few stay in the cache for the next pass, as in a tile.
+FEW_LINES, MANY_LINES = 64, 256  # In a pass. So few stay in the cache for the next pass, as in a tile.
 FEWEST_PACKED_TURNS = 16
 LEARNABLE = 2**16  # Bytes of data that a loop branches on.
 DENSE = 0.5  # Operations for each byte, from which memory keeps up with scalar arithmetic.
@@ -34,12 +34,14 @@ class Loop:
 
     def is_strided(self) -> bool | None:
         code = self.code
-        if not code.strided or (code.turns and code.turns <= FEW_TURNS) or self._fits_the_cache():
+        turns = code.turns or 0
+        lines = turns * code.strided_lines
+        if not code.strided or 0 < lines <= FEW_LINES or self._fits_the_cache():
             return False
         beside = code.streaming.samples if code.streaming and code.instructions <= SHORT else 0
         if code.strided.samples + beside < HELD_UP * code.samples:
             return False
-        if code.turns and code.turns >= MANY_TURNS and code.turns * code.stride > 2 * OWN_CACHES:
+        if lines >= MANY_LINES and turns * code.stride > 2 * OWN_CACHES:
             return True
         return self._misses(code.strided)
 

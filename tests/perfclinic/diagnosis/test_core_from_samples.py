@@ -53,6 +53,7 @@ def test_a_long_stride_is_named_and_has_no_gain_if_it_takes_all_the_time():
     ("fields", "simulated", "side"),
     [
         ({"stride": 16000, "turns": 32}, None, "no"),
+        ({"stride": 16 * 16000, "turns": 32, "strided_lines": 16}, None, "yes"),
         ({"stride": 800, "turns": 100, "spread": 80_000}, None, "no"),
         ({"stride": 16000, "turns": 2000, "strided": Suspects((0x10,), 20)}, None, "no"),
         ({}, None, None),

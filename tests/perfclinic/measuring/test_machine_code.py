@@ -58,6 +58,12 @@ def test_an_index_that_is_multiplied_in_the_loop_is_a_stride_too():
     assert loop(listing).stride == 8192
 
 
+def test_an_unrolled_stride_touches_several_lines_in_a_turn():
+    reads = "; ".join(f"addsd xmm0,QWORD PTR [rax+{offset}]" for offset in ("0x0", "0x8", "0x4000"))
+    found = loop(f"{reads}; add rax,0x8000; cmp rax,rdx; jne 0x0; ret")
+    assert (found.stride, found.strided_lines) == (32768, 2)
+
+
 def test_an_unrolled_loop_that_uses_all_it_passes_has_no_stride():
     listing = "vaddpd ymm0,ymm0,YMMWORD PTR [rax]; vaddpd ymm1,ymm1,YMMWORD PTR [rax+0x20]; add rax,0x40"
     found = loop(f"{listing}; cmp rax,rdx; jne 0x0; ret")
