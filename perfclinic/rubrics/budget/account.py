@@ -177,7 +177,7 @@ class Account:
         if self.threads > 1 or self.ranks > 1 or self.tree.is_python:
             return
         blocked = self.left - self.seconds("start") - (LAUNCH if launcher_of(self.of.run.command) else 0)
-        sleeps = {place: seconds for place, seconds in self.sampled("sleep").items() if place}
+        sleeps: Blame = {place: seconds for place, seconds in self.sampled("sleep").items() if place}
         if sum(sleeps.values()) > self.seconds(*FILES):
             self.ledger.charge("system", sleeps, blocked)
         elif self.seconds(*FILES) > OFTEN * self.of.capacity:
