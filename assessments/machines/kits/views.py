@@ -31,7 +31,7 @@ def kit(request: HttpRequest, assessment_id: UUID) -> HttpResponseBase:
         "form": form,
         "kit": planned,
         "owners_files": [(name, text) for name, text in files if name.startswith("owner/")],
-        "scripts": [(name, text) for name, text in files if name.endswith(".sh")],
+        "scripts": [(name, text) for name, text in files if name.endswith((".sh", ".awk"))],
     }
     return render(request, "kits/kit.html", context)
 

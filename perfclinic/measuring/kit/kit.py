@@ -87,7 +87,9 @@ def plan_kit(inputs: Inputs, result: Result, given: Mapping[str, str], *, after:
         **{
             f"jobs/{j.name}.sh": texts.job_script(j, options, result.name, planner.node) for j in planner.jobs
         },
-        "environment.sh": texts.environment(options, needs_size=planner.sizes != {1}),
+        "environment.sh": texts.environment(
+            options, needs_size=planner.sizes != {1}, uses_mpi="MPI" in planner.models
+        ),
         **texts.fixed_scripts(),
         "recipes.sh": recipes_script(options.threads),
         CHOICES: f"{MARK}\n# The next kit starts from these.\n{write_toml(stored).decode()}",

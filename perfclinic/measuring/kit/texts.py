@@ -62,13 +62,14 @@ def job_script(job: Job, options: Options, code_name: str, node: int) -> str:
     return "\n".join(lines) + "\n"
 
 
-def environment(options: Options, *, needs_size: bool) -> str:
+def environment(options: Options, *, needs_size: bool, uses_mpi: bool) -> str:
     lines = [
         "#!/bin/bash",
         MARK,
         "# What the build and every job start with.",
         *(f"module {shlex.join(command)} || exit 1" for command in options.modules),
         f"export KIT_MPI={shlex.quote(options.mpi)} # A plug-in of srun, or mpirun. Empty tries them all.",
+        f"export KIT_USES_MPI={'yes' if uses_mpi else 'no'}",
         f"export KIT_THREADS={options.threads}",
         f"export KIT_NEEDS_SIZE={'yes' if needs_size else 'no'}",
     ]

@@ -120,8 +120,8 @@ def test_a_whole_kit_is_scored_with_nothing_typed_and_reports_what_it_skipped(cl
 
 def test_ranks_get_the_plug_in_that_their_library_speaks(cluster):
     cluster.install("app", 'echo "$RANKS $SLURM_MPI_TYPE" >>order')
-    cluster.run("--cores 2 --repeats 1", "intra-node")
-    assert set((cluster.root / "order").read_text().splitlines()) == {"2 pmix"}
+    cluster.run("--cores 1 --repeats 1", "intra-node")  # Without it, Open MPI will not start even one rank.
+    assert set((cluster.root / "order").read_text().splitlines()) == {"1 pmix"}
 
 
 @pytest.mark.parametrize(("options", "offered"), [("--mpi none", "pmix"), ("", "")])

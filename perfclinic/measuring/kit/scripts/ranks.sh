@@ -116,7 +116,7 @@ is_crowded() {
 
 way=${KIT_MPI:-default}
 linked=$(linked_libraries)
-if ((RANKS > 1)) || [[ $linked == *libmpi* ]]; then
+if ((RANKS > 1)) || [[ $KIT_USES_MPI == yes || $linked == *libmpi* ]]; then
   [[ -e $KIT_JOB/way ]] || { find_way >"$KIT_JOB/way" && sed 's/^/The ranks are started by: /' "$KIT_JOB/way"; }
   if [[ -s $KIT_JOB/way ]]; then
     way=$(<"$KIT_JOB/way")
