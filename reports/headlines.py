@@ -98,7 +98,7 @@ def _remedy(entry: Entry) -> Item:
 
 
 def _measurement(wanted: Wanted) -> Item:
-    tool = wanted.measurement.tool
+    tool = wanted.measurement.means
     lead = f"{wanted.graph.title}: measure" + (f" with {tool}" if tool else "")
     if wanted.measurement.obstacle:
         lead = f"{wanted.graph.title}: left open"

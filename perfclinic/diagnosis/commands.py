@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from decision_trees.graph import OF_THE_MACHINE, Graph, Need, Question, Tool
 from perfclinic.model.facts import Run
-from perfclinic.readers.commands import statements_in
+from perfclinic.readers.commands import program_of, statements_in
 from perfclinic.selection.case import ruled_out, runs_of_the_code
 from perfclinic.selection.own_command import OwnCommand, own_command, quoted
 from perfclinic.selection.selection import Selection
@@ -105,6 +105,12 @@ class Commands:
     def _examples(self) -> list[Example]:
         """The fewest workers first. Timings have the launcher, which a profiler inside a rank never sees."""
         runs = [run for run in runs_of_the_code(self._pool) if run.command and not run.serial]
+        if not runs:  # Runs that were spoiled or failed still show how the program is started.
+            left_out = [
+                r for r in self._pool.found.pool.runs.values() if r.purpose == "scaling" and r.command
+            ]
+            is_one_program = len({program_of(run.command) for run in left_out}) == 1
+            runs = left_out if is_one_program and not self._pool.why_left_out else []
         distinct = {(run.command, run.purpose, run.workers, run.ranks): run for run in runs}.values()
         found = [Example(own, run) for run in distinct if (own := own_command(run.command))]
         timed = [each for each in found if each.run and each.run.purpose == "scaling"]

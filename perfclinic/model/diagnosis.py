@@ -52,6 +52,12 @@ class Measurement:
     commands: tuple[str, ...] = ()
     obstacle: str = ""  # Why no tool is named, and what would measure it.
 
+    @property
+    def means(self) -> str:
+        """The tool, within a sentence."""
+        first, space, rest = self.tool.partition(" ")
+        return (first.lower() if first in ("A", "An", "The") else first) + space + rest
+
 
 @dataclass(frozen=True)
 class Unplaced:

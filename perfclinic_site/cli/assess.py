@@ -179,7 +179,7 @@ def _conclusion(found: Conclusion, diagnosis: Diagnosis) -> tuple[str, str]:
 
 
 def next_measurement(wanted: Measurement) -> Iterator[str]:
-    how = f"With {wanted.tool}:" if wanted.commands else wanted.obstacle
+    how = f"With {wanted.means}:" if wanted.commands else wanted.obstacle
     readings = (tool.reading for tool in wanted.question.tools if tool.name == wanted.tool)
     yield wrapped(
         f"  {wanted.question.id}: ", f"{wanted.question.asks} {how or next(readings, '')}", indent=4

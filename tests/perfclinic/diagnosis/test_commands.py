@@ -8,7 +8,7 @@ from decision_trees.loading import installed_graph, installed_texts
 from perfclinic.diagnosis import diagnosing
 from perfclinic.diagnosis.commands import NO_TOOL, Commands
 from perfclinic.selection.own_command import own_command, quoted
-from tests.perfclinic.selection.evidence import GOOD, POOR, assessed, sweep
+from tests.perfclinic.selection.evidence import GOOD, POOR, assessed, record, sweep
 
 MPI = ["mpirun", "--bind-to", "core", "-n", "{cores}", "./flow", "my case.in"]
 THREADED = ["./flow", "big.in"]
@@ -131,6 +131,11 @@ def test_a_hip_code_gets_amds_tools(advice):
     assert "MemUnitBusy" not in " ".join(advice({}, "gpu/G7", request=request).commands)
     next_step = assessed(measured(THREADED), request=request).rubrics["gpu"].next_step
     assert "rocprofv3 --pmc OccupancyPercent --output-format csv -- ./flow big.in)" in next_step
+
+
+def test_spoiled_runs_still_give_the_command():
+    text = record((1, 10, 1.9), (2, 9, 1.9)).replace("./app", "./flow")
+    assert "FLOPS_DP ./flow;" in assessed({"measure.jsonl": text}).rubrics["core"].next_step
 
 
 def test_a_question_that_no_tool_suits_says_so(advice):
