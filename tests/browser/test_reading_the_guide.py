@@ -19,7 +19,7 @@ def test_guide_from_a_path_to_a_tool(visitor, administrator_page, audit):
     page.get_by_role("link", name="Tools", exact=True).click()
     page.get_by_label("Rubric").select_option("I/O")
     page.get_by_role("button", name="Filter").click()
-    expect(page.locator(".catalogue li")).to_have_count(6)
+    expect(page.locator(".catalogue li")).to_have_count(8)
     audit(page)
     page.get_by_role("link", name="Darshan").click()
     expect(page.locator("h1")).to_have_text("Darshan")
