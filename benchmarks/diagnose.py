@@ -55,11 +55,23 @@ def main() -> int:
 
 
 def _long_run(folder: Path, app: str, minutes: float) -> bool:
-    command = ["env", "OMP_NUM_THREADS=2", app]
-    steps = 4e9 * 60 * minutes / measure([*command, "4e9", "0.6"]).wall
-    cost, running, _ = diagnosed(folder, [app, f"{steps:.3g}", "0.6"], "--cores", "2", "--repeats", "1")
+    """Only the sampled run is long. The timing is a short run's, scaled up, to save two more long ones."""
+    steps = folder.with_suffix(".steps")
+    steps.write_text("2e9")
+    program, options = ["sh", "-c", f'{app} "$(cat {steps})" 0'], ("--cores", "2", "--repeats", "1")
+    diagnosed(folder, program, *options)
+    records = [json.loads(line) for line in (folder / "measure.jsonl").read_text().splitlines()]
+    (timing,) = (record for record in records if record["perfclinic"] == "timing")
+    factor = 60 * minutes / timing["wall_time"]
+    timing |= {key: factor * timing[key] for key in ("wall_time", "cpu_time", "user_time")}
+    lines = (json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+    (folder / "measure.jsonl").write_text("".join(lines))
+    steps.write_text(f"{2e9 * factor:.3g}")
+    for path in (folder / "profile-cores-2.jsonl", folder.with_suffix(".runs")):
+        path.unlink()
+    cost, running, _ = diagnosed(folder, program, *options)
     kept = sum(path.stat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
-    print(f"Runs of {minutes:g} minutes leave {kept:.2f} MB (target {MOST_KEPT})")
+    print(f"A run of {minutes:g} minutes leaves {kept:.2f} MB (target {MOST_KEPT})")
     print(f"The largest process needs {cost.megabytes:.0f} MB (target {MOST_MEMORY})")
     print(f"Its own work: {cost.wall - running:.1f} s beside {running:.0f} s of the program")
     return kept <= MOST_KEPT and cost.megabytes <= MOST_MEMORY
