@@ -30,7 +30,7 @@ from perfclinic.selection.workloads import NOTABLE_LOAD
 
 CURE = "Install gperftools (in Debian, libgoogle-perftools4), which needs no privileges"
 UNLIKE = 1.2  # A short run that differs from the plain ones by more, or that was disturbed, is tried again.
-SHORT, MOST_ATTEMPTS = 30, 3
+SHORT, MOST_ATTEMPTS, MOST_STARTS = 30, 3, 6
 MUCH_SYSTEM_TIME = 0.1
 
 
@@ -148,9 +148,12 @@ class Profiling:
         log = journal.output(f"{sampler.name}-cores-{self.cores}.log")
         with tempfile.TemporaryDirectory(prefix="perfclinic-") as scratch:
             plain = benchmark.launch(self.measurement.cpus[: self.cores])
-            (ending,), load = run_together(
-                [sampler.launch(plain, Path(scratch), plain_time)], [log], benchmark.time_limit
-            )
+            launch = sampler.launch(plain, Path(scratch), plain_time)
+            # gperftools' timer outlives a script's exec, and now and then kills the program as it loads.
+            for _ in range(MOST_STARTS):
+                (ending,), load = run_together([launch], [log], benchmark.time_limit)
+                if not ending.failure or ending.wall_time > max(1, plain_time / 10):
+                    break
             # py-spy's own status says nothing of the program's.
             if ending.failure and not (sampler.spends_time and any(Path(scratch).iterdir())):
                 raise ObstacleError(

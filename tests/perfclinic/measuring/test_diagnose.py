@@ -10,8 +10,9 @@ from pathlib import Path
 import pytest
 
 from perfclinic.measuring import host
-from perfclinic.measuring.sampling import samplers
+from perfclinic.measuring.sampling import profiling, samplers
 from perfclinic.measuring.tools import ObstacleError
+from perfclinic.readers.samples.profile_file import Heading
 from perfclinic_site.cli import main
 
 PROGRAMS = Path(__file__).parents[2] / "programs"
@@ -31,7 +32,13 @@ count(20_000_000)
 def diagnose(measure, monkeypatch, capsys):
     """Runs as if nothing else did, and gives what was printed."""
     monkeypatch.setattr(host, "busy_seconds", lambda: 0)
-    monkeypatch.setattr("perfclinic.measuring.sampling.profiling.MOST_ATTEMPTS", 1)
+    monkeypatch.setattr(profiling, "MOST_ATTEMPTS", 1)
+
+    def without_the_time_lost_to_others(format, command, ranks, threads, wall_time, tree, cpu_time):
+        busiest = max(sum(path.samples[n] for path in tree.paths) for n in range(len(tree.workers)))
+        return Heading(format, command, ranks, threads, busiest * tree.period, tree, cpu_time)
+
+    monkeypatch.setattr(profiling, "Heading", without_the_time_lost_to_others)
 
     def run(options, *command):
         assert main(["diagnose", *OPTIONS, *options.split(), "--", *command]) == 0
