@@ -47,7 +47,7 @@ class Entry:
     kernel: str  # Its name, short.
     kernel_share: Term | None
     formula: str  # Of the gain.
-    gain_is_open: bool  # The figures are incomplete, so the true ceiling may be higher.
+    gain_is_open: bool  # It is no ceiling.
     assumptions: list[str]
     assumed_before: list[str]  # The ids of their questions.
     like: str  # The label of an earlier entry with the same outcome.

@@ -78,7 +78,8 @@ def _worst_first(result: Result) -> list[Rubric]:
 def _finding(entry: Entry) -> Item:
     found, lead = entry.found, entry.found.outcome.title
     if found.gain_term:
-        lead += f": at best {found.gain_term.text} as fast" + " on incomplete figures" * entry.gain_is_open
+        gain = f"{found.gain_term.text} as fast"
+        lead += f": {gain}, perhaps more" if entry.gain_is_open else f": at best {gain}"
     where = f"Kernel {entry.kernel}. " if found.subject else ""
     if entry.places:
         where += f"In {entry.places[0].in_words}. "

@@ -52,19 +52,31 @@ def need(program: str, how_to_get: str) -> None:
         raise ObstacleError(f"{program} is not installed, or not on the PATH; {how_to_get}")
 
 
-def printed(words: Sequence[str], limit: float = PROBE_LIMIT, *, may_fail: bool = False) -> str:
+def printed(
+    words: Sequence[str | Path], limit: float = PROBE_LIMIT, *, may_fail: bool = False, given: str = ""
+) -> str:
     """Its standard output; empty if it is missing or fails."""
     try:
         ran = subprocess.run(
-            words, stdin=subprocess.DEVNULL, capture_output=True, timeout=limit, check=not may_fail
+            words,
+            input=given.encode(),
+            capture_output=True,
+            env=tool_environment(),
+            timeout=limit,
+            check=not may_fail,
         )
     except (OSError, subprocess.SubprocessError):
         return ""
     return ran.stdout.decode(errors="replace")
 
 
+def tool_environment() -> dict[str, str]:
+    """In English, and without asking a server for symbols."""
+    return {**os.environ, "LC_ALL": "C", "DEBUGINFOD_URLS": ""}
+
+
 def plain(words: Sequence[str], cpus: Sequence[int]) -> Launch:
-    return Launch(words, {**os.environ, "LC_ALL": "C"}, cpus)
+    return Launch(words, tool_environment(), cpus)
 
 
 def around(benchmark: Benchmark, cpus: Sequence[int], tool: Sequence[str]) -> Launch:

@@ -76,6 +76,8 @@ def figure(fact: Fact, thresholds: Iterable[float] = ()) -> str:
     """A fact's value. Give the thresholds that it is judged by, if any."""
     if fact.metric in ("time_share", "place_share", "budget_share"):
         return BOUNDS[fact.bound] + percent(fact.value)
+    if fact.metric == "gain" and fact.error and fact.bound == "lower":
+        return f"about {fact.value:.{1 if fact.value < 10 else 0}f}×"
     if fact.metric == "gain":
         return f"{BOUNDS[fact.bound]}{fact.value:.{2 if fact.value < 100 else 0}f}×"
     judged = fact.metric in ("score", "efficiency", "gpu_occupancy")

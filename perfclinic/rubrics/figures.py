@@ -78,9 +78,9 @@ class Estimate:
         """`bound` is "lower" where the true ceiling may be higher, as with figures from a partial log."""
         scope = " ".join(filter(None, [self._outcome, self.subject]))
         formula += f", cut off at {MOST_GAIN}" if value == MOST_GAIN else ""
-        return replace(
-            self._figures.pool.derive("gain", max(value, 1.0), formula, parents, scope), bound=bound
-        )
+        gain = self._figures.pool.derive("gain", max(value, 1.0), formula, parents, scope)
+        # Each is 1 ÷ (1 − f), whose error is that of f times its own square.
+        return replace(gain, bound=bound, error=max((p.error for p in parents), default=0) * gain.value**2)
 
 
 Gain = Callable[[Estimate], Fact | None]
@@ -141,6 +141,16 @@ def removing(*metrics: str, formula: str) -> Gain:
         return estimate.gain(speed_up(sum(fact.value for fact in shares)), formula, shares, bound=bound)
 
     return gain
+
+
+def no_ceiling(gain: Gain) -> Gain:
+    """Very frequent calls also slow the work between them, by an amount that samples do not show."""
+
+    def opened(estimate: Estimate) -> Fact | None:
+        found = gain(estimate)
+        return replace(found, bound="lower") if found and found.error else found
+
+    return opened
 
 
 def restoring(metric: str, formula: str) -> Gain:

@@ -45,7 +45,12 @@ def cause(rank: int, found: Conclusion, result: Result) -> Iterator[str]:
     if evidence := "; ".join(f"{c.figure.meaning}: {c.figure.text}" for c in found.evidence if c.figure.text):
         yield wrapped("   Evidence:  ", evidence)
     yield wrapped("   Remedy:    ", found.remedy)
-    gain = f"{found.gain_term.text} as fast" if found.gain_term else "not known; make the change and time it"
-    yield wrapped("   Best case: ", gain)
+    gain = (
+        f"{found.gain_term.text} as fast"
+        if found.gain_term
+        else "no limit can be given; make the change and time it"
+    )
+    is_open = found.gain_term and result.facts[found.gain_term.fact].bound == "lower"
+    yield wrapped("   Gain:      ", f"{gain}, perhaps more") if is_open else wrapped("   Best case: ", gain)
     if found.remark:
         yield wrapped("   Note:      ", found.remark)

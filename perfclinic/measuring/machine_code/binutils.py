@@ -1,15 +1,14 @@
 """What readelf and objdump say of a binary's hot functions. Where they fail or are missing, nothing."""
 
-import os
 import re
 import struct
-import subprocess
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from perfclinic.measuring.machine_code.instructions import Instruction, parse
+from perfclinic.measuring.tools import printed
 
 TIME_LIMIT = 3  # Reading gigabytes of debugging information is not worth the wait.
 SEGMENT = re.compile(r"^ +(LOAD|GNU_EH_FRAME) +(0x\w+) (0x\w+) 0x\w+ (0x\w+)", re.MULTILINE)
@@ -18,12 +17,7 @@ PADDING = b"\x90" * 16  # After it objdump is in step again, whatever came befor
 
 
 def _output(*words: str | Path) -> str:
-    environment = {**os.environ, "LC_ALL": "C", "DEBUGINFOD_URLS": ""}
-    try:
-        done = subprocess.run(words, capture_output=True, env=environment, timeout=TIME_LIMIT, check=False)
-    except (OSError, subprocess.TimeoutExpired):
-        return ""
-    return done.stdout.decode(errors="replace")
+    return printed(words, TIME_LIMIT, may_fail=True)
 
 
 class Binary:

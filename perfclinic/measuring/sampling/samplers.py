@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from perfclinic.measuring.processes import Launch
-from perfclinic.measuring.tools import ObstacleError
+from perfclinic.measuring.tools import ObstacleError, tool_environment
 from perfclinic.readers.samples import gperftools, perf_script, py_spy
 from perfclinic.readers.samples.stacks import Recording
 
@@ -100,9 +100,13 @@ def _perf_options(event: str) -> tuple[str, ...]:
 
 
 def _output_of(words: Sequence[str]) -> Iterator[str]:
-    environment = {**os.environ, "LC_ALL": "C", "DEBUGINFOD_URLS": ""}  # It would ask a server for symbols.
     with subprocess.Popen(
-        words, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, env=environment, text=True, errors="replace"
+        words,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.DEVNULL,
+        env=tool_environment(),
+        text=True,
+        errors="replace",
     ) as process:
         yield from process.stdout or ()
 

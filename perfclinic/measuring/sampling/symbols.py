@@ -1,13 +1,13 @@
 """Asks binutils about the sampled addresses: functions, lines, and the machine code of the hot ones."""
 
 import os
-import shutil
-import subprocess
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from perfclinic.measuring.machine_code import inspect
+from perfclinic.measuring.tools import printed
 from perfclinic.model.call_tree import HotCode
 from perfclinic.readers.samples.binaries import LEAST_SHARE, Binary, symbols_in
 from perfclinic.readers.samples.frames import Symbol, is_own_binary
@@ -21,20 +21,22 @@ CALL_BYTES = 5 if os.uname().machine == "x86_64" else 4
 
 
 class Binutils(NamedTuple):
+    """Without binutils each answer is empty, and the profile has only the profiler's own names."""
+
     path: str
 
     def segments(self) -> str:
-        return _ask([*READELF, self.path])
+        return printed([*READELF, self.path])
 
     def functions(self) -> str:
-        return _ask([*NM, self.path]) or _ask([*NM, "--dynamic", self.path])
+        return printed([*NM, self.path]) or printed([*NM, "--dynamic", self.path])
 
     def lines(self, addresses: Sequence[int]) -> str:
         # The first answer for an inlined function has its host's name, so each address is asked twice.
-        return _ask([*ADDR2LINE, self.path], "".join(f"{address:x}\n" * 2 for address in addresses))
+        return printed([*ADDR2LINE, self.path], given="".join(f"{address:x}\n" * 2 for address in addresses))
 
     def instruction_before(self, end: int) -> str:
-        return _ask([*OBJDUMP, f"--start-address={end - CALL_BYTES}", f"--stop-address={end}", self.path])
+        return printed([*OBJDUMP, f"--start-address={end - CALL_BYTES}", f"--stop-address={end}", self.path])
 
 
 def symbols_of(recording: Recording) -> dict[Call, Symbol]:
@@ -43,8 +45,6 @@ def symbols_of(recording: Recording) -> dict[Call, Symbol]:
 
 
 def hot_code(recording: Recording) -> Iterator[tuple[Call, HotCode]]:
-    from perfclinic.measuring.machine_code import inspect
-
     hits: dict[str, Counter[Call]] = defaultdict(Counter)
     for (_, stack), count in recording.counts.items():
         if (call := running(stack)) and call == stack[-1] and call.address and is_own_binary(call.object):
@@ -56,14 +56,3 @@ def hot_code(recording: Recording) -> Iterator[tuple[Call, HotCode]]:
             samples = {address: float(counts[call]) for address, call in calls.items()}
             registers = {address: recording.registers.get(call, []) for address, call in calls.items()}
             yield from ((calls[address], code) for address, code in inspect(Path(path), samples, registers))
-
-
-def _ask(words: Sequence[str], given: str = "") -> str:
-    """Without binutils the answer is empty, and the profile has only the profiler's own names."""
-    if not shutil.which(words[0]):
-        return ""
-    environment = {**os.environ, "LC_ALL": "C", "DEBUGINFOD_URLS": ""}
-    done = subprocess.run(
-        words, input=given, capture_output=True, env=environment, text=True, errors="replace", check=False
-    )
-    return done.stdout

@@ -21,7 +21,7 @@ def _rules(**patterns: str) -> Rules:
     return [(activity, re.compile(pattern)) for activity, pattern in patterns.items()]  # type: ignore[misc]
 
 
-MPI_CALL = re.compile(r"(?:[pt]?mpi)_(\w+?)_*$", re.IGNORECASE)
+MPI_CALL = re.compile(r"(?:[pt]?mpi|ompi_mpi)_(\w+?)_*$", re.IGNORECASE)
 MPI_CALLS = _rules(
     start=r"init|finalize|abort",
     read=r"file_i?read",
@@ -39,7 +39,7 @@ CALLS = _rules(
     barrier=r"GOMP_(?:barrier|taskwait|taskgroup_end|(?:loop|sections)_end$)|kmpc_(?:barrier|omp_taskwait|reduce)"
     r"|pthread_(?:barrier|cond|(?:clock)?join)|std::(?:condition_variable|thread::join|__atomic_futex)",
     team=r"GOMP_parallel|kmpc_fork_call",
-    management=r"GOMP_|kmpc_|pthread_create|std::thread::_M_start|fork$",
+    management=r"GOMP_|omp_get_|kmpc_|pthread_create|std::thread::_M_start|fork$",
     sleep=r"(?:clock_nano|nano|u)?sleep$|gfortran_sleep|(?:e?poll|select|waitpid|wait4|sched_yield)$",
 )
 SYSTEM_CALLS = _rules(

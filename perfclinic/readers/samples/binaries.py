@@ -57,7 +57,10 @@ class Binary:
         if found[3] and not self._defines(found[2]):
             return symbol._replace(callee=found[2])
         entry = int(found[1], 16)
-        return symbol._replace(through=Symbol(found[2], self.lines_at([entry]).get(entry, [])[:1]))
+        # The jump is as a rule its last instruction.
+        last = next((start + size - 1 for start, size, _ in self._functions if start == entry), entry)
+        lines = self.lines_at([entry, last])
+        return symbol._replace(through=Symbol(found[2], (lines.get(last) or lines.get(entry, []))[:1]))
 
     def _defines(self, function: str) -> bool:
         return any(name == function for _, _, name in self._functions)

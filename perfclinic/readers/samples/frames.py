@@ -113,6 +113,8 @@ def _compiled(call: Call, symbol: Symbol, helpers: set[str]) -> Named:
     if not is_own_binary(call.object):
         return Named(Frame(plain_name(whole) or library, library), callee=symbol.callee)
     lines = [line for line in symbol.lines if not HEADERS.match(line.file)]
+    if lines[1:] and lines[0].function == "main" and FORTRAN_FILE.match(lines[0].file):
+        del lines[0]  # The compiler's own, which only calls the program.
     # A program's top level and a lambda only hand the work on, unless to a helper that others call too.
     hands_on = whole in PROGRAMS
     while lines[1:] and (hands_on or LAMBDA.search(lines[0].function)) and lines[1].function not in helpers:

@@ -10,7 +10,16 @@ from msgspec.structs import replace
 
 from perfclinic.model.call_tree import FILES, WORKING, Activity, CallTree, Frame, HotCode, Path, Worker
 from perfclinic.readers.samples.activities import activity_of, calculates, is_buffering
-from perfclinic.readers.samples.frames import ANONYMOUS, OPENMP_LIBRARY, Named, Symbol, is_enclosing, named
+from perfclinic.readers.samples.frames import (
+    ANONYMOUS,
+    OPENMP_LIBRARY,
+    Named,
+    Symbol,
+    is_enclosing,
+    is_own_binary,
+    library_of,
+    named,
+)
 from perfclinic.readers.samples.stacks import KERNEL, Call, Recording, Stack, Thread
 from perfclinic.readers.samples.workers import workers_among
 
@@ -176,12 +185,12 @@ def _kind(names: Sequence[Named], sees_interpreter: bool) -> Kind:
 
 
 def _samples_by_thread(recording: Recording, kinds: Mapping[Stack, Kind]) -> Counter[Thread]:
-    launchers = {
-        thread.process
-        for thread, stack in recording.counts
-        if any(call.object.rpartition("/")[2].startswith(LAUNCHERS) for call in stack[:1])
-        and thread.id == thread.process
-    }
+    binaries: dict[int, set[bool]] = defaultdict(set)
+    for thread, stack in recording.counts:
+        own = (library_of(call) for call in stack if is_own_binary(call.object))
+        binaries[thread.process].update(name.startswith(LAUNCHERS) for name in own)
+    # A rank is a copy of its launcher until it has loaded the program.
+    launchers = {process for process, found in binaries.items() if found == {True}}
     samples: Counter[Thread] = Counter()
     for (thread, stack), count in recording.counts.items():
         if thread.process not in launchers:

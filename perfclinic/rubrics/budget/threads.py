@@ -87,20 +87,23 @@ class Team:
         return most < ALONE * counts.total() or (most < FEWEST_ALONE and worker != self.members[0])
 
     def _never_beside_others(self) -> set[Path]:
-        """As in `omp single`, which any thread may take. Threads that queue for a lock look the same."""
+        """As in `omp single`, which any thread may take.
+
+        Where threads queue for a lock or meet very often, all work seems to run alone, so the rest must not.
+        """
         rest = [path for path in self.busy if path not in self.serial]
-        total = sum(map(self.samples, rest))
-        if (
-            self.size == 1
-            or sum(self.samples(path) for path in rest if path.activity == "lock") > 0.01 * total
-        ):
-            return set()
         callers = defaultdict(list)
         for path in rest:
-            callers[tuple(frame.function for frame in self.tree.own_frames(path)[-2:])].append(path)
-        alone = {path for paths in callers.values() if self._idles_the_rest(paths) for path in paths}
-        return alone if total - sum(map(self.samples, alone)) >= SHARED * total else set()
+            functions = [frame.function for frame in self.tree.own_frames(path)]
+            start = functions.index(path.region) if path.region in functions else 0
+            callers[tuple(functions[start:][-2:])].append(path)
+        alone = {path for paths in callers.values() if self._idleness(paths) >= NEARLY_ALL for path in paths}
+        others = [path for path in rest if path not in alone]
+        is_shared = sum(map(self.samples, others)) >= SHARED * sum(map(self.samples, rest))
+        has_locks = sum(self.samples(p) for p in rest if p.activity == "lock") > 0.01 * self.whole
+        return alone if is_shared and self._idleness(others) < 0.5 and not has_locks else set()
 
-    def _idles_the_rest(self, paths: Sequence[Path]) -> bool:
+    def _idleness(self, paths: Sequence[Path]) -> float:
+        """The share of the other threads that idled while these ran; 0 if that cannot be told."""
         samples, idle = sum(path.total for path in paths), sum(path.kept_idle or 0 for path in paths)
-        return samples >= 2 * FEWEST_ALONE and idle >= NEARLY_ALL * (self.size - 1) * samples
+        return idle / (samples * (self.size - 1)) if samples >= 2 * FEWEST_ALONE and self.size > 1 else 0

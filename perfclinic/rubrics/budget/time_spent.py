@@ -4,13 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-from perfclinic.model.call_tree import FEWEST_SAMPLES, FILES, MPI, WORKING, Activity, CallTree, Frame, Path
+from perfclinic.model.call_tree import FILES, MPI, WORKING, Activity, CallTree, Frame, Path
 from perfclinic.model.formatting import counted
 from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, Flame, Growth, TimeSpent
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.budget.growth import changes
 from perfclinic.rubrics.spots import spots
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.sampled_runs import why_unused
 
 SLIVER, LEAST_GROWTH, MOST_GROWING = 0.004, 0.01, 8
 WAITS: tuple[Activity, ...] = ("lock", "barrier", "team", "management", "idle")
@@ -96,9 +97,8 @@ def _growth(account: Account) -> Iterator[Growth]:
 
 
 def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
+    yield from why_unused(pool)
     if not accounts:
-        if any(run in pool.runs for run in pool.trees):
-            yield f"The profile has under {FEWEST_SAMPLES} samples, too few to go by. Sample a longer run."
         return
     widest = accounts[-1]
     work = widest.sampled(*WORKING)

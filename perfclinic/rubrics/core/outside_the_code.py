@@ -13,6 +13,7 @@ from perfclinic.selection.sampled_runs import Sampled, narrowest
 
 LAUNCH = 1  # Seconds for which MPI's start and end may leave the cores idle.
 OFTEN = 0.01  # Of the time. Calls that take so much may well have blocked too.
+OTHER_GRAPHS: tuple[Activity, ...] = ("start", "lock", "barrier", "team", "management", *MPI)
 TIMES = ("elapsed", "cpu_time", "user_time")
 
 
@@ -28,7 +29,7 @@ def _as_timed(pool: Pool, of: Sampled, run: Run, times: Sequence[Fact]) -> tuple
     """With the share of the time asleep."""
     elapsed, cpu, user = times
     capacity = max(of.workers * elapsed.value, cpu.value)
-    system = max(0, cpu.value - user.value - _seconds(of, "start"))
+    system = max(0, cpu.value - user.value - _seconds(of, *OTHER_GRAPHS))
     asleep, how = capacity - cpu.value, "1 − time in the system or asleep, start-up apart, ÷ runtime"
     if launcher_of(run.command) or any(of.tree.doing(*MPI)):
         asleep = max(0, asleep - LAUNCH)

@@ -1,7 +1,7 @@
 """Best-case speed-ups of the inter_node graph's outcomes."""
 
 from perfclinic.model.facts import Fact
-from perfclinic.rubrics.figures import Estimate, Gain, speed_up
+from perfclinic.rubrics.figures import Estimate, Gain, no_ceiling, speed_up
 
 Split = tuple[str, bool]  # A share that divides the MPI time further, and whether its rest is meant.
 
@@ -53,10 +53,10 @@ GAINS = {
     "n-collwait": _part_of_mpi("waiting in collectives", WAITING, ("collective_share_of_waits", False)),
     "n-sender": _part_of_mpi("waiting for senders", *PAIRED_WAITING, ("late_sender_share", False)),
     "n-receiver": _part_of_mpi("waiting for receivers", *PAIRED_WAITING, ("late_sender_share", True)),
-    "n-collcost": _part_of_mpi(
-        "moving data in collectives", TRANSFER, ("collective_share_of_transfer", False)
+    "n-collcost": no_ceiling(
+        _part_of_mpi("moving data in collectives", TRANSFER, ("collective_share_of_transfer", False))
     ),
-    "n-small": _part_of_mpi("moving messages", *PAIRED_TRANSFER),
+    "n-small": no_ceiling(_part_of_mpi("moving messages", *PAIRED_TRANSFER)),
     "n-copy": _part_of_mpi("moving messages", *PAIRED_TRANSFER),
     "n-route": _part_of_mpi("moving messages", *PAIRED_TRANSFER, rate="link_rate_share"),
     "n-volume": _volume,

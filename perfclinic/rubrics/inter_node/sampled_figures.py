@@ -25,7 +25,9 @@ def measure(pool: Pool) -> Iterator[Fact]:
     in_mpi = ledger.total("mpi", "mpi_waiting", "mpi_transfer")
     yield derived(pool, "mpi_profile_on_one_node", 1, "the sampled run is of one node", of.samples)
     how = "1 − time in MPI beyond imbalance ÷ (workers × runtime)"
-    yield derived(pool, "sampled_mpi_efficiency", 1 - in_mpi / of.capacity, how, of.samples, of.wall_time)
+    share = 1 - in_mpi / of.capacity
+    error = error_of(share, of.samples.value)
+    yield derived(pool, "sampled_mpi_efficiency", share, how, of.samples, of.wall_time, error=error)
     if traffic and in_mpi and not ledger["mpi"]:
         how = "1 − usual cost of that many calls and bytes within a node ÷ sampled time in MPI"
         yield derived(

@@ -5,7 +5,15 @@ from itertools import groupby
 from math import ceil
 
 from perfclinic.model.facts import Fact, Run, Term
-from perfclinic.rubrics.figures import Estimate, Topic, derived, removing, restoring, streaming_share
+from perfclinic.rubrics.figures import (
+    Estimate,
+    Topic,
+    derived,
+    no_ceiling,
+    removing,
+    restoring,
+    streaming_share,
+)
 from perfclinic.rubrics.intra_node import amdahl, sampled_figures
 from perfclinic.rubrics.intra_node.sampled_figures import by_budget
 from perfclinic.rubrics.intra_node.worker_figures import (
@@ -119,6 +127,7 @@ def _without_waiting(estimate: Estimate) -> Fact | None:
     )
 
 
+_without_managing = removing("management_share", formula="1 ÷ (1 − share spent managing threads)")
 _balanced = by_budget("imbalance_loss", restoring("worker_balance", "1 ÷ load balance"))
 
 
@@ -141,9 +150,7 @@ TOPIC = Topic(
     {
         "t-serial": by_budget("serial_loss", _parallelised),
         "t-sync": by_budget("waiting_loss", _without_waiting),
-        "t-tiny": by_budget(
-            "management_loss", removing("management_share", formula="1 ÷ (1 − share spent managing threads)")
-        ),
+        "t-tiny": no_ceiling(by_budget("management_loss", _without_managing)),
         "t-gil": by_budget(
             "turn_taking_loss", removing("interpreter_lock_share", formula="1 ÷ (1 − share taking turns)")
         ),

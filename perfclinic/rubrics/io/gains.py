@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact
-from perfclinic.rubrics.figures import Estimate, Gain, speed_up
+from perfclinic.rubrics.figures import Estimate, Gain, no_ceiling, speed_up
 
 WIDER_STRIPES = 8  # As in the remedy of d-stripe.
 
@@ -65,6 +65,7 @@ def _faster(*limits: Limit) -> Gain:
 
 
 def _metadata(estimate: Estimate) -> Fact | None:
+    """Samples give no share of its own: a file that is opened again is mostly read again too."""
     if not (share := estimate.get("slowest_meta_share")):
         return _faster()(estimate)
     return estimate.gain(speed_up(share.value), "1 ÷ (1 − metadata share)", [share], bound=share.bound)
@@ -72,13 +73,12 @@ def _metadata(estimate: Estimate) -> Fact | None:
 
 GAINS = {
     "d-time": _faster(),
-    "d-metadata": _metadata,
-    "d-files": _metadata,
-    "d-reopen": _metadata,
+    **dict.fromkeys(("d-metadata", "d-files", "d-reopen"), no_ceiling(_metadata)),
+    "d-small": no_ceiling(_faster(_rate)),
     "d-repeat": _faster(_repeats),
     "d-volume": _faster(),
     "d-funnel": _faster(_rate, _figure("io_time_imbalance", "slowest ÷ mean I/O time")),
     "d-stripe": _faster(_rate, _stripes),
     "d-busy": _faster(_figure("typical_io_slowdown", "median ÷ shortest I/O time")),
-    **dict.fromkeys(("d-stdio", "d-collective", "d-small", "d-random", "d-align"), _faster(_rate)),
+    **dict.fromkeys(("d-stdio", "d-collective", "d-random", "d-align"), _faster(_rate)),
 }

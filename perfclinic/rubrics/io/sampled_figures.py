@@ -24,13 +24,13 @@ def io_account(pool: Pool) -> Account | None:
     """The run on most workers, if file access takes a notable part of it."""
     account = next(reversed(accounts_of(pool)), None)
     if account and account.seconds(*FILES) / account.tree.period >= FEWEST_SAMPLES:
-        return account if _share(account, *FILES) >= LEAST_SHARE else None
+        return account if _share(account) >= LEAST_SHARE else None
     return None
 
 
-def _share(account: Account, *activities: Activity) -> float:
+def _share(account: Account) -> float:
     """The slowest worker's, of the runtime, with its part of the time that it was blocked."""
-    paths = list(account.tree.doing(*activities))
+    paths = list(account.tree.doing(*FILES))
     each = (
         sum(p.samples[n] for p in paths) / worker.threads for n, worker in enumerate(account.tree.workers)
     )
@@ -43,10 +43,9 @@ def measure(pool: Pool) -> Iterator[Fact]:
         return
     of, whole = account.of, account.seconds(*FILES)
     yield derived(pool, "io_is_sampled", 1, "there is no log of the I/O", of.samples)
-    for metric, activities in (("slowest_io_share", FILES), ("slowest_meta_share", ("metadata",))):
-        share, how = _share(account, *activities), "slowest worker's time in those calls ÷ runtime"
-        error = error_of(share, of.samples.value)
-        yield derived(pool, metric, share, how, of.samples, of.wall_time, error=error)
+    share, how = _share(account), "slowest worker's time in file access ÷ runtime"
+    error = error_of(share, of.samples.value)
+    yield derived(pool, "slowest_io_share", share, how, of.samples, of.wall_time, error=error)
     for metric, activity in PARTS_OF_IO.items():
         share = account.seconds(activity) / whole
         error = error_of(share, whole / of.tree.period)

@@ -187,10 +187,20 @@ def test_too_few_samples_decide_nothing():
     assert "under 30 samples" in result.time_spent.remarks[0]
 
 
+@pytest.mark.parametrize(
+    ("details", "why"),
+    [({"ranks": 2}, "only 1 of the 2 ranks"), ({"threads": 2, "cpu_time": 2.0}, "miss much")],
+)
+def test_what_a_profile_misses_is_not_taken_for_idleness(details, why):
+    result = diagnosed(profile(path("solve:7", 1000), workers=[Worker()], **details))
+    assert causes(result) == []
+    assert why in result.time_spent.remarks[0]
+
+
 def test_a_share_within_its_error_of_the_threshold_decides_nothing():
     # 21 of 100 samples are serial, against a threshold of 20%, with an error of 8%.
     paths = path("main:3 fill:7", 21, 0), path("smooth:9", 40, 39, region="smooth")
-    result = diagnosed(profile(*paths, threads=2, wall_time=0.061))
+    result = diagnosed(profile(*paths, threads=2, wall_time=0.3))
     assert "T1" not in {question["id"] for question in as_document(result)["questions"]}
     assert causes(result) == []
 

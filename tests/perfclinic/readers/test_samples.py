@@ -137,6 +137,7 @@ def test_a_nameless_function_of_a_runtime_is_known_by_the_call_that_led_to_it():
     [
         ("fill", [("fill", "a.c", 16), ("settle", "a.c", 8)], ("fill", 16)),
         ("main", [("main", "a.c", 30), ("fill", "a.c", 16), ("settle", "a.c", 8)], ("fill", 16)),
+        ("main", [("main", "a.f90", 2), ("heat", "a.f90", 9), ("setup_", "a.f90", 4)], ("setup", 4)),
         ("std::run", [("std::run", "/usr/include/c++/12/thread", 1), ("work", "a.cpp", 5)], ("work", 5)),
     ],
 )
@@ -150,6 +151,18 @@ def test_a_launcher_is_no_worker_and_threads_that_come_and_go_are_pooled():
     assert [path.samples for path in ranks.paths] == [(90, 10)]
     pooled = tree_of((Thread(1, 1), "main", 1), *((Thread(1, n), "a", 5) for n in range(2, 42)), threads=2)
     assert [worker.threads for worker in pooled.workers] == [1, 2]
+
+
+def test_a_rank_that_was_sampled_before_it_loaded_the_program_is_still_a_rank():
+    recording, launching = Recording("perf"), (Call("", "/usr/bin/orterun", 1),)
+    for process, calls, count in (
+        (1, launching, 50),
+        (2, launching, 1),
+        (2, stack("a"), 9),
+        (3, stack("a"), 8),
+    ):
+        recording.add(Thread(process, process), calls, count)
+    assert summarise(recording, Setting(2, 1, 1.0), {}).paths[0].samples == (9, 8)
 
 
 def test_a_tree_is_bounded_and_loses_no_sample(monkeypatch):
