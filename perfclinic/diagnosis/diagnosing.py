@@ -226,6 +226,12 @@ def _without(idle: Collection[Place], walk: Walk) -> Walk:
     return replace(walk, open_questions=tuple(asked), leads=tuple(leads))
 
 
+def _lacks_file_access(pool: Selection, walk: Walk, rubrics: Mapping[str, Rubric]) -> bool:
+    """Samples have shown that there is too little of it to be worth a log."""
+    is_sampled = pool.io is not None and pool.io.id in pool.trees
+    return walk.id == "io" and is_sampled and not walk.steps and rubrics["io"].verdict == Verdict.GOOD
+
+
 def _lacks_poor_scaling(pool: Selection, walk: Walk, rubrics: Mapping[str, Rubric]) -> bool:
     """Then there is nothing to explain, unless the assessor has set out to."""
     if walk.id not in SCALING or any(step.confirmed for step in walk.steps):

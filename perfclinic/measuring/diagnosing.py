@@ -10,8 +10,10 @@ from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.measurement import Measurement, Plan, Say, timed
 from perfclinic.measuring.quoting import keep_source_lines
 from perfclinic.measuring.sampling.profiling import Profiling
+from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
-from perfclinic.readers.timing.measure_records import Step
+from perfclinic.readers.timing.measure import STEPS
+from perfclinic.readers.timing.measure_records import Step, ToolStep
 
 
 class FollowUp(NamedTuple):
@@ -38,6 +40,9 @@ FOLLOW_UPS = (
 
 def diagnose(benchmark: Benchmark, folder: Path, plan: Plan, say: Say, *, quote: bool = True) -> Result:
     with timed(benchmark, folder, plan, say) as measurement:
+        measurement.steps.tells_obstacles = (
+            False  # Most machines lack most tools; one line says so at the end.
+        )
         measurement.take_tool_steps(plan.skip)
         counts = _worth_sampling(measurement, assess(folder))
         for cores in counts:
@@ -47,9 +52,16 @@ def diagnose(benchmark: Benchmark, folder: Path, plan: Plan, say: Say, *, quote:
             untried.remove(follow_up)
             measurement.steps.take(follow_up.step, measurement.cpus[: follow_up.cores(counts)])
             result = assess(folder)
+        if lacking := _not_measured(measurement):
+            say(f"Not measured here: {listed(lacking, 12)}. measure.jsonl says why.")
         if quote and keep_source_lines(result, measurement.journal):
             result = assess(folder)
     return result
+
+
+def _not_measured(measurement: Measurement) -> list[str]:
+    last = {record.step: record for record in measurement.journal.all(ToolStep)}
+    return [f"t{STEPS[step][0][1:]}" for step, record in last.items() if record.obstacle]
 
 
 def _worth_sampling(measurement: Measurement, result: Result) -> list[int]:

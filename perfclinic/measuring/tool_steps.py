@@ -47,6 +47,7 @@ class ToolSteps:
     journal: Journal
     say: Callable[[str], None]
     counters_work: bool | None = None  # Not taken from the journal: they may have been opened since.
+    tells_obstacles: bool = True
 
     def take(self, step: Step, cpus: Sequence[int], unprofiled_time: float | None = None) -> ToolStep:
         """Its record, which holds files or an obstacle. A step whose files are there is not taken again."""
@@ -62,7 +63,8 @@ class ToolSteps:
             self.say(f"{STEPS[step][0]} is in {' and '.join(record.files)}.")
         except ObstacleError as obstacle:
             record = ToolStep(step, obstacle=f"{obstacle}.", cores=cores)
-            self.say(not_measured(record))
+            if self.tells_obstacles:
+                self.say(not_measured(record))
         record = self._with_probes(record, cpus)
         self.journal.add(record)
         return record

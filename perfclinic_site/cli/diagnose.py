@@ -9,7 +9,7 @@ from perfclinic import Result
 from perfclinic.files.result_json import as_document
 from perfclinic.model.formatting import counted
 from perfclinic_site.cli import assess, measure
-from perfclinic_site.cli.causes import cause, time_budget
+from perfclinic_site.cli.causes import causes, time_budget
 from perfclinic_site.cli.terminal import CONTROLS, print_json, print_lines, wrapped
 
 MOST_CAUSES = 3
@@ -48,22 +48,30 @@ def _say(text: str) -> None:
 
 
 def _diagnosis(result: Result) -> Iterator[str]:
-    diagnosis = result.diagnosis
     yield from time_budget(result)
-    causes = [found for found in diagnosis.findings if found.outcome.kind != "open"]
-    for rank, found in enumerate(causes[:MOST_CAUSES], start=1):
-        yield from cause(rank, found, result)
-    if more := len(causes[MOST_CAUSES:]):
+    named = [found for found in result.diagnosis.findings if found.outcome.kind != "open"]
+    yield from causes(named[:MOST_CAUSES], result)
+    if more := len(named[MOST_CAUSES:]):
         yield f"\nThere {'is' if more == 1 else 'are'} {counted(more, 'smaller finding')}."
-    if causes:
-        return
+    if not named:
+        yield from _without_a_cause(result)
+
+
+def _without_a_cause(result: Result) -> Iterator[str]:
     if result.time_spent.budgets:
         yield "\nNo cause was found. That rules out only what samples can show, and only large losses."
     else:
         yield "\nNo cause is known, because there is no usable profile."
         reasons = [f"{each.what}. {each.why}" for each in result.selected.left_out]
         yield from (wrapped("  Left out: ", reason, indent=4) for reason in reasons[:MOST_CAUSES])
-    if diagnosis.measurements:
+    ties = [
+        step for walk in result.diagnosis.walks for step in walk.open_questions if step.suggestion.is_a_tie
+    ]
+    for step in ties:
+        figures = (each.figure for each in step.suggestion.missing)
+        near = "; ".join(f"{each.meaning}: {each.text}, against “{each.requirement}”" for each in figures)
+        yield wrapped("  Too close to call: ", f"{step.question.asks} {near}.", indent=4)
+    tied = [step.question for step in ties]
+    if wanted := [each for each in result.diagnosis.measurements if each.question not in tied]:
         yield "To look further:"
-        for wanted in diagnosis.measurements:
-            yield from assess.next_measurement(wanted)
+        yield from (line for each in wanted for line in assess.next_measurement(each))

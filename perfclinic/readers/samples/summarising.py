@@ -185,12 +185,12 @@ def _kind(names: Sequence[Named], sees_interpreter: bool) -> Kind:
 
 
 def _samples_by_thread(recording: Recording, kinds: Mapping[Stack, Kind]) -> Counter[Thread]:
-    binaries: dict[int, set[bool]] = defaultdict(set)
-    for thread, stack in recording.counts:
-        own = (library_of(call) for call in stack if is_own_binary(call.object))
-        binaries[thread.process].update(name.startswith(LAUNCHERS) for name in own)
-    # A rank is a copy of its launcher until it has loaded the program.
-    launchers = {process for process, found in binaries.items() if found == {True}}
+    # A rank is a copy of its launcher until it has loaded the program, so the majority decides.
+    votes: Counter[int] = Counter()
+    for (thread, stack), count in recording.counts.items():
+        if own := [library_of(call) for call in stack if is_own_binary(call.object)]:
+            votes[thread.process] += count if any(name.startswith(LAUNCHERS) for name in own) else -count
+    launchers = {process for process, lead in votes.items() if lead > 0}
     samples: Counter[Thread] = Counter()
     for (thread, stack), count in recording.counts.items():
         if thread.process not in launchers:

@@ -36,13 +36,14 @@ def _budget(account: Account) -> Budget:
             where = spots(pool, of, account.ledger.parts[name].items(), scope)
             parts.append(BudgetPart(name, seconds, share.value, pool.term(share), where))
     ranks, threads = counted(account.ranks, "rank"), counted(account.threads, "thread")
-    is_pool = account.ranks == 1 and len({worker.process for worker in of.tree.workers}) > 1
+    processes = {worker.process for worker in of.tree.workers}
+    is_plain = account.ranks == 1 and (len(processes) > 1 or len(of.tree.workers) == 1)
     layout = threads if account.ranks == 1 else ranks if account.threads == 1 else f"{ranks} × {threads}"
     return Budget(
         of.run.source.name,
         of.tree.tool,
         of.workers,
-        counted(of.workers, "core") if is_pool or of.workers == 1 else layout,
+        counted(of.workers, "core") if is_plain or of.workers == 1 else layout,
         of.wall_time.value,
         pool.term(of.wall_time),
         round(of.samples.value),

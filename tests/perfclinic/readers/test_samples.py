@@ -165,6 +165,13 @@ def test_a_rank_that_was_sampled_before_it_loaded_the_program_is_still_a_rank():
     assert summarise(recording, Setting(2, 1, 1.0), {}).paths[0].samples == (9, 8)
 
 
+def test_a_launcher_that_loads_an_unknown_library_is_still_a_launcher():
+    recording, loading = Recording("perf"), (Call("", "/usr/bin/orterun", 1), Call("", "/lib/libodd.so", 1))
+    recording.add(Thread(1, 1), loading, 50)
+    recording.add(Thread(2, 2), stack("a"), 90)
+    assert [path.samples for path in summarise(recording, Setting(1, 1, 1.0), {}).paths] == [(90,)]
+
+
 def test_a_tree_is_bounded_and_loses_no_sample(monkeypatch):
     monkeypatch.setattr(summarising, "MOST_PATHS", 10)
     tree = tree_of(*((Thread(1, 1), f"main f{n}", n) for n in range(1, 101)))
