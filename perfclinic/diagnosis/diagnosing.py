@@ -51,7 +51,10 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
     notes = [found for found in findings if _is_slight(figures, found)]
     commands = Commands(pool)
     going_on = (
-        w for w in walks if _is_worth_going_on(w, rubrics) and not _lacks_poor_scaling(pool, w, rubrics)
+        walk
+        for walk in walks
+        if _is_worth_going_on(walk, rubrics)
+        if not (_lacks_poor_scaling(pool, walk, rubrics) or _lacks_file_access(pool, walk, rubrics))
     )
     return Diagnosis(
         walks,

@@ -28,7 +28,6 @@ from perfclinic.readers.timing.measure import not_measured
 from perfclinic.readers.timing.measure_records import Timing, ToolStep
 from perfclinic.selection.workloads import NOTABLE_LOAD
 
-CURE = "Install gperftools (in Debian, libgoogle-perftools4), which needs no privileges"
 UNLIKE = 1.2  # A short run that differs from the plain ones by more, or that was disturbed, is tried again.
 SHORT, MOST_ATTEMPTS, MOST_STARTS = 30, 3, 6
 MUCH_SYSTEM_TIME = 0.1
@@ -95,12 +94,12 @@ class Profiling:
                 return self._sampled(find())
             except ObstacleError as obstacle:
                 obstacles.append(str(obstacle))
-        raise ObstacleError("; and ".join(dict.fromkeys(obstacles)) + f". {CURE}")
+        raise ObstacleError("; and ".join(dict.fromkeys(obstacles)))
 
     def _samplers(self) -> Iterator[Callable[[], Sampler]]:
         benchmark = self.measurement.benchmark
         if not benchmark.is_watchable:
-            yield samplers.libprofiler  # It travels with the environment.
+            yield partial(samplers.libprofiler, benchmark)  # It travels with the environment.
             return
         if samplers.is_python(benchmark.words):
             if self.cores == min(each.cores for each in self.measurement.timings):
@@ -110,7 +109,7 @@ class Profiling:
         # Barred from the kernel, perf still tells the threads apart, but gperftools sees the system calls.
         others: list[Callable[[], Sampler]] = [
             partial(samplers.perf, with_kernel=False),
-            samplers.libprofiler,
+            partial(samplers.libprofiler, benchmark),
         ]
         in_system = self._plain(lambda each: (each.cpu_time or 0) - (each.user_time or 0))
         is_much = in_system > MUCH_SYSTEM_TIME * self._plain(lambda each: each.cpu_time)

@@ -3,6 +3,7 @@
 import ctypes.util
 import os
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -12,8 +13,15 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
+from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.processes import Launch
-from perfclinic.measuring.tools import ObstacleError, tool_environment
+from perfclinic.measuring.tools import (
+    ObstacleError,
+    in_each_rank,
+    preloading,
+    tool_environment,
+    with_variables,
+)
 from perfclinic.readers.samples import gperftools, perf_script, py_spy
 from perfclinic.readers.samples.stacks import Recording
 
@@ -33,6 +41,7 @@ PERF_RECORD = (
 PERF_SCRIPT = ("perf", "script", "--no-inline", "--show-task-events")
 WITH_KERNEL, WITHOUT_KERNEL = "cpu-clock:uk", "cpu-clock:u"
 NO_BPF = "--no-bpf-event"
+UNFORWARDED = {"OMPI_MCA_ess_base_forward_signals": "none"}  # For an mpirun within a script.
 PYTHON = re.compile(r"python[\d.]*t?")
 
 
@@ -115,18 +124,22 @@ def libprofiler_variables(file: str, rate: str) -> dict[str, str]:
     return {"CPUPROFILE": file, "CPUPROFILE_FREQUENCY": rate}
 
 
-def libprofiler() -> Sampler:
+def libprofiler(benchmark: Benchmark) -> Sampler:
     folders = filter(None, os.environ.get("LD_LIBRARY_PATH", "").split(":"))
     found = (str(path) for folder in folders for path in Path(folder).glob("libprofiler.so*"))
     if not (library := next(found, None) or ctypes.util.find_library("profiler")):
-        raise ObstacleError("gperftools' libprofiler is not installed")
+        raise ObstacleError("gperftools, which needs no privileges, is not installed (libgoogle-perftools4)")
 
     def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
-        added = {
-            "LD_PRELOAD": ":".join(filter(None, [library, plain.environment.get("LD_PRELOAD")])),
-            **libprofiler_variables(str(folder / "profile"), str(rate_for(seconds, len(plain.cpus)))),
-        }
-        return plain._replace(environment={**plain.environment, **added})
+        rate = str(rate_for(seconds, len(plain.cpus)))
+        variables = preloading(Path(library)) | libprofiler_variables(str(folder / "profile"), rate)
+        if not benchmark.launcher:
+            return with_variables(plain, variables | UNFORWARDED)
+        # A launcher would take the timer's signal for one to pass on. Each rank's file is named by its id.
+        assigned = " ".join(f"{name}={shlex.quote(value)}" for name, value in variables.items())
+        return in_each_rank(
+            benchmark, plain, ["sh", "-c", f'export {assigned}; CPUPROFILE=$CPUPROFILE.$$ exec "$@"', "sh"]
+        )
 
     def read(folder: Path) -> Recording:
         # Each later process adds its id to the name.

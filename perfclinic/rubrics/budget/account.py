@@ -13,6 +13,7 @@ from perfclinic.readers.commands import launcher_of
 from perfclinic.rubrics.budget.ledger import Blame, Ledger, blame_of, scaled
 from perfclinic.rubrics.budget.ranks import HIGHEST_COST, USUAL_COST, Ranks, traffic_on
 from perfclinic.rubrics.budget.threads import Team
+from perfclinic.rubrics.core.outside_the_code import unseen_system_time
 from perfclinic.selection.pool import Pool, grouped
 from perfclinic.selection.sampled_runs import Sampled, sampled_runs
 
@@ -75,7 +76,11 @@ class Account:
         return sum(path.total for path in self.tree.paths if path.is_interpreted) > 0.2 * self.tree.samples
 
     def _charge_unseen_system_time(self) -> None:
-        """A profiler that is barred from the kernel misses that much of the processor time."""
+        """gperftools takes page faults for work, and perf misses the kernel where it is barred from it."""
+        if (faults := unseen_system_time(self.pool, self.of)) and (work := self.ledger["useful"]):
+            moved = scaled(self.ledger.parts["useful"], min(1, faults / work))
+            self.ledger.parts["useful"].subtract(moved)
+            self.ledger.charge("system", moved)
         if (
             not self.tree.sees_system
             and self.threads == 1

@@ -102,6 +102,10 @@ def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
     if not accounts:
         return
     widest = accounts[-1]
+    if widest.of.workers == 1 and any(
+        run.workers > 1 for run in pool.runs.values() if run.purpose == "scaling"
+    ):
+        yield "There is no usable profile on more than one core, so nothing here explains the scaling."
     work = widest.sampled(*WORKING)
     if sum(seconds for place, seconds in work.items() if place and not place.line) > sum(work.values()) / 2:
         yield "The program has no line numbers, so only functions are named. Build it with -g for lines."

@@ -77,6 +77,15 @@ def test_serial_work_is_named_with_its_line(diagnose, two_cores, capsys, request
     assert len(list(Path("out").glob("profile-*"))) == 2
 
 
+def test_gperftools_samples_every_rank_and_not_the_launcher(diagnose, two_cores, open_mpi, without_perf):
+    subprocess.run(["mpicc", "-O2", "-g", PROGRAMS / "mpi.c", "-o", "app"], check=True)
+    document = json.loads(diagnose("--cores 2 --json", "mpirun", "-n", "{cores}", "./app", "2e8", "0"))
+    (budget,) = document["time_budgets"]
+    assert budget["parts"]["useful"]["where"][0]["file"].endswith(("mpi.c", "work.h"))
+    assert len(list(Path("out/.output").glob("gperftools-*"))) == 1
+    assert "signal" not in Path("out/.output/gperftools-cores-2.log").read_text()
+
+
 def test_an_interpreted_loop_is_named_and_no_source_is_kept_if_so_asked(diagnose):
     Path("count.py").write_text(PYTHON)
     printed = diagnose("--cores 1 --no-source", sys.executable, "count.py")
