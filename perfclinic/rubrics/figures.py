@@ -67,6 +67,7 @@ class Estimate:
         self._figures, self._outcome, self.subject = figures, outcome, subject
         self._overruled = overruled
         self.withheld = False  # The formula asked for one of them.
+        self.is_ceiling = True  # If not, a gain from samples is an estimate.
 
     def get(self, metric: str) -> Fact | None:
         if metric in self._overruled:
@@ -78,9 +79,16 @@ class Estimate:
         """`bound` is "lower" where the true ceiling may be higher, as with figures from a partial log."""
         scope = " ".join(filter(None, [self._outcome, self.subject]))
         formula += f", cut off at {MOST_GAIN}" if value == MOST_GAIN else ""
+        error = max((parent.error for parent in parents), default=0)  # Of f, in 1 ÷ (1 − f).
+        if error and not self.is_ceiling:
+            bound = "lower"
+        elif error * value > 0.15 and bound == "exact":
+            value, formula = (
+                1 / max(1 / value - error, 0.5 / value),
+                f"{formula}, at the far end of its error",
+            )
         gain = self._figures.pool.derive("gain", max(value, 1.0), formula, parents, scope)
-        # Each is 1 ÷ (1 − f), whose error is that of f times its own square.
-        return replace(gain, bound=bound, error=max((p.error for p in parents), default=0) * gain.value**2)
+        return replace(gain, bound=bound, error=error * value**2)
 
 
 Gain = Callable[[Estimate], Fact | None]
@@ -147,8 +155,8 @@ def no_ceiling(gain: Gain) -> Gain:
     """Very frequent calls also slow the work between them, by an amount that samples do not show."""
 
     def opened(estimate: Estimate) -> Fact | None:
-        found = gain(estimate)
-        return replace(found, bound="lower") if found and found.error else found
+        estimate.is_ceiling = False
+        return gain(estimate)
 
     return opened
 

@@ -19,7 +19,7 @@ from perfclinic.measuring.sampling import samplers
 from perfclinic.measuring.sampling.samplers import Sampler
 from perfclinic.measuring.sampling.symbols import hot_code, symbols_of
 from perfclinic.measuring.tools import ObstacleError
-from perfclinic.model.call_tree import CallTree
+from perfclinic.model.call_tree import MPI, CallTree
 from perfclinic.model.formatting import counted
 from perfclinic.readers.samples.profile_file import FORMAT, Heading, profile_text
 from perfclinic.readers.samples.stacks import Recording
@@ -30,7 +30,7 @@ from perfclinic.selection.workloads import NOTABLE_LOAD
 
 UNLIKE = 1.2  # A short run that differs from the plain ones by more, or that was disturbed, is tried again.
 SHORT, MOST_ATTEMPTS, MOST_STARTS = 30, 3, 6
-MUCH_SYSTEM_TIME = 0.1
+MUCH_SYSTEM_TIME, MOST_LOST = 0.1, 0.6
 
 
 class Attempt(NamedTuple):
@@ -88,13 +88,17 @@ class Profiling:
         return median([value for each in timings if (value := figure(each))] or [0])
 
     def _heading(self) -> tuple[Heading, float | None]:
-        obstacles = []
+        obstacles, taken = [], []
         for find in self._samplers():
             try:
-                return self._sampled(find())
+                taken.append(self._sampled(find()))
             except ObstacleError as obstacle:
                 obstacles.append(str(obstacle))
-        raise ObstacleError("; and ".join(dict.fromkeys(obstacles)))
+            if taken and _without_callers(taken[-1][0].tree) < MOST_LOST:
+                break
+        if not taken:
+            raise ObstacleError("; and ".join(dict.fromkeys(obstacles)))
+        return min(taken, key=lambda each: _without_callers(each[0].tree))
 
     def _samplers(self) -> Iterator[Callable[[], Sampler]]:
         benchmark = self.measurement.benchmark
@@ -113,7 +117,8 @@ class Profiling:
         ]
         in_system = self._plain(lambda each: (each.cpu_time or 0) - (each.user_time or 0))
         is_much = in_system > MUCH_SYSTEM_TIME * self._plain(lambda each: each.cpu_time)
-        yield from reversed(others) if is_much and not benchmark.is_mpi else others
+        is_threaded = benchmark.layout(self.cores).threads > 1
+        yield from reversed(others) if is_much or (benchmark.is_mpi and not is_threaded) else others
 
     def _sampled(self, sampler: Sampler) -> tuple[Heading, float | None]:
         self.say(f"Sampling on {counted(self.cores, 'core')} with {sampler.name}")
@@ -164,6 +169,13 @@ class Profiling:
         wall_time = plain_time if sampler.spends_time else recording.wall_time or ending.wall_time
         recording.wall_time = round(wall_time, 6)
         return Attempt(recording, ending.cpu_time, load if benchmark.is_watchable else None)
+
+
+def _without_callers(tree: CallTree) -> float:
+    """The share of the MPI samples that name no call. In some runs perf cannot unwind Open MPI."""
+    in_mpi = sum(path.total for path in tree.doing(*MPI))
+    lost = sum(path.total for path in tree.doing(*MPI) if not tree.place_of(path))
+    return lost / in_mpi if in_mpi > 0.1 * tree.samples else 0
 
 
 def _relative(tree: CallTree) -> CallTree:

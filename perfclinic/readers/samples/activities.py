@@ -109,7 +109,7 @@ def activity_of(called: Sequence[Frame], *, has_caller: bool, in_region: bool) -
     if is_in(frames.FILE_LIBRARY):
         return "metadata"
     if not has_caller:
-        return "work" if any(frame.file for frame in called) else "start"
+        return "work" if any(frame.file for frame in called) or "anon" in objects else "start"
     if KERNEL in objects or any(map(MEMORY_MAPS.match, names)):
         return "system"
     if is_in(frames.MATHS_LIBRARY) or any(map(POWERS.match, names)):

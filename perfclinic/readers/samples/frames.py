@@ -31,6 +31,7 @@ LIBRARIES = (NUMERICAL, MPI_LIBRARY, OPENMP_LIBRARY, MATHS_LIBRARY, FILE_LIBRARY
 FOREIGN = re.compile(
     r"std::|__gnu_cxx::|__gthread|[Pt]?MPI_|GOMP_|gomp_|__kmp|_gfortran_|_start$|__libc_start|.*@plt$"
 )
+IN_MEMORY = re.compile(r"//anon|/dev/|/memfd:|/tmp/perf-\d+\.map")  # Code that was made at run time.
 HEADERS = re.compile(r"/usr/(?:lib/|include/)|.*/include/(?:c\+\+|eigen3|Eigen|boost)/")
 INSTALLED = re.compile(r"<frozen |.*/(?:site|dist)-packages/|.*/lib/python[\d.]+t?/")
 REGION = re.compile(
@@ -74,7 +75,12 @@ def library_of(call: Call) -> str:
 
 def is_own_binary(path: str) -> bool:
     name = PurePosixPath(path).name
-    return path.startswith("/") and not INSTALLED.match(path) and not any(r.match(name) for r in LIBRARIES)
+    return (
+        path.startswith("/")
+        and not IN_MEMORY.match(path)
+        and not INSTALLED.match(path)
+        and not any(r.match(name) for r in LIBRARIES)
+    )
 
 
 def is_enclosing(frame: Frame) -> bool:
