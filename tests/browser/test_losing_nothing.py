@@ -1,6 +1,6 @@
 from playwright.sync_api import expect
 
-from tests.browser.steps import accept, fill, follow, press
+from tests.browser.steps import REQUEST, accept, fill, follow, press
 from tests.machine_output import LSCPU
 
 NODE = {"name": "lscpu.txt", "mimeType": "text/plain", "buffer": LSCPU}
@@ -49,6 +49,21 @@ def write_a_draft(page, audit):
 def sign_in(page):
     fill(page, {"username": "assessor@example.org", "password": "correct horse"})
     press(page, "Sign in")
+
+
+def test_a_request_is_submitted_after_the_sign_in_has_ended(administrator_page):
+    page = administrator_page
+    page.goto("/assessments/new/")
+    for step in REQUEST:
+        fill(page, step)
+        if "build_instructions" in step:
+            page.get_by_label("MPI", exact=True).check()
+        press(page, "Save and continue")
+    page.context.clear_cookies(name="perfclinic_session")
+    press(page, "Submit the request")
+    sign_in(page)
+    press(page, "Send it now")
+    expect(page.get_by_role("button", name="Take this request")).to_be_visible()
 
 
 def submit_after_signing_in_elsewhere(page):
