@@ -4,7 +4,7 @@ from perfclinic.model.facts import Bound, Fact
 from perfclinic.rubrics.core import outside_the_code
 from perfclinic.rubrics.core.figures import measure
 from perfclinic.rubrics.core.sampled_figures import NOTABLE, SPOTS
-from perfclinic.rubrics.figures import Estimate, Gain, Topic, removing, restoring, speed_up
+from perfclinic.rubrics.figures import Estimate, Gain, Topic, no_ceiling, removing, restoring, speed_up
 
 MOST_LANES = 16  # Single precision in 512 bits.
 NEARLY_ALL = 0.9  # Beyond it the gain depends on what replaces the code, which no sample shows.
@@ -110,7 +110,7 @@ TOPIC = Topic(
             _without("divider", "fp_assists", name="share in the divider and in assists"),
             bound="lower",
         ),
-        "c-scalar": _packed,
+        "c-scalar": no_ceiling(_packed),
         "c-chain": _without("core_bound", name="share stalled on execution units"),
     },
     spots={**SPOTS, "c-system": outside_the_code.locate},

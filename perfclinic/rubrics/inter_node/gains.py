@@ -27,7 +27,8 @@ def _part_of_mpi(words: str, *splits: Split, rate: str = "") -> Gain:
         ):
             return None
         share, parents = 1 - efficiency.value, [efficiency]
-        for metric, is_rest in splits:
+        # A rank that waits makes others wait in their own calls, so a cure may end all the waiting sampled.
+        for metric, is_rest in splits[:1] if efficiency.error and splits[0] == WAITING else splits:
             if (fact := estimate.get(metric)) and (is_rest or fact.bound == "exact"):
                 share *= 1 - fact.value if is_rest else fact.value
                 parents.append(fact)

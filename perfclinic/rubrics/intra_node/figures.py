@@ -154,7 +154,7 @@ TOPIC = Topic(
         "t-gil": by_budget(
             "turn_taking_loss", removing("interpreter_lock_share", formula="1 ÷ (1 − share taking turns)")
         ),
-        "t-inflation": by_budget("inflation_loss"),
+        "t-inflation": no_ceiling(by_budget("inflation_loss")),
         "t-imbalance": _balanced,
         "t-deps": restoring("worker_balance", "1 ÷ load balance, if no chain of tasks were left too long"),
         "t-big": _balanced,

@@ -99,8 +99,18 @@ class Losses:
         if self.base_work and (baseline := self.account.baseline):
             ratio = self.work / self.base_work
             how = f"sampled time of the work on {self.of.workers} ÷ on {baseline.of.workers}"
-            parents = (self.of.samples, baseline.of.samples)
+            parents = [self.of.samples, baseline.of.samples]
+            # If even one plain run needed less, the sampled one was only unlucky.
+            if (least := self._least_cpu_time()) and least.value < self.work:
+                ratio, parents = least.value / self.base_work, [least, baseline.of.samples]
+                how = f"least processor time on {self.of.workers} ÷ sampled work on {baseline.of.workers}"
             yield derived(self.account.pool, "work_inflation", ratio, how, *parents, error=RUN_TO_RUN * ratio)
+
+    def _least_cpu_time(self) -> Fact | None:
+        pool = self.account.pool
+        alike = (run for run in pool.runs_with("cpu_time", "scaling") if run.workers == self.of.workers)
+        times = (pool.of(run, "cpu_time") for run in alike if run.command == self.of.run.command)
+        return min(filter(None, times), key=lambda fact: fact.value, default=None)
 
     def removable(self) -> Iterator[Fact]:
         """What each cure could win, as a share of workers × runtime."""

@@ -1,11 +1,13 @@
 """From hand-made profiles to the budget, the cause, its place and its gain."""
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from perfclinic.files.result_json import as_document
 from perfclinic.model.call_tree import Activity, Worker
+from perfclinic.readers.timing.measure_records import Setup, Timing
 from tests.folders import assess_files
 from tests.sampled_runs import path, profile
 
@@ -104,6 +106,16 @@ def test_work_that_grows_is_placed_where_it_grows():
     assert causes(result) == [("t-inflation", 1.7, "build:15")]
     (grown,) = result.time_spent.growth
     assert (grown.spot.function, grown.before_term.text, grown.after_term.text) == ("build", "0.7 s", "1.4 s")
+
+
+@pytest.mark.parametrize(("least", "found"), [(1.0, []), (1.6, ["t-inflation"])])
+def test_work_has_not_grown_if_one_plain_run_did_without(least, found):
+    one = profile(path("build:15", 1000, region="main"))
+    two = profile(path("build:15", 800, 800, region="main"), threads=2, wall_time=0.8)
+    setup = Setup(1, ["./app"], False, "", ".", "", 2, "")
+    timings = [Timing(cores, used / cores, cpu_time=used) for cores, used in ((1, 1.0), (2, 1.7), (2, least))]
+    records = b"".join(msgspec.json.encode(record) + b"\n" for record in (setup, *timings))
+    assert [each[0] for each in causes(diagnosed(one, two, **{"measure.jsonl": records}))] == found
 
 
 @pytest.mark.parametrize(("is_interpreted", "found"), [(True, ["t-gil"]), (False, [])])
