@@ -126,18 +126,24 @@ class Findings:
 
     def supersede(self, rubric: Rubric) -> bool:
         """The rubric only asks for the cause, and its walk has one or knows what to measure for it."""
-        ended = any(walk.findings for walk in self._diagnosis.walks if walk.id == rubric.name)
+        ended = any(walk.findings or walk.refined for walk in self._diagnosis.walks if walk.id == rubric.name)
         wanted = any(each.graph == rubric.name for each in self._diagnosis.measurements)
         return rubric.next_step == LOOK_INTO[rubric.name] and (ended or wanted)
 
     def pointers(self, rubric: Rubric) -> list[tuple[str, str]]:
         """The anchor and words of whatever takes a rubric further."""
-        entries = [e for e in (*self.ranked, *self.leads) if e.graph.id == rubric.name and not e.like]
+        entries = [e for e in (*self.ranked, *self.leads) if self._explains(e) == rubric.name and not e.like]
         wanted = [each for each in self.measurements if each.graph.id == rubric.name]
         return [(e.anchor, f"{e.label}: {e.found.outcome.title}") for e in entries] + [
             (each.anchor, f"Measure for {each.measurement.question.id}: {each.measurement.question.title}")
             for each in wanted
         ]
+
+    def _explains(self, entry: Entry) -> str:
+        """Which rubric. Ranks on one node reach the MPI causes from the intra-node score."""
+        walks = (walk for walk in self._diagnosis.walks if walk.id == entry.graph.id)
+        found = next(filter(None, (walk.finding_at(entry.found.outcome.id) for walk in walks)), None)
+        return found.route.refines[0].graph if found and found.route.refines else entry.graph.id
 
     def next_step(self, rubric: Rubric) -> str:
         return "" if self.supersede(rubric) else rubric.next_step

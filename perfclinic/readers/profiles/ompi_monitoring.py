@@ -68,7 +68,7 @@ def read(document: Document, out: Collector) -> None:
         out.warn(f"It holds {have}, so its counts are lower bounds. Join all the ranks' files with cat.")
     nodes = 1 if counted.command else None
     run = out.run("profile", counted.line, ranks=counted.world, nodes=nodes, command=counted.command)
-    out.add(run, "ranks", counted.world, counted.line, place="members of MPI_COMM_WORLD")
+    out.add(run, "ranks", counted.world, place="their number", cells=counted.cells.get("ranks", ()))
     _add_totals(out, run, counted, "exact" if is_whole else "lower")
     if is_whole:
         _add_middle_size(out, run, counted)
@@ -87,7 +87,9 @@ def _counted(document: Document) -> Counted:
             _note_pair(counted, found, number)
         elif found := COMMUNICATOR.fullmatch(line):
             members, is_world = found[2].count(",") + 1, found[1] == "MPI_COMM_WORLD"
-            counted.world = members if is_world else counted.world
+            if is_world and not counted.world:
+                counted.world = members
+                counted.cite("ranks", number, "members of MPI_COMM_WORLD", found[2][:200])
         elif found := COLLECTIVE.fullmatch(line):
             if members > 1 and int(found[4]):
                 # Only the root counts a call that has one, though every member makes it.
@@ -113,6 +115,7 @@ def _note_pair(counted: Counted, found: re.Match[str], line: int) -> None:
         counted.cite("collective_bytes", line, label, found[4])
     if found[6]:
         pair.sizes = [int(count) for count in found[6].split(",")]
+        counted.cite("middle_message_size", line, f"{label}, by size", found[6])
 
 
 def _add_totals(out: Collector, run: Run, counted: Counted, bound: Bound) -> None:
@@ -139,13 +142,14 @@ def _add_middle_size(out: Collector, run: Run, counted: Counted) -> None:
     highest = max(place for place, (_, most) in enumerate(above) if most > total / 2)
     low, high = 2**lowest // 2, 2**highest - 1
     mean, sizes = sum(pair.own_bytes for pair in pairs) / total, f"{low:,} to {high:,} bytes"
+    cells = counted.cells.get("middle_message_size", ())
     if above[lowest][0] - above[lowest + 1][1] >= NEARLY_ALL * total and low <= mean <= high:
         place = f"mean of the messages, nearly all of {sizes}"
-        out.add(run, "middle_message_size", mean, counted.line, place=place)
+        out.add(run, "middle_message_size", mean, place=place, cells=cells)
     elif high < SMALL:
-        out.add(run, "middle_message_size", high, counted.line, place=f"it has {sizes}", bound="upper")
+        out.add(run, "middle_message_size", high, cells=cells, place=f"it has {sizes}", bound="upper")
     else:
-        out.add(run, "middle_message_size", low, counted.line, place=f"it has {sizes}", bound="lower")
+        out.add(run, "middle_message_size", low, cells=cells, place=f"it has {sizes}", bound="lower")
 
 
 def _own_from_each_bin(pairs: Sequence[Pair]) -> Iterator[tuple[int, int]]:

@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 import perfclinic
+from reports.findings import Findings
 
 TESTS = Path(__file__).parents[2]
 CASES = json.loads((TESTS / "programs" / "planted" / "expected.json").read_text())
@@ -34,3 +35,10 @@ def test_the_planted_flaw_comes_first_with_its_function_and_line(folder):
 @pytest.mark.parametrize("folder", [f for f in FOLDERS if "-fixed" in f.name], ids=lambda f: f.name)
 def test_the_mended_twin_has_no_finding_of_that_kind(folder):
     assert findings_in(folder)[1] == []
+
+
+def test_an_mpi_cause_on_one_node_explains_the_intra_node_score():
+    result = perfclinic.assess(TESTS / "recorded" / "halo")
+    findings, rubrics = Findings(result), result.rubrics
+    assert findings.pointers(rubrics["intra_node"]) == [("finding-1", "Finding 1: Messages are too small")]
+    assert (findings.next_step(rubrics["intra_node"]), findings.pointers(rubrics["inter_node"])) == ("", [])
