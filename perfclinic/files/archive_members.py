@@ -71,7 +71,7 @@ def is_archive(file: EvidenceFile) -> bool:
     """A zip, a tar, or anything compressed with gzip, bzip2 or xz."""
     try:
         with file.open() as stream:
-            head = stream.read(tarfile.BLOCKSIZE)
+            head = _peek(stream)
     except OSError:
         return False
     if head.startswith(ZIP):
@@ -169,13 +169,20 @@ def _counted(chunks: Iterator[bytes], allowance: Allowance) -> Iterator[bytes]:
 
 
 def _peek(stream: IO[bytes]) -> bytes:
-    head = stream.read(tarfile.BLOCKSIZE)
+    head = stream.read(2 * tarfile.BLOCKSIZE)
     stream.seek(0)
     return head
 
 
 def _is_tar(head: bytes) -> bool:
-    return head[257:263] in (b"ustar\0", b"ustar ")
+    return head[257:263] in (b"ustar\0", b"ustar ") and not is_cube(head)
+
+
+def is_cube(head: bytes) -> bool:
+    """Score-P's profile is a tar too, known by its first member."""
+    name, content = head[:100].partition(b"\0")[0], head[tarfile.BLOCKSIZE :]
+    is_part = name in (b"anchor.xml", b"remapping.spec") or content.startswith((b"CUBEX.", b"ZCUBEX."))
+    return head[257:262] == b"ustar" and is_part
 
 
 @contextmanager

@@ -99,6 +99,8 @@ class CallTree(Part, frozen=True):
     is_python: bool = False
     sees_system: bool = True  # Time in the kernel was sampled too.
     sees_interpreter: bool = False  # `is_interpreted` was measured.
+    # Regions were timed, not sampled. A region's work then hides the libraries and files that it used.
+    is_instrumented: bool = False
 
     @property
     def samples(self) -> float:

@@ -82,7 +82,7 @@ class Budget:
     layout: str  # Such as "2 ranks" or "2 ranks × 4 threads".
     wall_time: float
     wall_term: Term
-    samples: int
+    samples: int  # 0 where regions were timed instead.
     parts: tuple[BudgetPart, ...]
     flame: Flame  # Its root stands for all that was sampled.
 

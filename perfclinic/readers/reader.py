@@ -133,7 +133,7 @@ class Collector:
         )
 
     def _source(self, line: int | None, place: str) -> Source:
-        return Source("file", self.file.name, self.file.sha256, line, place)
+        return Source("file", self.file.name, self.file.sha256, line or None, place)
 
 
 class Reader(NamedTuple):

@@ -2,8 +2,9 @@
 
 from perfclinic.files.bundles import BUNDLES
 from perfclinic.readers.cpu import likwid_bench, likwid_counters, likwid_topology, lscpu, meminfo, perf_stat
-from perfclinic.readers.gpu import ncu, nsys, nvidia_smi, rocprof
+from perfclinic.readers.gpu import databases, ncu, nsys, nvidia_smi, rocprof
 from perfclinic.readers.io import darshan_binary, darshan_text, ior
+from perfclinic.readers.parallel import caliper, craypat, cube, maqao, scorep_score
 from perfclinic.readers.profiles import (
     aps,
     callgrind,
@@ -26,10 +27,17 @@ _IN_ORDER = (
     ncu.READER,
     nsys.READER,
     rocprof.READER,
+    databases.NSYS_READER,
+    databases.ROCPROF_READER,
     nvidia_smi.READER,
     linaro_report.READER,
     aps.READER,
     talp.READER,
+    craypat.READER,
+    cube.READER,
+    scorep_score.READER,
+    caliper.READER,
+    maqao.READER,
     mpip.READER,
     ompi_monitoring.READER,
     counts.READER,

@@ -28,7 +28,7 @@ def ruled_out(pool: Pool) -> frozenset[Need]:
 def _by_the_code(pool: Pool) -> Iterator[Need]:
     runs, models = runs_of_the_code(pool), set(pool.typed.get("code.parallel_models", ()))
     is_stated = bool(models) and "other" not in models
-    trees = [pool.trees[run.id] for run in runs if run.id in pool.trees]
+    trees = [tree for run in runs if (tree := pool.trees.get(run.id)) and not tree.is_instrumented]
     timed = [run for run in runs if run.purpose == "scaling" and not (run.serial or run.allocated)]
     several = any((run.ranks or 1) > 1 for run in runs)
     launched = any(launcher_of(run.command) not in ("", "srun") for run in runs)

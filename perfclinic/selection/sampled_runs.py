@@ -29,7 +29,14 @@ class Sampled(NamedTuple):
 def sampled_runs(pool: Pool) -> list[Sampled]:
     """The fewest workers first. Of two on as many, the one that sees more."""
     found = [each for each in _all(pool) if not _fault(pool, each)]
-    found.sort(key=lambda each: (each.workers, each.tree.sees_system, each.samples.value))
+    found.sort(
+        key=lambda each: (
+            each.workers,
+            not each.tree.is_instrumented,
+            each.tree.sees_system,
+            each.samples.value,
+        )
+    )
     return list({each.workers: each for each in found}.values())
 
 
@@ -64,4 +71,4 @@ def _fault(pool: Pool, of: Sampled) -> str:
 
 def narrowest(pool: Pool) -> Sampled | None:
     """The one that the core's questions are about."""
-    return next(iter(sampled_runs(pool)), None)
+    return next((each for each in sampled_runs(pool) if not each.tree.is_instrumented), None)

@@ -53,7 +53,7 @@ class Dispatches:
         self._timeline = Timeline() if is_trace else None
         self._valu_flops: float | None = None
         self._origin: float | None = None
-        self._disordered = 0
+        self._disordered: int | None = None  # The first such line; 0 in a database.
         self._uncounted: set[str] = set()
 
     def add(
@@ -73,7 +73,7 @@ class Dispatches:
             figures["gpu_tensor_instructions"] = counters.get("SQ_INSTS_MFMA", max(matrix))
         self._count_operations(counters, figures)
         cited = {key: [cells[name] for name in cells if _fed_by(name) == key] for key in (TIME, *figures)}
-        cited[LAUNCHES] = [Cell(line, "Dispatch of", kernel[:60])]
+        cited[LAUNCHES] = [Cell(line, "Dispatch of", kernel[:60])] if line else []
         time = self._duration(str(stream.device), counters, line, cells)
         self.kernels.launched(kernel, line, time, figures, cited, stream=stream if stream.name else None)
         self.kernels.ran_on(stream.device, cited[LAUNCHES])
@@ -104,14 +104,15 @@ class Dispatches:
         elif self._timeline:
             self._origin = start if self._origin is None else self._origin
             since, until = (start - self._origin) * NANOSECOND, (end - self._origin) * NANOSECOND
-            self._timeline.add(device, since, until, [cells["Start_Timestamp"], cells["End_Timestamp"]])
+            cited = [cells["Start_Timestamp"], cells["End_Timestamp"]] if cells else []
+            self._timeline.add(device, since, until, cited)
         return (end - start) * NANOSECOND
 
     def report(self) -> None:
         collector, first = self.collector, not self.collector.values
         if not self.kernels.tallies:
             return
-        if self._disordered:
+        if self._disordered is not None:
             self.kernels.forget_times()
             collector.warn(
                 "The timestamps are out of order, so no time, share or rate is given.", self._disordered
@@ -124,7 +125,7 @@ class Dispatches:
                 f"ADD, MUL and FMA were not all counted for {lacking}, so operations may be missing."
             )
             collector.add(run, "gpu_flops_unbounded", True, self.line, place=f"counters of {lacking}")
-        if self._timeline and not (self._disordered or self.kernels.cut):
+        if self._timeline and self._disordered is None and not self.kernels.cut:
             self._timeline.report(collector, run, with_copies=False)
         if first and self._valu_flops is not None:
             time = collector.value(run, "kernel_time")

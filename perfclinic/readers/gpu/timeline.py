@@ -30,13 +30,14 @@ class Timeline:
     def add(
         self, device: str, start: float, end: float, cells: Sequence[Cell], *, is_copy: bool = False
     ) -> None:
-        """`cells` are the start, then the end or the duration."""
+        """`cells` are the start, then the end or the duration. A database has none."""
+        line = cells[0].line if cells else 0
         intervals = (self._copies if is_copy else self._kernels)[device]
         intervals.starts.append(start)
         intervals.ends.append(end)
-        intervals.lines.append(cells[0].line)
+        intervals.lines.append(line)
         if len(kept := self._copy_cells if is_copy else self._kernel_cells) < MOST_CITED:
-            kept[cells[0].line] = cells
+            kept[line] = cells
         if start < self._first[0]:
             self._first = start, cells[:1]
         if end > self._last[0]:

@@ -1,16 +1,12 @@
 """Darshan's own log file, read by PyDarshan in a child process."""
 
 import json
-import os
 import re
-import shutil
 import struct
-import subprocess
-import sys
-import tempfile
 from importlib.util import find_spec
 from pathlib import Path
 
+from perfclinic.readers.child import printed_by
 from perfclinic.readers.document import Document
 from perfclinic.readers.io.darshan_facts import report
 from perfclinic.readers.io.darshan_log import MOST_RECORDS, TIMED, Log
@@ -18,7 +14,6 @@ from perfclinic.readers.reader import Collector, Reader
 
 ORDERS = {struct.pack(f"{order}q", 6567223): order for order in "<>"}  # By Darshan's magic number.
 CHILD = Path(__file__).with_name("darshan_child.py")
-MOST_SECONDS = 300
 AS_TEXT = "add the text of darshan-parser --show-incomplete LOG"
 
 
@@ -32,16 +27,13 @@ def read(document: Document, out: Collector) -> None:
     _check_size(document, out)
     if not find_spec("darshan"):
         raise out.fault(f"a binary Darshan log needs PyDarshan. Install perfclinic[darshan], or {AS_TEXT}.")
-    with tempfile.TemporaryDirectory(prefix="perfclinic-") as folder:
-        copy, records = Path(folder, "log.darshan"), Path(folder, "records.jsonl")
-        with document.file.open() as source, copy.open("wb") as target:
-            shutil.copyfileobj(source, target)
-        _convert(copy, records, out)
-        with records.open() as lines:
-            head = json.loads(next(lines))
-            log = Log(job=head["job"], listed=set(head["listed"]), partial=set(head["partial"]))
-            for line in lines:
-                log.add_record(*json.loads(line))
+    # For a region that it cannot unpack, the library only prints an error, and seems to reach the end.
+    fault = "PyDarshan cannot read this log: it is damaged, or too new"
+    with printed_by(CHILD, document, out, str(MOST_RECORDS + 1), fault=fault, cure=AS_TEXT) as lines:
+        head = json.loads(next(lines))
+        log = Log(job=head["job"], listed=set(head["listed"]), partial=set(head["partial"]))
+        for line in lines:
+            log.add_record(*json.loads(line))
     if lost := sorted(name for name in (log.listed - log.partial) & TIMED.keys() if not log.has(name)):
         raise out.fault(f"the log's {lost[0]} records cannot be read. Copy it again, or {AS_TEXT}.")
     report(log, out)
@@ -63,29 +55,6 @@ def _check_size(document: Document, out: Collector) -> None:
         raise out.fault(
             f"this Darshan log is cut short or damaged: it has {size:,} bytes, and its header calls for "
             f"{needed:,}. Copy it again."
-        )
-
-
-def _convert(log: Path, records: Path, out: Collector) -> None:
-    # -P keeps the script's folder and the working directory off the module path.
-    command = [sys.executable, "-P", str(CHILD), str(log), str(MOST_RECORDS + 1)]
-    environment = os.environ | {"OPENBLAS_NUM_THREADS": "1"}
-    try:
-        with records.open("wb") as target:
-            child = subprocess.run(
-                command,
-                stdin=subprocess.DEVNULL,
-                stdout=target,
-                stderr=subprocess.PIPE,
-                env=environment,
-                timeout=MOST_SECONDS,
-            )
-    except subprocess.TimeoutExpired:
-        raise out.fault(f"reading it took over {MOST_SECONDS} s. Instead, {AS_TEXT} --total.") from None
-    # For a region that it cannot unpack, the library only prints an error, and seems to reach the end.
-    if child.returncode or re.search(rb"^Error", child.stderr, re.MULTILINE):
-        raise out.fault(
-            f"PyDarshan cannot read this log: it is damaged, or too new. Copy it again, or {AS_TEXT}."
         )
 
 

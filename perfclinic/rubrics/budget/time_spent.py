@@ -46,7 +46,7 @@ def _budget(account: Account) -> Budget:
         counted(of.workers, "core") if is_plain or of.workers == 1 else layout,
         of.wall_time.value,
         pool.term(of.wall_time),
-        round(of.samples.value),
+        0 if of.tree.is_instrumented else round(of.samples.value),
         tuple(parts),
         _flame(of.tree, "All samples", of.tree.paths, 0),
     )
@@ -113,7 +113,9 @@ def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
         yield "The time in MPI could not be split into waiting and transfer. A trace would split it."
     if any(worker.threads > 1 for worker in widest.tree.workers):
         yield "The samples do not tell all threads apart, so some imbalance may be counted as waiting."
-    if not widest.tree.sees_system:
+    if widest.tree.is_instrumented:
+        yield "Useful work includes the libraries, system calls and file access that were not instrumented."
+    elif not widest.tree.sees_system:
         yield "The profiler was barred from the kernel, so system calls have no place in the code."
     if (share := widest.ledger["unexplained"] / widest.of.capacity) > 0.2:
         yield (

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from perfclinic.readers import child
 from perfclinic.readers.io import darshan_binary
 from tests.darshan_logs import GIB, MIB, SOLVER, as_binary, as_text, record
 from tests.folders import read
@@ -85,7 +86,7 @@ def test_without_pydarshan_the_error_names_the_extra(monkeypatch):
 
 @needs_pydarshan
 def test_a_slow_child_is_stopped(monkeypatch):
-    monkeypatch.setattr(darshan_binary, "MOST_SECONDS", 0.001)
+    monkeypatch.setattr(child, "MOST_SECONDS", 0.001)
     assert "took over" in read(BINARY).error
 
 

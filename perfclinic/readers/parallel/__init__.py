@@ -1,0 +1,1 @@
+"""Profiles of whole parallel runs: CrayPat, Score-P, Caliper and MAQAO."""
