@@ -16,6 +16,9 @@ MOST_PROFILES, MOST_HOTSPOTS, LEAST_SHARE = 12, 10, 0.005
 def _telling(pool: Pool) -> list[Run]:
     runs = pool.runs_with("time_share")
     runtime = plain_runtime(pool, next((r for r in pool.runs_with("kernel_launches") if r.command), None))
+    # Every log of a series has its timers. Those of its two ends stand for the rest.
+    logs = sorted((run for run in runs if run.self_timed), key=lambda run: run.workers)
+    runs = [*(run for run in runs if not run.self_timed), *dict.fromkeys(logs[-1:] + logs[:1])]
     return [run for run in runs if tells_shares(pool, run, runtime)]
 
 
@@ -28,7 +31,7 @@ def profiles(pool: Pool) -> Iterator[Profile]:
             time, calls = (pool.of(run, metric, share.scope) for metric in ("self_time", "calls"))
             terms = [pool.term(fact) if fact else None for fact in (time, calls)]
             hotspots.append(Hotspot(share.scope, share.value, pool.term(share), *terms))
-        noun = "Kernel" if pool.of(run, "kernel_launches") else "Function"
+        noun = "Kernel" if pool.of(run, "kernel_launches") else "Timer" if run.self_timed else "Function"
         covered = sum(fact.value for fact in shown)
         rest = f"These hold {percent(min(covered, 1))} of the profiled time." if covered < 0.995 else ""
         if others := len(shares) - len(shown):

@@ -103,6 +103,7 @@ class Run:
     allocated: bool = False  # The counts are what the job was given, which it may not all have used.
     serial: bool = False  # Of a serial build.
     tabulated: bool = False  # A row of a table, so somebody has vouched for its counts.
+    self_timed: bool = False  # From the log of the program itself, so its time may leave out the start.
     about: str = ""  # Of a record of another measurement: that file's checksum, or the rubric that lacks it.
     remark: str = ""  # How its purpose or counts were settled, where the file does not state them.
 

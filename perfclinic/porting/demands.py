@@ -38,7 +38,8 @@ def demands_of(sheet: Sheet, workload: Workload) -> Demands:
 def _hotspot_share(sheet: Sheet) -> Fact | None:
     pool = sheet.pool
     for run in pool.runs_with("time_share"):
-        shares = [] if pool.of(run, "kernel_launches") else pool.scoped(run, "time_share").values()
+        is_of_functions = not (run.self_timed or pool.of(run, "kernel_launches"))
+        shares = pool.scoped(run, "time_share").values() if is_of_functions else []
         own = [f for f in shares if f.value >= LEAST_SHARE and not NOT_THE_CODES_OWN.match(f.scope)]
         own = [fact for fact in own if fact.bound != "upper"]  # From a shortened list.
         if leading := sorted(own, key=lambda fact: -fact.value)[:MOST_HOTSPOTS]:

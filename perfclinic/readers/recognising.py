@@ -9,6 +9,7 @@ from perfclinic.files.bundles import Bundle, bundle_of
 from perfclinic.files.trace_files import is_trace_part
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.applications.other_records import with_one_time_for_each_run
 from perfclinic.readers.document import Document
 from perfclinic.readers.job_logs import JOB_MARKS, with_mishaps, without_profiled_times
 from perfclinic.readers.reader import Collector, Reader
@@ -95,7 +96,8 @@ def _tool_output(document: Document) -> Reading | None:
     if document.is_text and may_be_cut and document.ends_in_mid_line:
         warnings.append(CUT)
     reading = _joined(usable, warnings)
-    return without_profiled_times(with_mishaps(document, reading) if marks & set(JOB_MARKS) else reading)
+    reading = with_mishaps(document, reading) if marks & set(JOB_MARKS) else reading
+    return with_one_time_for_each_run(without_profiled_times(reading))
 
 
 def _guarded(reader: Reader, document: Document) -> Reading | None:

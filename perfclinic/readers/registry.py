@@ -1,6 +1,7 @@
 """Every tool's reader. Where a file holds several outputs, the earliest here names its format."""
 
 from perfclinic.files.bundles import BUNDLES
+from perfclinic.readers.applications import castep, cp2k, espresso, gromacs, lammps, namd, openfoam, vasp
 from perfclinic.readers.cpu import likwid_bench, likwid_counters, likwid_topology, lscpu, meminfo, perf_stat
 from perfclinic.readers.gpu import databases, ncu, nsys, nvidia_smi, rocprof
 from perfclinic.readers.io import darshan_binary, darshan_text, ior
@@ -60,6 +61,14 @@ _IN_ORDER = (
     measure.COPIES,
     hyperfine.READER,
     gnu_time.READER,
+    gromacs.READER,
+    castep.READER,
+    lammps.READER,
+    vasp.READER,
+    cp2k.READER,
+    espresso.READER,
+    openfoam.READER,
+    namd.READER,
     sacct.READER,
 )
 READERS = {reader.format: reader for reader in _IN_ORDER}

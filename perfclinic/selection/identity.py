@@ -13,6 +13,7 @@ Key = tuple[Part, str]  # A part, and where it is stated. Only values with one k
 Identity = Mapping[Key, str]  # What is missing is not known, and conflicts with nothing.
 
 PROGRAM: Key = ("program", "command")
+APPLICATION: Key = ("program", "application")  # As its own log names it.
 BUILD: Key = ("build", "command")
 INPUT: Key = ("input", "command")
 SCRIPT: Key = ("job", "command")

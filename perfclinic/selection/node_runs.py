@@ -27,12 +27,13 @@ def runs_on_one_node(pool: Pool) -> list[Run]:
     def rank(run: Run) -> tuple[float, ...]:
         workers, elapsed = run.workers, pool.of(run, "elapsed")
         distance = round(abs(log(workers / trouble.count)), 9) if workers and trouble else 0
-        return bool(run.region), not workers, distance, -workers, -elapsed.value if elapsed else 0
+        longest = -elapsed.value if elapsed else 0
+        return run.self_timed, bool(run.region), not workers, distance, -workers, longest
 
     runs = (
         run
         for run in pool.runs.values()
-        if run.purpose in ("counters", "profile") and not run.failure
+        if (run.purpose in ("counters", "profile") or run.self_timed) and not run.failure
         if run.nodes == 1 or (not run.nodes and run.workers <= node)
         if not (size and run.size) or run.size == size
     )
@@ -64,8 +65,12 @@ def profiles(pool: Pool, *metrics: str) -> list[Run]:
     runs = [
         run
         for run in pool.runs.values()
-        if run.purpose == "profile" and not run.failure and any(pool.of(run, metric) for metric in metrics)
+        if (run.purpose == "profile" or run.self_timed) and not run.failure
+        if any(pool.of(run, metric) for metric in metrics)
     ]
+    # Timers in a log give only bounds, which must not displace what was measured.
+    if not all(run.self_timed for run in runs) or not pool.runs.keys().isdisjoint(pool.trees):
+        runs = [run for run in runs if not run.self_timed]
     return sorted(runs, key=lambda run: -time.value if (time := pool.of(run, "elapsed")) else 0)
 
 

@@ -17,6 +17,7 @@ from perfclinic.selection.series import spans_nodes
 from perfclinic.selection.variants import Times, median_times, variants
 
 TOO_EFFICIENT = 10  # A timing that beats its baseline by more has almost surely ended early.
+TELLING_DIGITS = 5
 DATE = re.compile(r"\d{1,4}[-/.]\d\d?[-/.]\d")
 # What stands before a number that only tells a program its count: such an option, or no option at all.
 COUNT_OPTION = re.compile(
@@ -60,7 +61,7 @@ class RunSet:
 
 def run_sets(pool: Pool, runs: Sequence[Run], lone_files: Collection[str]) -> list[RunSet]:
     sets = []
-    for place, members in _places(runs, lone_files):
+    for place, members in _places(_without_second_logs(pool, runs), lone_files):
         parts = [part for stated in _by_statement(place, members) for part in _by_times(pool, stated)]
         keys = {key for part in parts for key in part.identity}
         telling = [key for key in sorted(keys) if len({part.identity.get(key) for part in parts}) > 1]
@@ -76,11 +77,12 @@ def run_sets(pool: Pool, runs: Sequence[Run], lone_files: Collection[str]) -> li
     return sets
 
 
-def files_of(place: Place, runs: Iterable[Run]) -> str:
+def files_of(place: Place, runs: Sequence[Run]) -> str:
     names = {run.source.name for run in runs}
     if place.folder is None or len(names) == 1:
         return min(names)
-    return f"{len(names)} timing files" + (f" in {place.folder}" if place.folder else "")
+    noun = "logs" if all(run.self_timed for run in runs) else "timing files"
+    return f"{len(names)} {noun}" + (f" in {place.folder}" if place.folder else "")
 
 
 def folder_of(run: Run) -> str:
@@ -100,10 +102,27 @@ def _places(runs: Sequence[Run], lone_files: Collection[str]) -> Iterator[tuple[
         else:
             yield Place(short_id(checksum) if timed else short_id("tools", checksum), name), members
     # Folders that differ only in numbers, as run1/ and run2/ do, hold one set.
-    for key, members in grouped(single, lambda run: PIECE.sub("", folder_of(run)).strip("/")).items():
+    for (key, are_logs), members in grouped(
+        single, lambda run: (PIECE.sub("", folder_of(run)).strip("/"), run.self_timed)
+    ).items():
         folders = set(map(folder_of, members))
         pattern = NUMBER.sub("*", min(folders)) if len(folders) > 1 else min(folders)
-        yield Place(short_id("set", key), f"{pattern or '.'}/", pattern), members
+        if are_logs:  # Timings beside them are of the same runs by another clock, and so no repeats.
+            yield Place(short_id("logs", key), f"logs in {pattern or '.'}/", pattern), members
+        else:
+            yield Place(short_id("set", key), f"{pattern or '.'}/", pattern), members
+
+
+def _without_second_logs(pool: Pool, runs: Sequence[Run]) -> list[Run]:
+    """A program prints on the screen what it writes to its log. Repeats never agree to so many digits."""
+    kept: dict[object, Run] = {}
+    for run in runs:
+        time = pool.value(run, "elapsed")
+        is_telling = run.self_timed and len(f"{time:.10g}".replace(".", "").strip("0")) >= TELLING_DIGITS
+        key = (run.format, run.workers, time) if is_telling else run.id
+        if key not in kept or len(run.traits) > len(kept[key].traits):
+            kept[key] = run
+    return list(kept.values())
 
 
 def _by_statement(place: Place, runs: list[Run]) -> Iterator[RunSet]:

@@ -9,7 +9,7 @@ from perfclinic.model.facts import Part, Run
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Choice, Option
 from perfclinic.selection.core_runs import CoreRuns, lend_serial_time, problem_of, series_of
-from perfclinic.selection.identity import PROGRAM, conflict
+from perfclinic.selection.identity import APPLICATION, PROGRAM, conflict, stated_by
 from perfclinic.selection.pool import MOST_OPTIONS, Ambiguity, Pool, grouped
 from perfclinic.selection.series import Group, configurations, spans_nodes, split_by_layout
 from perfclinic.selection.sweeps import Shape, Sweeps, sign_of_weak_scaling, sweeps_of
@@ -41,6 +41,14 @@ def _sweeps(pool: Pool, workload: Workload, node: float | None) -> Sweeps:
     if node not in known:
         known[node] = sweeps_of(pool, [workload], node)
     return known[node]
+
+
+def _is_one_problem(group: Group) -> bool:
+    """A program states its problem in its log. A command or a column may stay the same while that grows."""
+    timed = [run for run in group.runs if not run.failure]
+    problems = {frozenset(trait for trait in run.traits if trait.part == "input") for run in timed}
+    is_stated = all(APPLICATION in stated_by(run) for run in timed)
+    return is_stated and len(problems) == 1 and all(problems)
 
 
 class Scaling:
@@ -175,7 +183,8 @@ class Scaling:
         if all(run.size for run in group.runs if not run.failure):
             return "sized"
         contradicted = group.named == WEAK.id and self._falls(group)
-        return str(self.pool.typed.get("inter_node.scaling", "" if contradicted else group.named))
+        stated = ("" if contradicted else group.named) or (STRONG.id if _is_one_problem(group) else "")
+        return str(self.pool.typed.get("inter_node.scaling", stated))
 
     def _falls(self, group: Group) -> bool:
         """Too far for weak scaling."""

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from perfclinic.model.facts import Fact, Run
+from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.rubrics.figures import derived, first
 from perfclinic.selection.pool import Pool
 
 SIGNS = ("mpi_efficiency", "mpi_fraction", "load_balance")  # A run with one of these is an MPI profile.
+OPPOSITE: dict[Bound, Bound] = {"exact": "exact", "lower": "upper", "upper": "lower"}
 MOSTLY = 0.5
 
 
@@ -29,7 +30,8 @@ def _efficiency(pool: Pool, runs: Sequence[Run]) -> Fact | None:
     if stated := first(pool, runs, "mpi_efficiency"):
         return renamed(pool, "mpi_efficiency_at_scale", stated)
     if share := first(pool, runs, "mpi_fraction"):
-        return pool.derive("mpi_efficiency_at_scale", max(0, 1 - share.value), "1 − MPI share", [share])
+        efficiency, bound = max(0, 1 - share.value), OPPOSITE[share.bound]
+        return derived(pool, "mpi_efficiency_at_scale", efficiency, "1 − MPI share", share, bound=bound)
     return None
 
 
@@ -45,7 +47,7 @@ def _balance(pool: Pool, runs: Sequence[Run], efficiency: Fact | None) -> Fact |
             mean = max(0, parts[0].value - parts[1].value) / run.ranks
             how = "mean time outside MPI ÷ (runtime − shortest time in MPI)"
             return derived(pool, metric, min(1, mean / longest), how, *parts, bound="lower")
-    if efficiency:
+    if efficiency and efficiency.bound != "upper":
         how = "never below MPI parallel efficiency"
         return derived(pool, metric, efficiency.value, how, efficiency, bound="lower")
     return None

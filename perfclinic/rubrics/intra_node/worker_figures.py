@@ -42,7 +42,8 @@ class Workers:
             yield self.figure(metric, fact.value, f"from “{fact.meaning}”", fact, bound=bound or fact.bound)
 
     def remainder(self, metric: str, read: str, bound: Bound = "exact") -> Iterator[Fact]:
-        if fact := self.get(read):
+        # What is left of at least so much is at most the rest, and so no lower bound.
+        if (fact := self.get(read)) and not fact.bound == bound == "lower":
             yield self.figure(metric, 1 - fact.value, f"1 − “{fact.meaning}”", fact, bound=bound)
 
     def figures(self) -> Iterator[Fact]:

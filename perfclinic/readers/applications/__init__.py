@@ -1,0 +1,1 @@
+"""The logs that well-known programs write themselves."""
