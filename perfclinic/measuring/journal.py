@@ -77,10 +77,11 @@ class Journal:
     def relative(self, path: Path) -> str:
         return path.relative_to(self.folder.absolute()).as_posix()
 
-    def keep(self, source: Path, name: str) -> Path:
+    def keep(self, source: Path, name: str, heading: str = "") -> Path:
         """Make a tool's output evidence."""
         path = _unused(self.folder / name)
         with source.open("rb") as content, path.open("xb") as copy:
+            copy.write(heading.encode())
             shutil.copyfileobj(content, copy)
         return path
 

@@ -15,7 +15,8 @@ import perfclinic
 from perfclinic.measuring import host
 from perfclinic.measuring.measurement import fitting_counts
 from perfclinic.measuring.sweep import gaps
-from tests.folders import as_if_idle, raised
+from tests.cases import SAMPLES
+from tests.folders import as_if_idle, raised, read
 
 pytestmark = pytest.mark.usefixtures("stand_in")
 ONCE = "--cores 1 --repeats 1"
@@ -75,6 +76,14 @@ def test_a_programs_output_is_kept_but_is_no_evidence(measure):
     assert Path("out", timings()[0]["output"]).read_text() == "cores,time\n1,10\n2,5\n$(true); *\n"
     files = {file.name: file.error for file in perfclinic.assess("out").files}
     assert files == {"lscpu.txt": None, "measure.jsonl": None, "meminfo.txt": None}
+
+
+def test_a_known_programs_log_gives_its_timers_and_no_further_timing(measure):
+    for _ in range(2):  # Resuming keeps no second copy.
+        measure("--cores 1 --repeats 2", "cat", str(SAMPLES / "lammps-log" / "two-loops.log"))
+    (kept,) = Path("out").glob("log-*")
+    assert [run.purpose for run in read(kept.read_bytes()).runs] == ["profile"]
+    assert as_if_idle("out").profiles[0].hotspots[0].name == "Pair"
 
 
 def test_resuming_fills_the_gaps_that_failures_and_a_crash_left(measure, two_cores):
