@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
+from perfclinic.files.folder import file_at
 from perfclinic.files.method_file import load_method
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
@@ -16,7 +17,6 @@ from perfclinic.measuring.tool_steps import ToolSteps
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import counted, listed, number
 from perfclinic.model.method import default_counts
-from perfclinic.files.folder import file_at
 from perfclinic.readers.applications.collecting import TIMED_ELSEWHERE
 from perfclinic.readers.recognising import read_file
 from perfclinic.readers.timing.measure_records import Timing

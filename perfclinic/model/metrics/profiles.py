@@ -38,7 +38,7 @@ METRICS = {
     "budget_time": Metric("Workers' time", "s"),
     "budget_share": Metric("Share of the workers' time", "ratio"),
     "place_share": Metric("Share of the workers' time at one place", "ratio"),
-    # What a program says in its own log. The scope is the cause, the thing rated or counted, the phase or timer.
+    # From a program's own log. The scope is the cause, the thing rated or counted, the phase or the timer.
     "stated_loss": Metric("Share of the run time that the program says is lost", "ratio"),
     "stated_rating": Metric("Efficiency as the program rates it", "ratio"),
     "work_count": Metric("Work done", "count"),

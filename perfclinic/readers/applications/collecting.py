@@ -99,4 +99,6 @@ def _add_figures(out: Collector, run: Run, account: Account) -> None:
 
 def _add(out: Collector, run: Run, metric: str, figure: Figure | None, scope: str = "") -> None:
     if figure:
-        out.add(run, metric, figure.value, place=figure.how, scope=scope, bound=figure.bound, cells=figure.cells)
+        out.add(
+            run, metric, figure.value, place=figure.how, scope=scope, bound=figure.bound, cells=figure.cells
+        )

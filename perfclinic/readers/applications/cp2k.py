@@ -45,4 +45,6 @@ class Cp2kLog(Log):
         return account
 
 
-READER = reader_of(Cp2kLog, "cp2k-log", "mpirun -np 64 cp2k.psmp -i in.inp -o out.log", "CP2K| version string")
+READER = reader_of(
+    Cp2kLog, "cp2k-log", "mpirun -np 64 cp2k.psmp -i in.inp -o out.log", "CP2K| version string"
+)

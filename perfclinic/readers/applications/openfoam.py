@@ -52,7 +52,9 @@ class OpenFoamLog(Log):
         hosts = dict(self.sums.get("hosts", {}))
         if "master" in self.last and ("slaves" in self.last or self.text("ranks") == "1"):
             hosts[self.text("master")] = self.last["master"].one("host")
-        return Figure(len(hosts), [host.cells[0] for host in hosts.values()], "hosts listed") if hosts else None
+        return (
+            Figure(len(hosts), [host.cells[0] for host in hosts.values()], "hosts listed") if hosts else None
+        )
 
 
 READER = reader_of(OpenFoamLog, "openfoam-log", "mpirun -np 64 simpleFoam -parallel > log", "nProcs : ")

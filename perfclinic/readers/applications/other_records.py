@@ -12,7 +12,7 @@ TIMED_OUTSIDE = "The program's log is no further scaling point: the run was time
 
 
 def with_one_time_for_each_run(reading: Reading) -> Reading:
-    """Whoever put `time` round a run meant that time. A scheduler's is of the whole job, so the log's wins."""
+    """Whoever put `time` round a run meant that time. A scheduler's is of the whole job, and gives way."""
     logs = sorted((run for run in reading.runs if run.self_timed), key=_line)
     others = [run for run in reading.runs if not run.self_timed]
     if not (logs and others):

@@ -111,6 +111,7 @@ def _benchmark(pool: Pool, log: Run, metric: str) -> Fact | None:
 def _balance(pool: Pool, log: Run) -> Iterator[Fact]:
     """Of a program's regions, the longest is the whole run."""
     runs = [run for run in pool.runs_with("load_balance", "profile") if run.ranks in (None, log.ranks)]
+    runs = [run for run in runs if not run.self_timed]  # A log gives only a bound.
     runs.sort(key=lambda run: -time.value if (time := pool.of(run, "elapsed")) else 0)
     if runs and (balance := pool.of(runs[0], "load_balance")):
         yield pool.derive("balance_without_output", balance.value, "MPI load balance", [balance])

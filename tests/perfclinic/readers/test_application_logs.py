@@ -120,7 +120,9 @@ def inter_node(files):
 
 
 def test_one_problem_is_strong_scaling_though_the_times_are_flat():
-    rubric = inter_node({f"{name}.log": gromacs(n, 100 - n) for name, n in zip("abc", (1, 2, 4), strict=True)})
+    rubric = inter_node(
+        {f"{name}.log": gromacs(n, 100 - n) for name, n in zip("abc", (1, 2, 4), strict=True)}
+    )
     assert rubric.verdict == "serious_flaw"
 
 
@@ -137,5 +139,7 @@ def test_the_screen_output_and_timings_beside_a_log_are_no_repeats():
         files[f"{nodes}nodes/job.out"] = log.replace("There are", "")
         files[f"{nodes}nodes/time.txt"] = TIME.replace("0m42.000s", f"0m{104 / nodes:.3f}s")
     result = assess_files(files)
-    assert not [fact for fact in result.facts.values() if "repeats" in fact.source.name and fact.metric == "elapsed"]
+    assert not [
+        fact for fact in result.facts.values() if "repeats" in fact.source.name and fact.metric == "elapsed"
+    ]
     assert inter_node(files).verdict == "good"
