@@ -24,6 +24,8 @@ from perfclinic.rubrics.budget.time_spent import time_spent
 from perfclinic.rubrics.checks import of_sources, other_program
 from perfclinic.rubrics.fitness.benchmark import of_benchmark
 from perfclinic.rubrics.fitness.request import of_request
+from perfclinic.rubrics.insights.showing import insights, with_region_choice
+from perfclinic.rubrics.intra_node.idle_cores import idle_cores
 from perfclinic.rubrics.judging import VerdictFunction, warnings_behind
 from perfclinic.rubrics.readings import Readings
 from perfclinic.selection.evidence import Read, read_all
@@ -61,6 +63,7 @@ def assess_inputs(
     raised = [
         *of_request(pool),
         *of_benchmark(pool),
+        *idle_cores(pool),
         *other_program(pool),
         *(c for s in scored.values() for c in s.checks),
     ]
@@ -76,7 +79,9 @@ def assess_inputs(
         next_step = commands.in_prose(rubric.next_step)
         rubrics[name] = replace(rubric, note=notes.get(name, ""), remarks=remarks, next_step=next_step)
     undisputed = settled.undisputed()
+    rubrics = with_region_choice(undisputed, rubrics)
     diagnosis = diagnose(undisputed, rubrics, inputs.decisions)
+    spent = time_spent(undisputed)
     checks += _with_dismissals(list(of_sources(pool)), dismissals)
     return Result(
         method=method,
@@ -95,7 +100,8 @@ def assess_inputs(
         figures=pool.figures,
         files=summaries,
         diagnosis=diagnosis,
-        time_spent=time_spent(undisputed),
+        time_spent=spent,
+        insights=tuple(insights(undisputed, rubrics, spent.budgets)),
         selected=overview(pool, undecided=bool(settled.disputed)),
         summary_note=notes.get("summary", ""),
         version=VERSION,

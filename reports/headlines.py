@@ -30,6 +30,8 @@ def main_findings(result: Result, findings: Findings) -> Iterator[Item]:
         yield Item(f"{counted(len(leads), 'provisional lead')}, not established", f"{titles}.", "leads")
     yield from (_finding(entry) for entry in findings.ranked if not entry.like and entry not in causes[:TOP])
     yield from (_verdict(rubric) for rubric in judged if rubric.verdict == Verdict.GOOD)
+    headlines = (each for insight in result.insights for each in insight.statements if each.is_headline)
+    yield from (Item(each.title, each.text, "insights") for each in headlines)
 
 
 def porting(result: Result) -> Iterator[Item]:

@@ -48,6 +48,8 @@ def _diagnosis(result: Result, findings: Findings) -> Iterator[Section]:
         yield Section("findings", "Findings", "findings", findings)
     if findings.leads:
         yield Section("leads", "Provisional leads", "leads", findings.leads)
+    if result.insights:
+        yield Section("insights", "What the evidence shows", "insights", result.insights)
     if spent := time_section(result):
         yield Section("time", "Where the time goes", "time", spent)
     if findings.measurements:
@@ -75,7 +77,8 @@ def _assessment(result: Result, findings: Findings) -> Iterator[Section]:
     if result.summary_note.strip():
         yield Section("note", "The assessor’s summary", "note")
     on_paths = [term for tree in walked for term in tree.terms]
-    leading = [*findings.terms, *(spent.terms if (spent := time_section(result)) else ())]
+    leading = [*findings.terms, *(term for insight in result.insights for term in insight.terms)]
+    leading += spent.terms if (spent := time_section(result)) else ()
     yield Section("sources", "Sources", "sources", cited_figures(result, leading, estimated + on_paths))
     yield Section("method", "Method and credit", "method")
 

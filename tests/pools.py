@@ -19,7 +19,7 @@ def timings(*points):
     return [run({"elapsed": time}, "scaling", "runs.csv", cores=count) for count, time in points]
 
 
-def diagnosis(*described, request=None, trees=None, **typed):
+def selection(described, request=None, trees=None):
     """`trees` are by run: run1 is the first."""
     runs, facts = [], []
     for line, (figures, purpose, file, fields) in enumerate(described, start=1):
@@ -28,7 +28,11 @@ def diagnosis(*described, request=None, trees=None, **typed):
         for key, value in figures.items():
             metric, _, scope = key.partition("@")
             facts.append(Fact(metric, value, source, runs[-1].id, scope))
-    pool = Selection(Found(Pool(load_method("standard"), request or {}, facts, runs, {}, trees)), {})
+    return Selection(Found(Pool(load_method("standard"), request or {}, facts, runs, {}, trees)), {})
+
+
+def diagnosis(*described, request=None, trees=None, **typed):
+    pool = selection(described, request, trees)
     rubrics = {"intra_node": intra_node.score(pool).rubric}
     return diagnose(
         pool, rubrics, [Decision("figure", metric, str(value)) for metric, value in typed.items()]

@@ -6,6 +6,8 @@ from typing import Any
 
 from perfclinic.files.decisions_file import choice_line
 from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Measurement
+from perfclinic.model.facts import Term
+from perfclinic.model.insights import Insight
 from perfclinic.model.result import Check, FileSummary, Question, Result, Rubric, Series, WorkloadSummary
 from perfclinic.model.time_spent import Budget, Spot
 
@@ -35,6 +37,7 @@ def as_document(result: Result) -> dict[str, Any]:
             _spot(each.spot) | {"seconds_before": each.before, "seconds_after": each.after}
             for each in result.time_spent.growth
         ],
+        "insights": [_insight(each, result) for each in result.insights],
         "files": [_file(file) for file in result.files],
         "workloads": [_workload(each) for each in result.selected.workloads],
         "left_out": [asdict(each) for each in result.selected.left_out],
@@ -180,6 +183,27 @@ def _budget(budget: Budget) -> dict[str, Any]:
         for part in budget.parts
     }
     return {"file": budget.file, "workers": budget.workers, "wall_time": budget.wall_time, "parts": parts}
+
+
+def _insight(insight: Insight, result: Result) -> dict[str, Any]:
+    def value(term: Term | None) -> float | None:
+        return result.facts[term.fact].value if term else None
+
+    statements = [
+        {"id": s.id, "title": s.title, "text": s.text, "values": [value(t) for t in s.terms if t.fact]}
+        for s in insight.statements
+    ]
+    tables = [
+        {
+            "id": table.id,
+            "title": table.title,
+            "columns": list(table.columns),
+            "rows": {row.label: [value(cell) for cell in row.cells] for row in table.rows},
+            "note": table.note,
+        }
+        for table in insight.tables
+    ]
+    return {"id": insight.id, "statements": statements, "tables": tables}
 
 
 def _doubts(diagnosis: Diagnosis) -> list[dict[str, Any]]:

@@ -7,6 +7,7 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Diagnosis
 from perfclinic.model.facts import Fact, Term, Trait
 from perfclinic.model.facts import Working as Working
+from perfclinic.model.insights import Insight
 from perfclinic.model.method import Method
 from perfclinic.model.porting import Porting
 from perfclinic.model.time_spent import TimeSpent
@@ -294,6 +295,7 @@ class Result:
     porting: Porting | None = None
     selected: Selected = field(default_factory=Selected)
     time_spent: TimeSpent = field(default_factory=TimeSpent)
+    insights: tuple[Insight, ...] = ()
     summary_note: str = ""  # The assessor's Markdown.
     version: str = ""  # Of Perfclinic.
 

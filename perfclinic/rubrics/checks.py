@@ -16,6 +16,7 @@ TITLES = {
     "memory-footprint": "The benchmark's memory use is unsuitable",
     "fits-in-cache": "The benchmark fits in the cache",
     "not-exclusive": "The node was shared",
+    "idle-cores": "Allocated cores sit idle",
     "other-program": "Some evidence is of another program",
     "no-serial-baseline": "There is no serial baseline",
     "unknown-node-size": "The node's size is not known",

@@ -14,6 +14,7 @@ from perfclinic.model.formatting import counted, listed, percent
 from perfclinic.model.result import Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
 from perfclinic_site.cli.causes import time_budget
+from perfclinic_site.cli.insights import insights
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
 from reports.names import told_apart
 
@@ -65,6 +66,7 @@ def _overview(result: Result) -> Iterator[str]:
             f"{rubric.title:<11} {rubric.score_text or '-':<{width}}  {verdict:<17} ", rubric.summary
         )
     yield from time_budget(result)
+    yield from insights(result)
     diagnosis = result.diagnosis
     sections = {
         "Files": list(_file_notes(result)),

@@ -12,6 +12,15 @@ METRICS = {
     "amdahl_misfit": Metric("Largest gap between a runtime and the fit of Amdahl's law", "ratio"),
     "gain": Metric("Best-case speed-up", "number"),
     "score": Metric("Score", "ratio"),
+    # What the evidence shows beside the scores.
+    "busy_cores": Metric("Cores kept busy", "number"),
+    "measured_speed_up": Metric("Speed-up", "number"),
+    "core_hours": Metric("Cost in core-hours", "number"),
+    "node_hours": Metric("Cost in node-hours", "number"),
+    "cost_factor": Metric("One cost as a multiple of another", "number"),
+    "domain_cores": Metric("Cores of a socket or NUMA domain", "count"),
+    "communication_share": Metric("Share of the run in the communication timers", "ratio"),
+    "pop_efficiency": Metric("POP efficiency", "ratio", unbounded=True),
     # What the porting model is given, and what it works out.
     "porting_runtime": Metric("Runtime of the run to be ported", "s"),
     "porting_cores": Metric("Cores that the run used", "count"),

@@ -103,6 +103,8 @@ def _collect(timed: Job, job: Row, step: Row | None, failure: str, out: Collecto
     seconds, column = _first(row, ELAPSED, _seconds)
     _add(out, run, "elapsed", seconds, row, column)
     _add(out, run, "cpu_time", cpu_time, row, *cpu_columns)
+    if re.search(r"\bgres/gpu[^=,]*=[1-9]", job.cells.get("AllocTRES", "")):
+        _add(out, run, "gpus_present", 1, job, "AllocTRES")
     _add_memory(out, run, [row, *timed.steps])
     return run
 

@@ -14,7 +14,7 @@ from perfclinic.rubrics.figures import (
     restoring,
     streaming_share,
 )
-from perfclinic.rubrics.intra_node import amdahl, sampled_figures
+from perfclinic.rubrics.intra_node import amdahl, idle_cores, sampled_figures
 from perfclinic.rubrics.intra_node.sampled_figures import by_budget
 from perfclinic.rubrics.intra_node.worker_figures import (
     COMMUNICATION,
@@ -25,6 +25,7 @@ from perfclinic.rubrics.intra_node.worker_figures import (
 )
 from perfclinic.selection.node_runs import first_inefficient, runs_on_one_node, scored_points
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.selection import Selection
 
 COUNTED = {
     "remote_traffic_share": "remote_share",
@@ -33,7 +34,7 @@ COUNTED = {
 }
 
 
-def measure(pool: Pool) -> Iterator[Fact]:
+def measure(pool: Selection) -> Iterator[Fact]:
     """Each figure comes from the first run that gives it."""
     found: dict[str, Fact] = {}
     for fact in _candidates(pool, runs_on_one_node(pool)):
@@ -41,7 +42,7 @@ def measure(pool: Pool) -> Iterator[Fact]:
     yield from found.values()
 
 
-def _candidates(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
+def _candidates(pool: Selection, runs: Sequence[Run]) -> Iterator[Fact]:
     if trouble := first_inefficient(pool):
         how = f"smallest count run with E < {pool.method.efficiency_high:g}"
         efficiency = pool.cited[trouble.efficiency_term.fact]
@@ -55,6 +56,7 @@ def _candidates(pool: Pool, runs: Sequence[Run]) -> Iterator[Fact]:
         # One tool's bound must not hide what another measured exactly on as many workers.
         yield from sorted((f for run in alike for f in _of_run(pool, run)), key=lambda f: f.bound != "exact")
     yield from _scalings(pool, [run for run in runs if run.workers])
+    yield from idle_cores.serial_figures(pool)
 
 
 def _of_run(pool: Pool, run: Run) -> Iterator[Fact]:

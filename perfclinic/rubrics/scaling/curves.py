@@ -34,6 +34,11 @@ class Curve:
         return [step for step in self.steps if step.counts]
 
     @property
+    def is_fixed(self) -> bool:
+        """The problem is the same on every count."""
+        return self.kind != "weak" and len({step.at.size for step in self.counted} - {None}) < 2
+
+    @property
     def largest(self) -> Step:
         return self.steps[-1]
 
