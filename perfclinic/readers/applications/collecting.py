@@ -25,7 +25,8 @@ def _read(kind: type[Log], document: Document, out: Collector) -> None:
     runs, is_timed_elsewhere = 0, document.head.startswith(TIMED_ELSEWHERE.encode())
     for log in logs_in(document, kind):
         account = log.account()
-        if not account or not (account.ranks or account.cores or account.elapsed):
+        failed_at_once = {"banner", "stop"} <= log.last.keys()
+        if not account or not (account.ranks or account.cores or account.elapsed or failed_at_once):
             continue
         if (runs := runs + 1) > MOST_RUNS:
             raise out.fault(f"it holds more than {MOST_RUNS:,} runs. Split it, or keep fewer.")

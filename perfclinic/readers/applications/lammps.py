@@ -53,7 +53,7 @@ class LammpsLog(Log):
         account = self.usual_account()
         self._add_layout(account)
         if "loop" not in self.last:  # Without a start, it only prepared data or changed to another log.
-            return account if "start" in self.last and "banner" in self.last else None
+            return account if "banner" in self.last and ("start" in self.last or account.failure) else None
         if account.failure or self._is_cut():
             account.failure = account.failure or CUT
             return account

@@ -24,9 +24,7 @@ class NamdLog(Log):
         if key == "scripted steps":
             self.add("work", "steps", line.figure("steps"))
 
-    def account(self) -> Account | None:
-        if "layout" not in self.last:
-            return None
+    def account(self) -> Account:
         account = self.usual_account()
         cores, ranks, account.nodes = (self.figure("layout", group) for group in (1, 2, 3))
         account.cores, account.ranks = cores, ranks

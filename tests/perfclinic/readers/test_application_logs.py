@@ -82,8 +82,10 @@ def test_no_time_is_in_two_timers(text):
         FOAM.partition("End")[0],
         FOAM.replace("= 40 s", "= 4 s"),
         NAMD.partition("WallClock")[0],
+        GROMACS.partition("Using")[0] + "Fatal error:\nThere is no domain decomposition for 8 ranks\n",
+        LAMMPS.partition("  using")[0] + "ERROR: Cannot open input script in.lj\n",
     ],
-    ids=range(12),
+    ids=range(14),
 )
 def test_a_run_that_did_not_finish_is_no_timing(text):
     assert timings(text) == []
