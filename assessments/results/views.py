@@ -11,6 +11,7 @@ from assessments.results.forms import MethodForm
 from assessments.results.sections import section_for, shown_checks, shown_note
 from assessments.scoring.case import Case, result_of
 from perfclinic.model.decisions import standing
+from perfclinic.model.result import UNKNOWN_FILES
 from reports.charts import spider
 from reports.findings import Findings
 from reports.sections import hotspot_tables
@@ -40,6 +41,8 @@ def page(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "unread": case.readings.awaited,
         "uncounted": sum(len(file.uncounted) for file in listing(case)),
         "unusable_files": [file for file in files if file.error],
+        "unknown_files": [file for file in files if file.is_unknown],
+        "unknown_advice": UNKNOWN_FILES,
         "warned_files": [file for file in files if file.warnings and not file.error],
         "remarked_files": [file for file in files if file.remarks and not file.error],
         "has_evidence": bool(inputs.files or assessment.figures),

@@ -233,6 +233,12 @@ class Check:
     counts: tuple[int, ...] = ()  # Of cores or nodes, on which a run would settle it.
 
 
+UNKNOWN_FILES = (
+    "Perfclinic reads tools' output as they wrote it, and tables with a column of cores, threads or nodes "
+    "and one of times. Export a binary file as text with its own tool."
+)
+
+
 @dataclass(frozen=True)
 class FileSummary:
     name: str
@@ -244,6 +250,7 @@ class FileSummary:
     exclusion: Signature | None = None
     tools: tuple[str, ...] = ()  # Titles, with versions, of the tools whose output it holds.
     remarks: tuple[str, ...] = ()  # How its runs' counts and purposes were settled.
+    is_unknown: bool = False  # Such files are listed by name alone, with UNKNOWN_FILES said once.
 
 
 @dataclass(frozen=True)

@@ -4,10 +4,11 @@ import re
 from dataclasses import replace
 from pathlib import PurePosixPath
 
-from perfclinic.model.facts import Run
+from perfclinic.model.facts import Run, short_id
 from perfclinic.readers.commands import PROFILERS
 from perfclinic.readers.crashes import CRASH, CRASH_MARKS
 from perfclinic.readers.document import Document
+from perfclinic.readers.jobs.schedulers import FORMATS
 from perfclinic.readers.reading import Reading
 
 JOB_MARKS = ("slurmstepd", "srun: error", "PBS: job killed", *CRASH_MARKS)
@@ -36,6 +37,26 @@ def with_mishaps(document: Document, reading: Reading) -> Reading:
             )
             return replace(reading, runs=tuple(runs), warnings=(*reading.warnings, warning))
     return reading
+
+
+def without_summary_times(reading: Reading) -> Reading:
+    """A summary does not time a job whose log has a timing of its own, or shows that a profiler ran."""
+    jobs = [run for run in reading.runs if run.format in FORMATS and run.purpose == "scaling"]
+    others = [run for run in reading.runs if run.format not in FORMATS and run.purpose != "machine"]
+    if not (jobs and others):
+        return reading
+    remark = "The job's summary is no scaling point, since the log holds a measurement from within the job."
+    settled = {job.id: replace(job, purpose="profile", remark=remark) for job in jobs}
+    facts, job, timing = list(reading.facts), jobs[0], others[0]
+    is_uncounted = timing.purpose == "scaling" and not (timing.workers or timing.nodes)
+    if len(jobs) == len(others) == 1 and is_uncounted:
+        settled[timing.id] = replace(timing, cores=job.cores, nodes=job.nodes, allocated=True)
+        facts += [
+            replace(fact, run=timing.id, id=short_id(timing.id, fact.metric, ""))
+            for fact in reading.facts
+            if fact.run == job.id and fact.metric in ("cores", "nodes")
+        ]
+    return replace(reading, runs=tuple(settled.get(run.id, run) for run in reading.runs), facts=tuple(facts))
 
 
 def without_profiled_times(reading: Reading) -> Reading:

@@ -45,6 +45,7 @@ class Reading:
     error: str | None = None  # One line with the file, the place and the cure. Then nothing in it counts.
     outputs: tuple[Output, ...] = ()
     is_evidence: bool = True  # A kit's own files are not.
+    is_unknown: bool = False  # Nothing is known of it, so its error says no more than any other such file's.
     trace: Summary | None = None  # All that is kept of an execution trace.
     tree: CallTree | None = None  # Of the file's one profiled run.
     quotes: tuple[Quote, ...] = ()  # Lines of the code's source.

@@ -6,16 +6,17 @@ from typing import Any
 
 from perfclinic.files.archive_members import is_archive
 from perfclinic.files.bundles import Bundle, bundle_of
-from perfclinic.files.trace_files import is_trace_part
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.applications.other_records import with_one_time_for_each_run
 from perfclinic.readers.document import Document
-from perfclinic.readers.job_logs import JOB_MARKS, with_mishaps, without_profiled_times
+from perfclinic.readers.job_logs import JOB_MARKS, with_mishaps, without_profiled_times, without_summary_times
+from perfclinic.readers.plugins import PluginError
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS
 from perfclinic.readers.tables.runs import read_table
+from perfclinic.readers.unreadable import to_export, unknown
 
 MOST_BYTES = 2 * 10**9
 LARGE = 16 * 2**20
@@ -39,6 +40,8 @@ def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:
         return replace(summary, format=bundle.format, warnings=(*bundle.advice, *summary.warnings))
     if file.error or is_archive(file):
         return Reading("archive", warnings=file.warnings, error=file.error)  # Its members are read instead.
+    if raw := to_export(document):
+        return raw
     if file.size > MOST_BYTES:
         raise InputError(f"{file.name}: it is over {MOST_BYTES // 10**9} GB. Profile a shorter run.")
     if not document.head.strip():
@@ -46,8 +49,15 @@ def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:
     if is_kit_file(document.head):
         # Its scripts quote the tools, and would pass for their output.
         return Reading("kit", is_evidence=False)
-    reading = (None if correction else _tool_output(document)) or read_table(file, correction)
-    return reading if reading.format or reading.error else _unknown(document)
+    faults: list[str] = []  # Of plug-ins.
+    reading = (None if correction else _tool_output(document, faults)) or read_table(file, correction)
+    if reading.format or reading.error:
+        return replace(reading, warnings=(*reading.warnings, *faults))
+    return (
+        Reading(None, error=f"{file.name}: {faults[0]} Mend or uninstall it.")
+        if faults
+        else unknown(document)
+    )
 
 
 def _summarised(file: EvidenceFile, bundle: Bundle) -> Reading:
@@ -62,6 +72,8 @@ def _summarised(file: EvidenceFile, bundle: Bundle) -> Reading:
 def read_with(reader: Reader, document: Document) -> Reading | None:
     """None if the file holds no output of this tool after all."""
     collector = Collector(document.file, reader.format)
+    if reader.kind == "text":
+        document = document.near((*reader.marks, *reader.cues), onward=not reader.is_brief)
     try:
         reader.read(document, collector)
     except InputError as error:
@@ -76,7 +88,7 @@ def candidates(document: Document) -> tuple[list[Reader], set[str]]:
     binary = [reader for reader in readers if reader.claims and reader.claims(document.head)]
     if binary or not document.is_text:
         return binary, set()
-    marks = {mark for reader in readers for mark in reader.marks} | set(JOB_MARKS)
+    marks = {mark for reader in readers for mark in (*reader.marks, *reader.cues)} | set(JOB_MARKS)
     found = document.marks_among(marks, ends_only=True) if document.file.size > LARGE else set()
     # Searching all of a huge profile for other tools would take longer than reading it.
     if not any(reader.kind == "bulk" and found & set(reader.marks) for reader in readers):
@@ -84,9 +96,9 @@ def candidates(document: Document) -> tuple[list[Reader], set[str]]:
     return [reader for reader in readers if found & set(reader.marks)], found
 
 
-def _tool_output(document: Document) -> Reading | None:
+def _tool_output(document: Document, faults: list[str]) -> Reading | None:
     readers, marks = candidates(document)
-    readings = [reading for reader in readers if (reading := _guarded(reader, document))]
+    readings = [reading for reader in readers if (reading := _guarded(reader, document, faults))]
     usable = [reading for reading in readings if not reading.error]
     if not usable:
         return readings[0] if readings else None
@@ -96,13 +108,17 @@ def _tool_output(document: Document) -> Reading | None:
     if document.is_text and may_be_cut and document.ends_in_mid_line:
         warnings.append(CUT)
     reading = _joined(usable, warnings)
-    reading = with_mishaps(document, reading) if marks & set(JOB_MARKS) else reading
-    return with_one_time_for_each_run(without_profiled_times(reading))
+    if marks & set(JOB_MARKS):
+        reading = with_mishaps(document.near(JOB_MARKS), reading)
+    return without_summary_times(with_one_time_for_each_run(without_profiled_times(reading)))
 
 
-def _guarded(reader: Reader, document: Document) -> Reading | None:
+def _guarded(reader: Reader, document: Document, faults: list[str]) -> Reading | None:
     try:
         return read_with(reader, document)
+    except PluginError as error:
+        faults.append(str(error))
+        return None
     except (ArithmeticError, AttributeError, LookupError, RecursionError, TypeError, ValueError) as error:
         # One file that surprises its reader must not cost the others.
         fault = f"it looks like output of {reader.title}, but could not be read ({type(error).__name__})"
@@ -120,18 +136,6 @@ def _joined(readings: Sequence[Reading], warnings: Sequence[str]) -> Reading:
         outputs=tuple(output for reading in readings for output in reading.outputs),
         cells={fact: cells for reading in readings for fact, cells in reading.cells.items()},
     )
-
-
-def _unknown(document: Document) -> Reading:
-    if is_trace_part(document.file.name):
-        fault, cure = "this is only a part of a trace", "Add the trace's whole folder, as a zip or tar"
-    elif document.is_text:
-        fault = "this is neither a table of runs nor the output of a tool that Perfclinic reads"
-        cure = "A table needs a column of cores, threads or nodes, and one of times"
-    else:
-        fault = "this is a binary file that Perfclinic does not read"
-        cure = "Export it as text or CSV with its tool"
-    return Reading(None, error=f"{document.file.name}: {fault}. {cure}.")
 
 
 MARK = "# Part of a Perfclinic measurement kit; not evidence."

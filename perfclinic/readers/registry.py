@@ -5,7 +5,9 @@ from perfclinic.readers.applications import castep, cp2k, espresso, gromacs, lam
 from perfclinic.readers.cpu import likwid_bench, likwid_counters, likwid_topology, lscpu, meminfo, perf_stat
 from perfclinic.readers.gpu import databases, ncu, nsys, nvidia_smi, rocprof
 from perfclinic.readers.io import darshan_binary, darshan_text, ior
+from perfclinic.readers.jobs import schedulers
 from perfclinic.readers.parallel import caliper, craypat, cube, maqao, scorep_score
+from perfclinic.readers.plugins import load_plugins
 from perfclinic.readers.profiles import (
     aps,
     callgrind,
@@ -19,7 +21,7 @@ from perfclinic.readers.profiles import (
     vtune,
 )
 from perfclinic.readers.samples import kit_profile, profile_file
-from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct
+from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct, suites
 
 _IN_ORDER = (
     darshan_binary.READER,
@@ -60,6 +62,8 @@ _IN_ORDER = (
     measure.READER,
     measure.COPIES,
     hyperfine.READER,
+    suites.PYTEST,
+    suites.GOOGLE,
     gnu_time.READER,
     gromacs.READER,
     castep.READER,
@@ -70,8 +74,13 @@ _IN_ORDER = (
     openfoam.READER,
     namd.READER,
     sacct.READER,
+    schedulers.SEFF,
+    schedulers.PBS,
+    schedulers.LSF,
 )
 READERS = {reader.format: reader for reader in _IN_ORDER}
+PLUGINS = load_plugins([*READERS, *(kind.format for kind in BUNDLES), "table", "archive", "kit"])
+READERS |= {plugin.reader.format: plugin.reader for plugin in PLUGINS}
 
 
 def title_of(format: str | None) -> str:

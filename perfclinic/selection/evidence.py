@@ -69,4 +69,4 @@ def _summary(file: EvidenceFile, reading: Reading) -> FileSummary:
     if len(remarks) > MOST_REMARKS:
         remarks[MOST_REMARKS:] = [f"{counted(len(remarks) - MOST_REMARKS, 'more run')} likewise."]
     summary = FileSummary(file.name, file.sha256, file.size, reading.format, reading.error, reading.warnings)
-    return replace(summary, tools=tools, remarks=tuple(remarks))
+    return replace(summary, tools=tools, remarks=tuple(remarks), is_unknown=reading.is_unknown)

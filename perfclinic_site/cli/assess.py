@@ -11,7 +11,7 @@ from perfclinic.files.folder import DECISIONS
 from perfclinic.files.result_json import as_document
 from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Measurement
 from perfclinic.model.formatting import counted, listed, percent
-from perfclinic.model.result import Profile, Question, Selected
+from perfclinic.model.result import UNKNOWN_FILES, Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
 from perfclinic_site.cli.causes import time_budget
 from perfclinic_site.cli.insights import insights
@@ -196,11 +196,17 @@ def _hotspots(profile: Profile) -> tuple[str, str]:
 
 def _file_notes(result: Result) -> Iterator[tuple[str, str]]:
     with_rubrics = {remark for rubric in result.ordered_rubrics for remark in rubric.remarks}
+    unknown = []
     for file in result.files:
         if file.exclusion:
             yield "set aside", f"{file.name}: {file.exclusion.reason}"
+        elif file.is_unknown:
+            unknown.append(file.name)
         elif file.error:
             yield "not used", file.error
         else:
             notes = (note for note in (*file.warnings, *file.remarks) if note not in with_rubrics)
             yield from ((file.name, note) for note in notes)
+    yield from (("not recognised", name) for name in unknown)
+    if unknown:
+        yield "what is read", UNKNOWN_FILES

@@ -15,7 +15,7 @@ from perfclinic_site.cli.terminal import print_json, print_lines
 
 
 def add_options(parser: ArgumentParser) -> None:
-    what = "a table of runs, sacct or hyperfine output, a folder of those, or an assessment folder"
+    what = "a table, sacct's output or a benchmark tool's JSON; a folder of those; or an assessment folder"
     parser.add_argument("before", type=Path, metavar="BEFORE", help=what)
     parser.add_argument("after", type=Path, metavar="AFTER", help="the same, after the change")
     parser.add_argument(

@@ -23,7 +23,10 @@ MOST_STEPS, MOST_THROUGHPUTS = 10, 20  # Steps for each range of commits.
 
 def add_options(parser: ArgumentParser) -> None:
     parser.add_argument(
-        "path", type=Path, metavar="PATH", help="asv results (folder, zip or tar), or a table"
+        "path",
+        type=Path,
+        metavar="PATH",
+        help="results of asv, pytest-benchmark or Google Benchmark (folder, zip or tar), or a table",
     )
     parser.add_argument("--json", action="store_true", help="print one JSON document")
     parser.add_argument(

@@ -79,7 +79,7 @@ def _lines(name: str, reading: Reading) -> Iterator[str]:
             wrapped(f"  {key:<26}", _shown(key, value)) for key, value in values.items() if value is not None
         )
     yield from (wrapped("  warning: ", warning, indent=4) for warning in reading.warnings)
-    if reading.error:
+    if reading.error and not reading.is_unknown:  # The command's own error gives the cure, once.
         yield wrapped("  error: ", reading.error, indent=4)
 
 

@@ -13,14 +13,16 @@ import perfclinic
 from assessments.common.storage import opener
 from assessments.models import Evidence, StoredReading, StudyInput
 from perfclinic.model.inputs import EvidenceFile
+from perfclinic.readers.plugins import fingerprint
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.registry import PLUGINS
 
 Correction = Mapping[str, Any] | None
 
 
 def _readers_version() -> str:
-    """Of the whole package, since readers lean on its units, metrics and wording."""
-    digest = sha256()
+    """Of the whole package, since readers lean on its units, metrics and wording; and of every plug-in."""
+    digest = sha256(fingerprint(PLUGINS))
     for path in sorted(Path(perfclinic.__file__).parent.rglob("*.py")):
         digest.update(path.read_bytes())
     return digest.hexdigest()

@@ -24,7 +24,8 @@ class ResultsForm(forms.Form):
         label="An archive or a table",
         required=False,
         allow_empty_file=True,
-        help_text="A zip or tar of asv’s results folder, or a table of commit, date, benchmark and value.",
+        help_text="A zip or tar of the results of asv, pytest-benchmark or Google Benchmark, "
+        "or a table of commit, date, benchmark and value.",
     )
     folder = SeveralFilesField(
         label="Or asv’s results folder",

@@ -1,4 +1,4 @@
-"""Files to runs: tables, sacct's listings and hyperfine's exports, recognised by content."""
+"""Files to runs: tables, sacct's listings and benchmark tools' exports, recognised by content."""
 
 import re
 from collections.abc import Sequence
@@ -9,11 +9,14 @@ from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.units import parse_duration
 from perfclinic.model.units.numbers import LARGEST, SMALLEST
 from perfclinic.readers.comparisons.runs import UNNAMED, Clocks, Figure, Run, Runs
+from perfclinic.readers.comparisons.suites import add_suites
 from perfclinic.readers.comparisons.table import read_table
 from perfclinic.readers.document import Document
 from perfclinic.readers.tables.budget import Budget
 from perfclinic.readers.timing.hyperfine_export import benchmarks_in
 from perfclinic.readers.timing.sacct_listing import Job, parse_listing
+from perfclinic.readers.timing.suite_export import Suite, suites_in
+from perfclinic.readers.timing.suites import MARKS
 
 MOST_BYTES = 100 * 10**6
 MOST_TASKS = 5000
@@ -31,7 +34,7 @@ def read_runs(files: Sequence[EvidenceFile], clocks: Clocks | None = None) -> Ru
     if not files:
         raise InputError("One side has no file. Give the runs from before the change, and those from after.")
     runs, seen = Runs(clocks=clocks or Clocks()), set[str]()
-    budget = Budget(files)
+    budget, suites = Budget(files), list[Suite]()
     for file in files:
         if file.sha256 and file.sha256 in seen:
             runs.warnings.append(f"{file.name} is a copy of another file, so it counts once.")
@@ -39,12 +42,13 @@ def read_runs(files: Sequence[EvidenceFile], clocks: Clocks | None = None) -> Ru
         seen.add(file.sha256)
         runs.files.append(file.name)
         try:
-            _read(file, runs, budget)
+            _read(file, runs, suites, budget)
         except InputError as error:
             raise InputError(f"{file.name}: {str(error).removeprefix(file.name + ': ')}") from error
         except OSError as error:
             cure = "Check that it exists and may be read."
             raise InputError(f"{file.name}: {error.strerror}. {cure}") from error
+    add_suites(suites, runs)
     if not runs.usable:
         raise InputError(f"{files[0].name}: no run succeeded and has a time. Add runs that completed.")
     if len({run.task for run in runs.usable}) > MOST_TASKS:
@@ -53,7 +57,7 @@ def read_runs(files: Sequence[EvidenceFile], clocks: Clocks | None = None) -> Ru
     return runs
 
 
-def _read(file: EvidenceFile, runs: Runs, budget: Budget) -> None:
+def _read(file: EvidenceFile, runs: Runs, suites: list[Suite], budget: Budget) -> None:
     if file.error:
         raise InputError(file.error)
     if file.size > MOST_BYTES:
@@ -64,6 +68,11 @@ def _read(file: EvidenceFile, runs: Runs, budget: Budget) -> None:
     head = decode(document.head) or ""
     if not document.head.strip():
         raise InputError("the file is empty. Check that the runs wrote their output.")
+    if document.marks_among(MARKS):
+        with document.stream() as stream:
+            if found := list(suites_in(stream.read())):
+                suites += found
+                return
     if '"command"' in head and _read_hyperfine(document, runs):
         return
     if not ("JobID" in head and _read_sacct(document, runs)):

@@ -131,4 +131,5 @@ READER = Reader(
     "the core rubric's peak; vector peaks and streaming bandwidths",
     read,
     marks=(BANNER,),
+    is_brief=True,
 )

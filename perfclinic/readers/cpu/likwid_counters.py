@@ -266,6 +266,8 @@ PERFCTR = Reader(
     "the core rubric's observed rate; bandwidth, clock, CPI and vectorisation",
     read_perfctr,
     marks=("CPU clock:", "Runtime (RDTSC)", "RDTSC Runtime", "MFLOP/s"),
+    is_brief=True,
+    cues=("Group ", "Region ", "TABLE,", "+-----"),
 )
 MPIRUN = Reader(
     "likwid-mpirun",

@@ -71,4 +71,5 @@ READER = Reader(
     "the node's cores, NUMA domains, cache and memory",
     read,
     marks=("Hardware Thread Topology",),
+    is_brief=True,
 )

@@ -115,4 +115,5 @@ READER = Reader(
     "the node's cores, NUMA domains and cache",
     read,
     ("Core(s) per ",),
+    is_brief=True,
 )

@@ -20,4 +20,6 @@ def _nodes(document: Document) -> Iterator[Node]:
             yield node
 
 
-READER = Reader("meminfo", "/proc/meminfo", "cat /proc/meminfo", "the node's memory", read, ("MemTotal:",))
+READER = Reader(
+    "meminfo", "/proc/meminfo", "cat /proc/meminfo", "the node's memory", read, ("MemTotal:",), is_brief=True
+)

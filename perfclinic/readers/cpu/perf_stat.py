@@ -225,4 +225,5 @@ READER = Reader(
     "the core rubric's observed rate; CPU time, CPI and top-down shares",
     read,
     marks=("Performance counter stats for", '"counter-value"', "FP_ARITH_INST_RETIRED.", *KNOWN),
+    is_brief=True,
 )

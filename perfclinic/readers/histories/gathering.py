@@ -10,13 +10,15 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.histories.asv_results import AsvResults
 from perfclinic.readers.histories.results import Findings
+from perfclinic.readers.histories.suites import read_suites
 from perfclinic.readers.histories.tables import read_history_table
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.tables.budget import Budget
 
 LARGEST_FILE, DEEPEST = 50 * 10**6, 3
 # asv keeps results in the hidden .asv, beside whole Python environments and its published site.
-_ELSEWHERE = re.compile(r"(?:^|/)(?:\.asv/(?:env|html)/|\.(?!asv/|\.?/)|~\$|__MACOSX)")
+# pytest-benchmark keeps its own in .benchmarks.
+_ELSEWHERE = re.compile(r"(?:^|/)(?:\.asv/(?:env|html)/|\.(?!asv/|benchmarks/|\.?/)|~\$|__MACOSX)")
 
 
 def is_elsewhere(path: str) -> bool:
@@ -60,7 +62,7 @@ def _read(file: EvidenceFile, asv: AsvResults, findings: Findings) -> bool:
         raise InputError(f"{file.name}: it is over {LARGEST_FILE // 10**6} MB. Split it into several files.")
     with file.open() as stream:
         data = stream.read()
-    if asv.add(file.name, data):
+    if read_suites(file.name, data, asv.budget, findings) or asv.add(file.name, data):
         return True
     asv.budget.admit_table(file.name, data)
     return read_history_table(file, findings)

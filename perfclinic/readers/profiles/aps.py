@@ -97,4 +97,5 @@ READER = Reader(
     "I/O score; MPI share and imbalance",
     read,
     marks=("Summary information",),
+    is_brief=True,
 )

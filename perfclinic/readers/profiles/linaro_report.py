@@ -100,4 +100,5 @@ READER = Reader(
     "I/O score; MPI share; peak memory; the node's size",
     read,
     marks=(" in this configuration",),
+    is_brief=True,
 )

@@ -3,11 +3,12 @@
 from dataclasses import replace
 
 from perfclinic.model.facts import Run
-from perfclinic.readers.commands import add_counts
+from perfclinic.readers.commands import LAUNCHERS, add_counts
+from perfclinic.readers.crashes import CRASH_MARKS
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Cell
-from perfclinic.readers.timing.preambles import statements_for
+from perfclinic.readers.timing.preambles import REFUSED, statements_for
 from perfclinic.readers.timing.time_layouts import Log, Timing
 
 TOO_SHORT = "too short to time"
@@ -100,5 +101,11 @@ READER = Reader(
     "/usr/bin/time -v -o threads-16.txt ./app",
     "A point of a scaling series, and the benchmark's runtime and memory",
     read,
-    marks=("Command being timed", "(wall clock)", "elapsed ", "real\t", "real ", "réel", "% cpu ", "pf+"),
+    marks=(
+        *("Command being timed", "(wall clock)", "real\t", "real  ", "réel", "% cpu ", "pf+"),
+        # Programs print these words on every step, but seldom so close to a figure.
+        *(mark for digit in "0123456789" for mark in (f"{digit}elapsed ", f"real {digit}")),
+    ),
+    is_brief=True,
+    cues=("\n+ ", "\n++", "$ ", *LAUNCHERS, "hreads", "THREADS", " ranks", REFUSED, *CRASH_MARKS),
 )

@@ -20,7 +20,10 @@ from perfclinic.studies.history.series import series_of, steps_of
 
 MOST_WARNINGS = 20
 MOST_COMMITS, MOST_SERIES = 20_000, 30_000
-WANTED = "Give asv's results folder, or a table with the columns commit, date, benchmark and value"
+WANTED = (
+    "Give asv's results folder, JSON from pytest-benchmark or Google Benchmark, "
+    "or a table with the columns commit, date, benchmark and value"
+)
 _UNDATED = datetime.max.replace(tzinfo=UTC)
 
 Cases = dict[tuple[str, ...], list[Result]]

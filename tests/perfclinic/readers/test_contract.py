@@ -54,7 +54,9 @@ def test_it_gives_the_expected_values(path):
     assert reading.format == sample["format"]
     for name, value in sample["values"].items():
         assert reading.values.get(name) == (pytest.approx(value, rel=1e-3) if type(value) is float else value)
-    assert bool(reading.warnings or reading.error) or not sample.get("warns")
+    # A false alarm teaches people to pass over the true ones. A sample that should warn says "warns": true.
+    said = [*reading.warnings, *filter(None, [reading.error])]
+    assert bool(said) == bool(sample.get("warns")), said
     assert msgspec.json.decode(msgspec.json.encode(reading), type=Reading).facts == reading.facts
 
 

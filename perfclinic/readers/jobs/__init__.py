@@ -1,0 +1,1 @@
+"""What a batch system says of a job that has ended."""
