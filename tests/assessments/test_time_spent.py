@@ -7,6 +7,8 @@ import pytest
 
 from assessments.scoring.case import Case
 from tests.assessments.evidence_pages import cited_links, leads_to_its_place, upload, url, words
+from tests.cases import SAMPLES
+from tests.jobs import run_due_jobs
 from tests.reports.profiled import profiled
 
 
@@ -72,3 +74,13 @@ def test_an_uploaded_profile_names_the_line_until_its_source_is_set_aside(client
     report = client.get(url("reporting:preview", assessment)).text
     assert "at fill.c:16" in report
     assert "settle(i)" not in report
+
+
+def test_an_uploaded_cube_is_read_whole_and_claims_no_samples(client, assessment, assessor):
+    client.force_login(assessor)
+    upload(client, assessment, ("profile.cubex", (SAMPLES / "cube/two-ranks.cubex").read_bytes()))
+    run_due_jobs()
+    response = client.get(url("results:page", assessment))
+    assert "by Score-P, in profile.cubex" in words(response)
+    assert "samples by" not in words(response)
+    assert all(leads_to_its_place(client, link) for link in cited_links(response.text))

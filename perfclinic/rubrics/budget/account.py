@@ -193,5 +193,7 @@ def accounts_of(pool: Pool) -> list[Account]:
     """The fewest workers first."""
     accounts: list[Account] = []
     for each in sampled_runs(pool):
-        accounts.append(Account(pool, each, accounts[0] if accounts else None))
+        # Timed regions include libraries and the cost of timing them, which would pass for growth.
+        alike = (other for other in accounts if other.tree.is_instrumented == each.tree.is_instrumented)
+        accounts.append(Account(pool, each, next(alike, None)))
     return accounts

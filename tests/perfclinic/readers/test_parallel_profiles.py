@@ -2,6 +2,7 @@
 
 import gzip
 import io
+import json
 import random
 import zipfile
 
@@ -151,3 +152,17 @@ def test_a_view_that_never_ends_is_stopped(monkeypatch):
         SELECT '' AS guid, i AS dispatch_id, '' AS counter_name, 0 AS value FROM n WHERE i < 0;
     """
     assert "took over 0.3 s" in read(database(ROCPROF + endless)).error
+
+
+def test_a_cubes_work_is_not_compared_with_sampled_work():
+    tree = {"tool": "perf", "period": 0.01, "workers": [{}], "frames": [], "paths": []}
+    records = [
+        {"profile": {"format": 1, "command": "", "ranks": 1, "threads": 1, "wall_time": 5, "tree": tree}},
+        {"frame": {"function": "relax", "file": "heat.c", "line": 21, "is_own": True}},
+        {"path": {"frames": [0], "activity": "work", "samples": [500]}},
+        {"paths": 1},
+    ]
+    sampled = "".join(json.dumps(record, separators=(",", ":")) + "\n" for record in records)
+    spent = assess_files({"p.cubex": cube(), "profile.jsonl": sampled}).time_spent
+    assert [budget.workers for budget in spent.budgets] == [1, 2]
+    assert not spent.growth
