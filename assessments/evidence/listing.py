@@ -13,6 +13,7 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import Run
 from perfclinic.model.formatting import counted, figure, quantity
 from perfclinic.readers.reading import Reading
+from perfclinic.readers.recipes import logs
 from perfclinic.readers.registry import READERS, title_of
 from perfclinic.selection.corrections import lacks_counts, settle
 from perfclinic.selection.evidence import exclusions_of
@@ -43,6 +44,15 @@ class Listed:
     @property
     def is_table(self) -> bool:
         return self.reading.format == "table"
+
+    @property
+    def is_log(self) -> bool:
+        """Read by a recipe."""
+        return logs.FORMAT in (self.reading.format, *(each.format for each in self.reading.outputs))
+
+    @property
+    def may_be_marked(self) -> bool:
+        return not self.exclusion and (self.is_log or self.reading.may_be_log or bool(self.uncounted))
 
     @property
     def is_history(self) -> bool:

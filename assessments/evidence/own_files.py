@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
@@ -15,13 +16,15 @@ from assessments.models import Assessment, Evidence, User
 from assessments.scoring import changes
 from assessments.scoring.case import description_of
 from perfclinic.files.archive_members import members
-from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED
+from perfclinic.files.folder import DECISIONS, DESCRIPTION, ISSUED, checked_description
 from perfclinic.files.toml import read_toml
+from perfclinic.model.decisions import Decision
 from perfclinic.model.description import as_text, contradictions, parse_description
 from perfclinic.model.errors import InputError
 from perfclinic.model.fields import FIELDS
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import Description, EvidenceFile
+from perfclinic.model.recipes import MOST_RECIPES
 
 LARGEST = 1_000_000  # Bytes.
 TOP_DESCRIPTION = re.compile(rf"(\./)?([^./][^/]*/)?{re.escape(DESCRIPTION)}")  # At most one folder down.
@@ -57,7 +60,10 @@ def take_in(assessment: Assessment, by: User, own: Iterable["File[bytes]"]) -> l
             reports.append(name)
         else:
             try:
-                notes += _fill_gaps(assessment, by, name, _description(name, file.read(LARGEST + 1)))
+                description, recipes = _description(name, file.read(LARGEST + 1))
+                notes += _take_recipes(assessment, by, name, recipes)
+                if description or not recipes:
+                    notes += _fill_gaps(assessment, by, name, description)
             except InputError as error:
                 notes.append(Note(messages.ERROR, f"{error} Nothing was taken from this file."))
     if reports:
@@ -133,15 +139,25 @@ def read_uploaded_toml(name: str, data: bytes) -> dict[str, Any]:
             raise InputError(str(error).replace(str(path), name)) from error
 
 
-def _description(name: str, data: bytes) -> Description:
+def _description(name: str, data: bytes) -> tuple[Description, tuple[Decision, ...]]:
     if len(data) > LARGEST:
         raise InputError(f"{name} is over 1 MB. Keep tool output in files of its own.")
-    description = read_uploaded_toml(name, data)
-    try:
-        parse_description(description)
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
-    return description
+    return checked_description(name, read_uploaded_toml(name, data))
+
+
+@transaction.atomic
+def _take_recipes(assessment: Assessment, by: User, name: str, recipes: Iterable[Decision]) -> list[Note]:
+    assessment.lock()
+    ours, notes = {made.subject: made.value for made in assessment.decisions.filter(kind="recipe")}, []
+    for recipe in islice(recipes, MOST_RECIPES):
+        what = f"the recipe for {recipe.subject}"
+        if not ours.get(recipe.subject):
+            changes.decide(assessment, by, f"took {what} from {name}", "recipe", recipe.subject, recipe.value)
+            notes.append(Note(messages.SUCCESS, f"Taken from {name}: {what}."))
+        elif ours[recipe.subject] != recipe.value:
+            text = f"Not taken from {name}, as this assessment has its own: {what}."
+            notes.append(Note(messages.WARNING, text))
+    return notes
 
 
 @transaction.atomic

@@ -1,6 +1,7 @@
 """The job that reads one file, or unpacks one archive."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from uuid import UUID
 
 from django.core.files import File
@@ -9,15 +10,18 @@ from assessments.common import quota
 from assessments.common.jobs import Advance
 from assessments.evidence.own_files import take_from_archive
 from assessments.evidence.services import add_members, is_set_aside
-from assessments.models import Evidence, Job, StoredReading
+from assessments.models import Assessment, Evidence, Job, StoredReading
 from assessments.scoring import changes
-from assessments.scoring.readings.current import JOB_KIND, SMALL, read_if_quick
-from assessments.scoring.readings.keeping import as_file, as_row, is_current, keep
+from assessments.scoring.case import as_decision
+from assessments.scoring.readings.current import JOB_KIND, SMALL, correction_of, read_if_quick
+from assessments.scoring.readings.keeping import Correction, as_file, as_row, is_current, keep
 from assessments.scoring.readings.progress import watched
 from assessments.scoring.readings.traces import read_if_trace
 from perfclinic.files.archives import is_archive
 from perfclinic.files.folder import DECISIONS, DESCRIPTION, expanded
+from perfclinic.model.decisions import standing
 from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.recipes import recipes_of
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.recognising import read_file
 
@@ -33,9 +37,14 @@ def read_evidence(evidence_id: UUID, advance: Advance) -> None:
             changes.follow_readings(evidence.assessment)
 
 
+def _corrections(assessment: Assessment) -> Callable[[Evidence], Correction]:
+    made = [as_decision(row) for row in assessment.decisions.filter(kind__in=["columns", "recipe"])]
+    own = {checksum: each.value for checksum, each in standing(made, "columns").items()}
+    return partial(correction_of, corrections=own, recipes=recipes_of(made))
+
+
 def _read(evidence: Evidence, advance: Advance) -> None:
-    decision = evidence.assessment.decisions.filter(kind="columns", subject=evidence.sha256).last()
-    correction = decision.value if decision else None
+    correction = _corrections(evidence.assessment)(evidence)
     if is_current(
         StoredReading.objects.filter(evidence=evidence).defer("content").first(), evidence, correction
     ):
@@ -66,7 +75,8 @@ def _unpack(archive: Evidence, advance: Advance) -> Reading:
     arrivals = add_members(archive, _contents(files))
     advance(85, "Reading its files")
     small = [each.evidence for each in arrivals if each.is_new and each.evidence.size <= SMALL]
-    keep([row for member in small if (row := read_if_quick(member, None))])
+    correction = _corrections(archive.assessment)
+    keep([row for member in small if (row := read_if_quick(member, correction(member)))])
     # These words are kept, so they must stay true whatever is set aside or restored later.
     copies = [
         f"{name} has the same content as {evidence}, and counts only as that file does."

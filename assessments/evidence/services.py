@@ -19,6 +19,7 @@ from assessments.scoring.readings.current import JOB_KIND
 from perfclinic.model.decisions import Kind
 from perfclinic.model.facts import Run
 from perfclinic.model.formatting import listed
+from perfclinic.model.recipes import Recipe
 from perfclinic.model.verdicts import RUBRICS
 
 FIGURE_SECTIONS = (*RUBRICS, "porting")  # What Assessment.figures holds.
@@ -176,6 +177,13 @@ def correct_columns(evidence: Evidence, by: User, correction: Mapping[str, Any] 
     """Without a correction, the table is read as it was at first."""
     summary = f"corrected the columns of {evidence}" if correction else f"undid the corrections to {evidence}"
     changes.decide(evidence.assessment, by, summary, "columns", evidence.sha256, correction or None)
+
+
+def keep_recipes(
+    assessment: Assessment, by: User, summary: str, recipes: Mapping[str, Recipe | None]
+) -> None:
+    """By name. None removes one. Call it with the assessment locked."""
+    _decide_all(assessment, by, summary, "recipe", recipes)
 
 
 @transaction.atomic

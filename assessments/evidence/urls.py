@@ -1,6 +1,6 @@
 from django.urls import path
 
-from assessments.evidence import count_views, file_views, views, workloads
+from assessments.evidence import count_views, file_views, marking_views, views, workloads
 
 app_name = "evidence"
 FILE = "files/<slug:checksum>/"
@@ -19,6 +19,7 @@ urlpatterns = [
     path(FILE + "read-again/", file_views.read_again, name="read_again"),
     path(FILE + "download/", file_views.download, name="download"),
     path(FILE + "columns/", file_views.columns, name="columns"),
+    path(FILE + "mark/", marking_views.mark, name="mark"),
     path(FILE + "set-aside/", file_views.set_aside, name="set_aside"),
     path(FILE + "restore/", file_views.restore, name="restore"),
 ]

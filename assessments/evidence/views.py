@@ -112,6 +112,7 @@ def _list_page(request: HttpRequest, assessment: Assessment, **sent: UploadForm 
         "place_form": PlaceForm(case.result.selected),
         "uncounted": len(uncounted),
         "counts_form": CountsForm(uncounted[:PAGE_RUNS]),
+        "unknown": [f for f in files if f.may_be_marked and f.reading.error and not f.reading.format],
         "has_timings": any(file.timings for file in files),
         "readers": sorted(READERS.values(), key=lambda reader: reader.title.casefold()),
         "archive_limits": {

@@ -12,11 +12,12 @@ from perfclinic.files.toml import read_toml, write_toml
 from perfclinic.model.decisions import Decision, Kind, check_correction
 from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.machines.decided import decided_machine
+from perfclinic.model.recipes import check_recipe
 from perfclinic.model.verdicts import RUBRICS, Verdict
 
 CHOOSE = "choose"
 KEYS = [field.name for field in fields(Decision)]
-VALUE_TYPES: dict[str, type] = dict.fromkeys(("method", "columns", "run", "machine"), dict)
+VALUE_TYPES: dict[str, type] = dict.fromkeys(("method", "columns", "recipe", "run", "machine"), dict)
 VALUE_TYPES |= dict.fromkeys(("exclusion", "dismissal"), bool)
 VALUE_TYPES |= dict.fromkeys(("choice", "override", "note", "graph"), str)
 TYPE_NAMES: dict[type, str] = {dict: "a table of settings", bool: "true", str: "text in quotes"}
@@ -78,6 +79,8 @@ def _decision(entry: dict[str, Any]) -> Decision:
     decision = Decision(**texts, value=value)  # type: ignore[arg-type]
     if kind == "machine" and value is not None:
         decided_machine(decision)
+    if kind == "recipe" and value is not None:
+        check_recipe(decision.subject, value)
     return decision
 
 

@@ -9,16 +9,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import IO
+from typing import IO, Any
 
 from perfclinic.files.archives import is_archive, is_litter, unpack
 from perfclinic.files.decisions_file import read_decisions
 from perfclinic.files.edited_exports import with_edits_aside
 from perfclinic.files.toml import read_toml
 from perfclinic.files.trace_files import is_anchor, with_traces_whole
+from perfclinic.model.decisions import Decision
 from perfclinic.model.description import parse_description
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import Description, EvidenceFile, Inputs
+from perfclinic.model.recipes import SECTION, recipes_in
 
 DESCRIPTION, DECISIONS, ISSUED = "assessment.toml", "decisions.toml", "issued"
 RECORD = f"{ISSUED}/record.json"  # Of an export.
@@ -41,7 +43,9 @@ def load_folder(path: str | os.PathLike[str]) -> Inputs:
 
 def _inputs(folder: Path, files: Iterable[EvidenceFile]) -> Inputs:
     decisions = read_decisions(folder / DECISIONS) if (folder / DECISIONS).exists() else ()
-    return Inputs(_description(folder / DESCRIPTION), tuple(files), decisions)
+    path = folder / DESCRIPTION
+    description, recipes = checked_description(str(path), read_toml(path) if path.exists() else {})
+    return Inputs(description, tuple(files), (*recipes, *decisions))
 
 
 def _packed_folder(archive: EvidenceFile) -> Inputs:
@@ -107,13 +111,14 @@ class _Scratch:
         return file.open()
 
 
-def _description(path: Path) -> Description:
-    description = read_toml(path) if path.exists() else {}
+def checked_description(name: str, content: dict[str, Any]) -> tuple[Description, tuple[Decision, ...]]:
+    """What an assessment.toml describes, and its recipes for logs."""
+    description = {section: values for section, values in content.items() if section != SECTION}
     try:
         parse_description(description)
+        return description, recipes_in(content.get(SECTION, {}))
     except InputError as error:
-        raise InputError(f"{path}: {error}") from error
-    return description
+        raise InputError(f"{name}: {error}") from error
 
 
 def is_evidence(name: str) -> bool:

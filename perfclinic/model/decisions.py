@@ -9,6 +9,7 @@ from perfclinic.model.errors import InputError, nearest
 # kind       subject                         value
 # method     (none)                          the method's content: Method.content
 # columns    a file's checksum or name       a table correction
+# recipe     a program's name                where its logs give the time and the counts
 # exclusion  a file's checksum or name       true
 # run        a run's id or its file's name    its counts, size and purpose
 # choice     a Choice's key                  the id of one of its options
@@ -23,6 +24,7 @@ from perfclinic.model.errors import InputError, nearest
 Kind = Literal[
     "method",
     "columns",
+    "recipe",
     "exclusion",
     "run",
     "choice",

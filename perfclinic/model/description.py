@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
-from perfclinic.model import units
+from perfclinic.model import recipes, units
 from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.facts import Fact, Source
 from perfclinic.model.fields import EXAMPLE_RUN, FIELDS, SECTIONS, Field
@@ -91,7 +91,8 @@ def parse_description(description: Description) -> dict[str, Any]:
                 f"{section}: this key is outside a section. Did you mean {_meant(section, SECTIONS)}?"
             )
         if section not in SECTIONS:
-            raise InputError(f"[{section}]: unknown section. Did you mean [{nearest(section, SECTIONS)}]?")
+            meant = nearest(section, [*SECTIONS, recipes.SECTION])
+            raise InputError(f"[{section}]: unknown section. Did you mean [{meant}]?")
         parsed = _parse_section(f"[{section}] ", SECTIONS[section], typed)
         values |= {f"{section}.{key}": value for key, value in parsed.items()}
     for key, message in contradictions(values):

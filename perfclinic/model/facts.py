@@ -104,6 +104,7 @@ class Run:
     serial: bool = False  # Of a serial build.
     tabulated: bool = False  # A row of a table, so somebody has vouched for its counts.
     self_timed: bool = False  # From the log of the program itself, so its time may leave out the start.
+    piece: str = ""  # Where its time comes from a rate: the work that the time is for, such as a step.
     about: str = ""  # Of a record of another measurement: that file's checksum, or the rubric that lacks it.
     remark: str = ""  # How its purpose or counts were settled, where the file does not state them.
 

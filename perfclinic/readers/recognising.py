@@ -8,6 +8,7 @@ from perfclinic.files.archive_members import is_archive
 from perfclinic.files.bundles import Bundle, bundle_of
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.recipes import RECIPES
 from perfclinic.readers.applications.other_records import with_one_time_for_each_run
 from perfclinic.readers.document import Document
 from perfclinic.readers.job_logs import JOB_MARKS, with_mishaps, without_profiled_times, without_summary_times
@@ -24,13 +25,33 @@ CUT = "The file ends in the middle of a line, so it may have been cut short. Che
 
 
 def read_file(file: EvidenceFile, correction: Mapping[str, Any] | None = None) -> Reading:
-    """A fault is the reading's error, never an exception. A correction says that the file is a table."""
+    """A fault is the reading's error, never an exception.
+
+    A correction says that the file is a table, or offers recipes in case it is a program's own log.
+    """
     try:
-        return _read(Document(file), correction)
+        if correction and RECIPES in correction:
+            return _by_recipes(Document(file), correction[RECIPES])
+        return _open_to_recipes(Document(file), correction)
     except InputError as error:
         return Reading(None, error=str(error))
     except OSError as error:
         return Reading(None, error=f"{file.name}: {error.strerror}. Check that it exists and may be read.")
+
+
+def _open_to_recipes(document: Document, correction: Mapping[str, Any] | None) -> Reading:
+    reading = _read(document, correction)
+    if reading.format in (None, "table") and reading.error:
+        return replace(reading, may_be_log=document.is_text)
+    describes_a_node = bool(reading.runs) and all(run.purpose == "machine" for run in reading.runs)
+    return replace(reading, may_be_log=True) if describes_a_node else reading
+
+
+def _by_recipes(document: Document, recipes: Mapping[str, Any]) -> Reading:
+    from perfclinic.readers.recipes.logs import with_log  # Imported late, to keep other commands quick.
+
+    reading = _open_to_recipes(document, None)
+    return with_log(document, reading, recipes) if reading.is_evidence and not reading.trace else reading
 
 
 def _read(document: Document, correction: Mapping[str, Any] | None) -> Reading:

@@ -88,7 +88,9 @@ def _sizes(groups: Sequence[Group]) -> list[float]:
 def lend_serial_time(pool: Pool, problem: Problem, identity: Identity, found: Found) -> None:
     """The typed one, else that of the nearest serial build that may be of this problem."""
     runs = [run for group in problem.groups for run in group.runs]
-    near = _nearest(runs, identity, found) if runs else []
+    # The time for a step, worked out from a rate, cannot be set against that of a whole run.
+    piece = runs[0].piece if runs else ""
+    near = [run for run in _nearest(runs, identity, found) if run.piece == piece] if runs else []
     timed = [
         (pool.median(times), alike)
         for alike in grouped(near, lambda run: (run.source.sha256, run.size)).values()
@@ -101,6 +103,9 @@ def lend_serial_time(pool: Pool, problem: Problem, identity: Identity, found: Fo
 
     timed.sort(key=lambda pair: (distance(pair[0]) > math.log(UNLIKE), pair[0].value))
     typed = pool.entry("serial_time")
+    if typed and piece:
+        problem.remarks.append("The typed serial time is not used, since the runs give rates and no times.")
+        typed = None
     problem.serial = pool.prefer([typed, *(time for time, _ in timed)], NAME)
     problem.serial_runs = near
     if typed or not (problem.serial and first) or distance(problem.serial) <= math.log(UNLIKE):

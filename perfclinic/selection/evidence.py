@@ -8,6 +8,7 @@ from typing import Any
 from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.formatting import counted
 from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.model.recipes import offered_to, recipes_of
 from perfclinic.model.result import FileSummary, signature
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import title_of
@@ -21,13 +22,15 @@ MOST_REMARKS = 6
 def read_all(inputs: Inputs, read: Read) -> Iterator[tuple[FileSummary, Reading | None]]:
     """Every file by name, with its reading if it counts."""
     corrections, exclusions = standing(inputs.decisions, "columns"), exclusions_of(inputs)
+    recipes = recipes_of(inputs.decisions)
     # Of copies, the one whose name gives counts is read.
     kept = (file for file in inputs.files if file.name not in exclusions)
     ranked = sorted(kept, key=lambda file: (not counts_in(file.name), file.name))
     first_names = {file.sha256: file.name for file in reversed(ranked)}
     for file in sorted(inputs.files, key=lambda file: file.name):
-        correction = corrections.get(file.sha256) or corrections.get(file.name)
-        reading = settle(read(file, correction.value if correction else None), file, inputs.decisions)
+        own = corrections.get(file.sha256) or corrections.get(file.name)
+        correction = own.value if own else offered_to(file.name, recipes)
+        reading = settle(read(file, correction), file, inputs.decisions)
         summary = _summary(file, reading)
         if exclusion := exclusions.get(file.name):
             yield replace(summary, exclusion=signature(exclusion)), None

@@ -237,7 +237,13 @@ class Scaling:
             if each.sets[0].place == main.sets[0].place:
                 parts = ("program",) if PROGRAM in main.identity else ("program", "job")
             own = self.counts(rubric, each)
-            if own and counts.isdisjoint(own) and not conflict(main.identity, each.identity, *parts):
+            is_alike = each.sets[0].runs[0].piece == main.sets[0].runs[0].piece
+            if (
+                own
+                and is_alike
+                and counts.isdisjoint(own)
+                and not conflict(main.identity, each.identity, *parts)
+            ):
                 counts |= own
                 more.append(each)
         if not more:

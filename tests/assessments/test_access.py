@@ -73,7 +73,7 @@ RULES = {
     **rules("evidence:read_again evidence:place", None, ASSIGNED),
     **rules("kits:kit", ASSIGNED, ASSIGNED),
     **rules("evidence:counts evidence:figures evidence:columns walks:question", ASSESSORS, ASSIGNED),
-    **rules("evidence:set_aside reporting:issue", ASSIGNED, ASSIGNED),
+    **rules("evidence:set_aside evidence:mark reporting:issue", ASSIGNED, ASSIGNED),
     **rules("evidence:upload evidence:paste evidence:restore walks:branches walks:accept", None, ASSIGNED),
     **rules("walks:given", None, ASSIGNED),
     **rules("results:page results:derivation walks:topics walks:summary walks:outcome", ASSESSORS, None),

@@ -37,6 +37,18 @@ def choose(field, files):
     field.set_input_files([{"name": name, "mimeType": "text/plain", "buffer": files[name]} for name in files])
 
 
+def drop(page, paths):
+    """As a file manager would, so that the page meets real folders."""
+    drag = {
+        "x": 300,
+        "y": 300,
+        "data": {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1},
+    }
+    session = page.context.new_cdp_session(page)
+    for step in ("dragEnter", "dragOver", "drop"):
+        session.send("Input.dispatchDragEvent", {"type": step, **drag})
+
+
 def says(page, *texts):
     for text in texts:
         expect(page.get_by_role("main")).to_contain_text(text)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
-from tests.browser.steps import follow, open_evidence
+from tests.browser.steps import drop, follow, open_evidence
 
 SAMPLES = Path(__file__).parent.parent / "samples"
 DROPPED = [
@@ -18,18 +18,6 @@ DROPPED = [
 TIMES = {1: 160, 8: 21, 16: 14, 32: 12}  # E is 160 / (16 × 14) = 0.71 on 16 cores, and 0.42 on 32.
 # By hand: 2000 / 7283.06 MFLOP/s; 16 / 32 cores; the mean occupancy; 1 - 32.8 s / 100 s.
 SCORES = {"Core": "0.275", "Intra-node": "0.500", "GPU": "0.776", "I/O": "0.672"}
-
-
-def drop(page, paths):
-    """As a file manager would, so that the page meets real folders."""
-    drag = {
-        "x": 300,
-        "y": 300,
-        "data": {"items": [], "files": list(map(str, paths)), "dragOperationsMask": 1},
-    }
-    session = page.context.new_cdp_session(page)
-    for step in ("dragEnter", "dragOver", "drop"):
-        session.send("Input.dispatchDragEvent", {"type": step, **drag})
 
 
 def test_dropping_tool_output(administrator_page, audit, tmp_path):

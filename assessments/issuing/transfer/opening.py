@@ -23,6 +23,7 @@ from perfclinic.files.trace_files import with_traces_whole
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.model.recipes import recipes_of
 from perfclinic.readers.recognising import read_file
 
 LARGEST_OWN_FILE = 50 * 10**6  # Bytes of a file that is parsed in one piece.
@@ -128,7 +129,7 @@ def _evidence(files: dict[str, EvidenceFile], record: Record | None) -> tuple[Ev
 
 
 def _check_usable(inputs: Inputs) -> None:
-    if any(inputs.description.values()):
+    if any(inputs.description.values()) or recipes_of(inputs.decisions):
         return
     if len(inputs.files) == 1 and is_archive(only := inputs.files[0]):
         raise InputError(f"It holds nothing but another archive. Unpack it, and import {only.name}.")

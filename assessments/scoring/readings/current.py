@@ -1,7 +1,7 @@
 """The readings of an assessment as they stand. Looking at them writes nothing and queues nothing."""
 
 import logging
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from assessments.common.jobs import queue
@@ -17,6 +17,7 @@ from assessments.scoring.readings.keeping import (
 from perfclinic.files.archives import is_archive
 from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.recipes import Recipe, offered_to, recipes_of
 from perfclinic.readers.document import Document
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.recognising import read_file
@@ -45,6 +46,7 @@ class Readings:
         self._assessment = assessment
         self.evidence = {each.sha256: each for each in assessment.evidence.order_by("name")}
         self.corrections = {checksum: made.value for checksum, made in standing(decisions, "columns").items()}
+        self._recipes = recipes_of(decisions)
         self.exclusions = standing(decisions, "exclusion")
         self._decoded: dict[str, Reading] = {}
         self._rows = {row.pk: row for row in StoredReading.objects.filter(evidence__assessment=assessment)}
@@ -77,8 +79,11 @@ class Readings:
             self._decoded[file.sha256] = from_row(self._rows[self.evidence[file.sha256].pk])
         return self._decoded[file.sha256]
 
+    def _correction(self, evidence: Evidence) -> Correction:
+        return correction_of(evidence, self.corrections, self._recipes)
+
     def _is_current(self, evidence: Evidence) -> bool:
-        return is_current(self._rows.get(evidence.pk), evidence, self.corrections.get(evidence.sha256))
+        return is_current(self._rows.get(evidence.pk), evidence, self._correction(evidence))
 
     def _stale(self) -> list[Evidence]:
         return [each for each in self.evidence.values() if not self._is_current(each)]
@@ -88,9 +93,15 @@ class Readings:
         for evidence in stale:
             if evidence.size <= min(SMALL, allowance):
                 allowance -= OVERHEAD
-                if row := read_if_quick(evidence, self.corrections.get(evidence.sha256)):
+                if row := read_if_quick(evidence, self._correction(evidence)):
                     allowance -= evidence.size
                     yield row
+
+
+def correction_of(
+    evidence: Evidence, corrections: Mapping[str, Correction], recipes: Mapping[str, Recipe]
+) -> Correction:
+    return corrections.get(evidence.sha256) or offered_to(evidence.name, recipes)
 
 
 def read_if_quick(evidence: Evidence, correction: Correction) -> StoredReading | None:

@@ -13,11 +13,14 @@ import perfclinic
 from assessments.common.storage import opener
 from assessments.models import Evidence, StoredReading, StudyInput
 from perfclinic.model.inputs import EvidenceFile
+from perfclinic.model.recipes import yields_to_readers
 from perfclinic.readers.plugins import fingerprint
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import PLUGINS
 
 Correction = Mapping[str, Any] | None
+# Stands for the correction of a file that a reader knows, so that a new recipe has no trace read again.
+KNOWN: Correction = {"known": True}
 
 
 def _readers_version() -> str:
@@ -42,14 +45,17 @@ def key_of(evidence: Evidence, correction: Correction) -> str:
 
 
 def is_current(row: StoredReading | None, evidence: Evidence, correction: Correction) -> bool:
-    return row is not None and row.key == key_of(evidence, correction) and row.version == READERS_VERSION
+    if row is None or row.version != READERS_VERSION:
+        return False
+    is_known = yields_to_readers(correction) and row.key == key_of(evidence, KNOWN)
+    return is_known or row.key == key_of(evidence, correction)
 
 
 def as_row(evidence: Evidence, correction: Correction, reading: Reading) -> StoredReading:
     content = msgspec.json.encode(reading)  # NaN becomes null.
     if rb"\u0000" in content:  # It would reach a report's stored result, and PostgreSQL refuses it.
         content = re.sub(rb"(\\\\)|\\u0000", lambda found: found[1] or rb"\ufffd", content)
-    key = key_of(evidence, correction)
+    key = key_of(evidence, KNOWN if yields_to_readers(correction) and not reading.may_be_log else correction)
     return StoredReading(evidence=evidence, key=key, version=READERS_VERSION, content=content)
 
 

@@ -8,7 +8,7 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.cells import Row, is_figure
-from perfclinic.readers.tables.correction import COUNTS, Correction
+from perfclinic.readers.tables.correction import COUNTS, TIMED, Correction
 from perfclinic.readers.tables.finding import Table
 from perfclinic.readers.tables.likeness import SERIAL, is_data, names_count_and_time
 from perfclinic.readers.tables.roles import Column
@@ -85,7 +85,7 @@ def _is_note(row: Row, columns: Sequence[Column]) -> bool:
     if first[0].isdigit() and any(map(is_figure, row.filled)) and row.width <= len(columns):
         return False
     prose = len(first.split()) > 2 or first.endswith(":") or row.width > len(columns)
-    timed = any(is_figure(row.cell(column.index)) for column in columns if column.role == "time")
+    timed = any(is_figure(row.cell(column.index)) for column in columns if column.role in TIMED)
     return (prose or not timed) and not re.match(r"[\d.]+[\s,;|]+[\d.]", first)
 
 

@@ -18,12 +18,14 @@ ROLES = {
     "threads": "Threads per rank",
     "size": "Problem size",
     "time": "Time",
+    "rate": "Rate, such as ns/day",
     "efficiency": "Stated efficiency",
     "status": "Status",
     "memory": "Peak memory",
     "ignored": "Ignored",
 }
 COUNTS = ("cores", "nodes", "ranks", "ranks_per_node", "cores_per_node", "threads")
+TIMED = ("time", "rate")
 
 
 class Correction(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

@@ -7,9 +7,10 @@ from perfclinic.model import units
 from perfclinic.model.errors import InputError
 from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.model.units.numbers import Mark, in_range, quoted, split_figure
+from perfclinic.model.units.paces import split_pace
 from perfclinic.readers.tables.body import place_of
 from perfclinic.readers.tables.cells import Row
-from perfclinic.readers.tables.correction import COUNTS, Correction
+from perfclinic.readers.tables.correction import COUNTS, TIMED, Correction
 from perfclinic.readers.tables.decimal_marks import decimal_mark, is_ambiguous, readings_of
 from perfclinic.readers.tables.finding import Table
 from perfclinic.readers.tables.headers import meaning_of
@@ -40,7 +41,7 @@ class Figures:
         return InputError(f"{place_of(self._table, row)}, column {column.name}: {message}")
 
     def value(self, row: Row, column: Column) -> float:
-        """A count, size, time or memory, which must be more than zero."""
+        """A count, size, time or memory, which must be more than zero. A rate gives a time."""
         text = row.cell(column.index)
         try:
             if row.kinds.get(column.index) == "formula":
@@ -53,7 +54,7 @@ class Figures:
             if value <= 0:
                 cure = (
                     "Leave it empty if the run failed."
-                    if column.role == "time"
+                    if column.role in TIMED
                     else "Correct it, or leave the row out."
                 )
                 raise InputError(f"{quoted(text)} must be more than zero. {cure}")
@@ -99,6 +100,11 @@ class Figures:
         mark = self._mark(row, column)
         if column.role == "time":
             return units.parse_duration(_SPREAD.sub("", text), mark, self._time_unit(row, column))
+        if pace := column.pace:
+            rate, unit = split_figure(_SPREAD.sub("", text), mark)
+            if unit and (split_pace(unit)[0] != pace or not pace.is_known):
+                raise InputError(f"{quoted(text)} has a unit of its own. Keep the unit in the header alone.")
+            return pace.time_at(rate) if rate > 0 else rate
         if column.role == "memory":
             return units.parse_size(text if text[-1].isalpha() else f"{text} {column.unit}", mark)
         if column.role == "size":

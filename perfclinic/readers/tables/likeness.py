@@ -12,6 +12,7 @@ from perfclinic.model.units import parse_count
 from perfclinic.readers.tables.cells import Row, is_figure
 from perfclinic.readers.tables.correction import COUNTS
 from perfclinic.readers.tables.headers import meaning_of
+from perfclinic.readers.tables.time_headers import names_pace
 from perfclinic.readers.tables.words import words_of
 
 SERIAL = re.compile(
@@ -54,7 +55,7 @@ def names_count_and_time(headers: Sequence[str]) -> bool:
     if len(headers) > MOST_COLUMNS or any(map(is_figure, headers)):
         return False
     roles = {meaning_of(header).role for header in headers}
-    return "time" in roles and not roles.isdisjoint(COUNTS)
+    return not roles.isdisjoint(COUNTS) and ("time" in roles or any(map(names_pace, headers)))
 
 
 def with_header(headers: Sequence[str], above: Sequence[Row], body: Sequence[Row]) -> Likeness:
@@ -68,7 +69,7 @@ def with_header(headers: Sequence[str], above: Sequence[Row], body: Sequence[Row
     notes = sum(not any(map(is_figure, row.cells)) for row in rows)
     alone = sum(not row.comment for row in above) <= MOST_TITLE_ROWS and notes <= MOST_NOTE_ROWS
     counted = any(2 * sum(map(is_figure, cells)) >= len(cells) > 0 for cells in counts.values())
-    if counts and "time" in roles:
+    if counts and ("time" in roles or any(map(names_pace, headers))):
         fitting = all(row.width <= len(headers) for row in rows[:2])
         starts = any(is_figure(cell) for cells in counts.values() for cell in cells[:2])
         stub = not above and len(rows) < 3 and "ignored" not in roles  # Too short to show its kind.

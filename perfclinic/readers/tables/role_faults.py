@@ -7,11 +7,12 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.tables.cells import is_figure
-from perfclinic.readers.tables.correction import COUNTS, ROLES, Correction
+from perfclinic.readers.tables.correction import COUNTS, ROLES, TIMED, Correction
 from perfclinic.readers.tables.headers import meaning_of
 from perfclinic.readers.tables.layout import Layout
 from perfclinic.readers.tables.roles import Column
 from perfclinic.readers.tables.runtimes import may_be_whole_run
+from perfclinic.readers.tables.time_headers import names_pace
 from perfclinic.readers.tables.titles import title_of_another_quantity
 
 _OR_CORRECT = "or set the roles in the preview (a “columns” decision in decisions.toml)."
@@ -25,12 +26,13 @@ def check_roles(columns: Sequence[Column], layout: Layout, correction: Correctio
 def _faults(columns: Sequence[Column], layout: Layout, correction: Correction) -> Iterator[str]:
     by_role = {role: [column for column in columns if column.role == role] for role in ROLES}
     counted, times = any(by_role[role] for role in COUNTS), by_role["time"]
+    rates = by_role["rate"]
     for number in correction.roles:
         if int(number) > len(columns):
             yield f"its correction names column {number}, of only {len(columns)}. Change the correction."
-    if not layout.header_row and not (counted and times):
+    if not layout.header_row and not (counted and (times or rates)):
         yield f"its {len(columns)} columns have no header. Add one, such as “Cores, Time (s)”, {_OR_CORRECT}"
-    chosen = "time" in correction.roles.values()
+    chosen = any(role in TIMED for role in correction.roles.values())
     if not layout.header_row and not chosen and (title := title_of_another_quantity(layout)):
         yield (
             f"{quoted(title)} suggests that its second column is no runtime. "
@@ -39,7 +41,12 @@ def _faults(columns: Sequence[Column], layout: Layout, correction: Correction) -
     names = listed([column.name for column in columns if column.header])
     if not counted:
         yield f"none of {names} is known as a count. Name it Cores, Threads, Ranks or Nodes, {_OR_CORRECT}"
-    if not times:
+    if rates and (times or len({column.pace for column in rates}) > 1 or (len(rates) > 1 and not chosen)):
+        rivals = listed([column.name for column in (*times, *rates)])
+        yield f"{rivals} could each give the runtime. Keep one, {_OR_CORRECT}"
+    if rates and by_role["size"] and not names_pace(rates[0].header):
+        yield f"{rates[0].name} may count work that grows with the size. Give times, or ignore the size."
+    if not (times or rates):
         yield f"none of {names} is known as the runtime. Name that column “Time (s)”, {_OR_CORRECT}"
     if len(times) > 1 and not chosen and not _are_repeats(times):
         names = listed([column.name for column in times])

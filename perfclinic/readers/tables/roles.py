@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.model.units.numbers import quoted
-from perfclinic.readers.tables.correction import COUNTS, Correction
+from perfclinic.model.units.paces import Pace, split_pace
+from perfclinic.readers.tables.correction import COUNTS, TIMED, Correction
 from perfclinic.readers.tables.headers import SHARES, meaning_of
 from perfclinic.readers.tables.layout import Layout
 from perfclinic.readers.tables.likeness import is_data
 from perfclinic.readers.tables.outcomes import holds_statuses
 from perfclinic.readers.tables.runtimes import outranked_times
 from perfclinic.readers.tables.sizes import size_roles
+from perfclinic.readers.tables.time_headers import names_pace
 from perfclinic.readers.tables.words import words_of
 
 _UNIT_IN_NOTE = re.compile(
@@ -32,6 +34,10 @@ class Column:
         return self.number - 1
 
     @property
+    def pace(self) -> Pace | None:
+        return split_pace(self.header[:120])[0] if self.role == "rate" else None
+
+    @property
     def name(self) -> str:
         return quoted(self.header) if self.header else str(self.number)
 
@@ -44,9 +50,12 @@ def columns_of(layout: Layout, correction: Correction) -> list[Column]:
     headers = [*layout.headers, *[""] * (width - len(layout.headers))]
     roles = _by_header(headers, layout) if layout.header_row else _by_position(layout, width)
     noted = _unit_in_notes(layout)
+    taken = set(chosen.values())
+    if not taken.isdisjoint(TIMED):
+        taken.update(TIMED)
     columns = []
     for number, (header, role) in enumerate(zip(headers, roles, strict=True), start=1):
-        role = chosen.get(number, "ignored" if role in chosen.values() and role != "status" else role)
+        role = chosen.get(number, "ignored" if role in taken and role != "status" else role)
         unit = meaning_of(header).unit if role in ("time", "memory", "size") else ""
         if role == "size" and unit not in SHARES:
             unit = ""
@@ -91,9 +100,18 @@ def _by_header(headers: Sequence[str], layout: Layout) -> list[str]:
         ]
     for index in outranked_times(headers, roles):
         roles[index] = "ignored"
+    if "time" not in roles:
+        for index in _rates(headers):
+            roles[index] = "rate"
     for index, role in size_roles(headers, roles, data).items():
         roles[index] = role
     return roles
+
+
+def _rates(headers: Sequence[str]) -> list[int]:
+    """One rate in two units, as LAMMPS prints ns/day and steps/s, counts once."""
+    paces = {index: split_pace(header)[0] for index, header in enumerate(headers) if names_pace(header)}
+    return list(paces)[:1] if len(set(paces.values())) == len(paces) else list(paces)
 
 
 def _unit_in_notes(layout: Layout) -> str:

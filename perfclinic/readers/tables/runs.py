@@ -5,13 +5,13 @@ from dataclasses import replace
 from typing import Any
 
 from perfclinic.model.errors import InputError
-from perfclinic.model.facts import Fact, Run, Source, short_id
+from perfclinic.model.facts import Fact, Run, Source, Trait, short_id
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.units.numbers import quoted
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.tables.body import run_rows
 from perfclinic.readers.tables.cells import Row
-from perfclinic.readers.tables.correction import Correction, correction_from
+from perfclinic.readers.tables.correction import TIMED, Correction, correction_from
 from perfclinic.readers.tables.descriptions import traits_of
 from perfclinic.readers.tables.doubts import doubts
 from perfclinic.readers.tables.figures import Figures
@@ -42,7 +42,7 @@ def reading_of(file: EvidenceFile, table: Table, correction: Correction) -> Read
         columns = columns_of(table.layout, correction)
         check_roles(columns, table.layout, correction)
         rows, passed_over = run_rows(table, columns, correction)
-        if len(rows) * sum(column.role == "time" for column in columns) > MOST_ROWS:
+        if len(rows) * sum(column.role in TIMED for column in columns) > MOST_ROWS:
             raise InputError(TOO_LARGE)
         reader = _RowReader(file, table, columns, Figures(table, columns, rows, correction))
         for row in rows:
@@ -57,6 +57,11 @@ def reading_of(file: EvidenceFile, table: Table, correction: Correction) -> Read
     runs = tuple(
         replace(run, traits=own) if own else run for run, own in zip(reader.runs, traits, strict=True)
     )
+    if pace := reader.times[0].pace:
+        timed = Trait("input", "timed for one", pace.piece)
+        runs = tuple(
+            replace(run, piece=pace.piece, remark=pace.remark, traits=(*run.traits, timed)) for run in runs
+        )
     warnings = (
         *table.warnings,
         *passed_over,
@@ -71,7 +76,7 @@ def reading_of(file: EvidenceFile, table: Table, correction: Correction) -> Read
 class _RowReader:
     def __init__(self, file: EvidenceFile, table: Table, columns: Sequence[Column], figures: Figures):
         self.file, self.sheet, self.columns, self.figures = file, table.sheet, columns, figures
-        self.times = [column for column in columns if column.role == "time"]
+        self.times = [column for column in columns if column.role in TIMED]
         self.by_role = {column.role: column for column in reversed(columns)}
         self.resources = Resources(columns, figures)
         stated = self.by_role.get("efficiency")
@@ -155,6 +160,8 @@ class _RowReader:
             place += f" (number {columns[0].number})"
         if self.sheet:
             place += f" of sheet {quoted(self.sheet)}"
+        if pace := columns[0].pace:
+            place += f", as the time for one {pace.piece}"
         text = " × ".join(row.cell(column.index) for column in columns)
         text += "".join(f" ÷ {row.cell(column.index)}" for column in divisors)
         return Source("file", self.file.name, self.file.sha256, row.line, place, text)

@@ -3,6 +3,7 @@
 import re
 
 from perfclinic.model.units.durations import TIME_UNITS
+from perfclinic.model.units.paces import split_pace
 from perfclinic.readers.tables.words import BRACKETS, Meaning, word_set, words_of
 
 TIME_WORDS = word_set(
@@ -32,6 +33,9 @@ _PLAIN = (
         "to solution in of the for per step steps timestep iteration iter iterations p n parallel de d raw"
     )
 )
+_ABOUT_PACES = _AVERAGE | word_set(
+    "performance perf rate speed throughput total wall measured in simulation md"
+)
 _RATE = re.compile(
     r"[kmgtp]?(?:flop|op|lup|up|i?b|byte|bit)s?|perf(?:ormance)?|bandwidth|bw|rate|throughput|fom|[kmg]?hz"
 )
@@ -60,6 +64,12 @@ def timed(header: str) -> Meaning:
     if found & TIME_WORDS or (unit and not _is_rate(header, words)) or (found and found <= _AVERAGE):
         return Meaning("time", unit, average=bool(found & _AVERAGE), qualified=not set(rest) <= _PLAIN)
     return Meaning()
+
+
+def names_pace(header: str) -> bool:
+    """A rate of progress of the whole run, unlike "ns/day per node" and "ideal steps/s"."""
+    pace, rest = split_pace(header[:120])
+    return pace.is_known and all(word in _ABOUT_PACES for word in words_of(rest))
 
 
 def names_rate(words: list[str]) -> bool:

@@ -23,9 +23,11 @@ def of_benchmark(pool: Pool) -> Iterator[Check]:
 
 def _length(pool: Pool) -> Iterator[Check]:
     runs = [run for run in pool.runs.values() if run.purpose == "scaling" and not run.failure]
-    timed = [fact for run in runs if (fact := pool.of(run, "elapsed"))]
+    # A rate does not say how long its run was.
+    timed = [fact for run in runs if not run.piece and (fact := pool.of(run, "elapsed"))]
     timed += filter(None, [pool.entry("elapsed")])
-    timed = timed or [*pool.all("serial_time"), *pool.all("io_runtime"), *pool.all("gpu_runtime")]
+    serial = [fact for fact in pool.all("serial_time") if not (fact.run and pool.runs[fact.run].piece)]
+    timed = timed or [*serial, *pool.all("io_runtime"), *pool.all("gpu_runtime")]
     if not timed:
         return
     fastest = min(timed, key=lambda fact: fact.value)

@@ -29,9 +29,9 @@ def test_the_whole_run_outranks_parts_and_rates(headers):
 @pytest.mark.parametrize(
     "headers",
     ["Max time (s),Halo time (s)", "Max time,Flux time", "Total,Solver time", "Time,Total compute time",
-     "Runtime,Runtime tuned", "Runtime,Total time", "gflop_s,x", "ns_day,x", "Triad MB_s,x", "Time steps/s,x",
-     "Time steps,x", "iter_s,x",
-     "Wall steps/s,x", "Time x cores,x", "Performance (ns),x"],
+     "Runtime,Runtime tuned", "Runtime,Total time", "gflop_s,x", "Triad MB_s,x", "ns/day per node,x",
+     "Time steps,x", "katom-step/s,x",
+     "Ideal steps/s,x", "Time x cores,x", "Performance (ns),x"],
 )  # fmt: skip
 def test_a_doubtful_runtime_is_refused_until_chosen(headers):
     content = f"cores,{headers}\n1,9,4\n2,5,4\n"

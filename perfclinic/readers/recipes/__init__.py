@@ -1,0 +1,1 @@
+"""Logs of programs that no reader knows, read by the patterns that an assessor gives."""
