@@ -100,6 +100,8 @@ def _failures(search: Search, cut_line: int) -> Iterator[str]:
     measured = search.last.get(search.measure)
     if measured and measured.line == cut_line and not measured.after and measured.text[-1].isdigit():
         yield f"the file ends within its {search.measure}, which may have been cut short"
+    if cut_line and search.measure in search.varying and not search.has_finished:
+        yield f"its {search.measure} was still changing where the file was cut short"
 
 
 def _collect(search: Search, out: Collector, failure: str) -> None:

@@ -13,12 +13,13 @@ from perfclinic.model.units.durations import TIME_UNITS
 Span = tuple[int, int]
 LONGEST_LINE = 2000
 
+# Groups are atomic rather than possessive, which early releases of Python 3.11 get wrong.
 _START = r"(?<!\d)(?<!\d[.,:])"
-_NUMBER = r"(?:\d{1,30}+(?:[.,]\d{1,30}+){0,6}+|(?<!\.)\.\d{1,30}+)(?:[eEdD][+-]?\d{1,3}+)?+(?!\d)"
-_CLOCK = r"(?:\d{1,5}(?:-| ?d(?:ays?)?,? ))?\d{1,9}:\d\d(?::\d\d)?+(?:[.,]\d{1,9}+)?+"
+_NUMBER = r"(?>(?:\d{1,30}(?:[.,]\d{1,30}){0,6}|(?<!\.)\.\d{1,30})(?:[eEdD][+-]?\d{1,3})?)(?!\d)"
+_CLOCK = r"(?>(?:\d{1,5}(?:-| ?d(?:ays?)?,? ))?\d{1,9}:\d\d(?::\d\d)?(?:[.,]\d{1,9})?)"
 _UNIT = rf" {{0,3}}+(?i:{'|'.join(TIME_UNITS)})(?![^\W\d_])"
 _DURATION = rf"(?>{_CLOCK}(?:{_UNIT})?|{_NUMBER}{_UNIT}(?:,? {{0,3}}+{_NUMBER}{_UNIT}){{0,3}})"
-_WORD = r"\w(?:\w|[.+-](?=\w)){0,60}+"
+_WORD = r"(?>\w(?:\w|[.+-](?=\w)){0,60})"
 _FIGURE = rf"(?>{_CLOCK}|{_NUMBER})"
 
 FIGURE = re.compile(_START + _FIGURE)

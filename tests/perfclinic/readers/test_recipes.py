@@ -46,6 +46,9 @@ def test_counts_may_come_from_names(tmp_path):
     ("line", "pattern", "seconds"),
     [
         ("Total time:   12.5", "Total time: {}", 12.5),
+        ("took 12.5, or so", "took {}, or", 12.5),
+        ("node-3. took 12.", "*. took {}", 12),
+        ("took 1:40: done", "took {}", 100),
         ("took 250 ms", "took {} ms", 0.25),
         ("took 1m40.5s in all", "took {} in all", 100.5),
         ("took 1 h 2 min", "took {}", 3720),
@@ -89,6 +92,7 @@ def test_the_last_match_counts_and_says_so():
         ("Running on 8 ranks\nTotal wall time: 3 s\n", "no line has its threads"),
         (log(8, 21) + "Segmentation fault (core dumped)\n", "Segmentation fault"),
         ("Running on 8 ranks with 2 threads each\nTotal wall time: 2", "cut short"),
+        (log(8, 1) + log(8, 2) + "step 4", "still changing"),
     ],
 )
 def test_a_doubtful_run_is_left_out(text, why):
