@@ -44,6 +44,13 @@ class Row(NamedTuple):
     notes: Sequence[str] = ()
 
 
+class Offer(NamedTuple):
+    """A recipe of another assessment."""
+
+    made: Decision
+    recipe: Recipe
+
+
 class RecipeForm(forms.Form):
     name = forms.CharField(label="Program", max_length=LONGEST_NAME, help_text="The recipe is kept under it.")
     unit = forms.ChoiceField(
@@ -55,12 +62,14 @@ class RecipeForm(forms.Form):
     finished = forms.CharField(
         label="A finished run prints", required=False, help_text="A log without this text is left out."
     )
-    files = forms.CharField(label="Only these files", required=False, help_text="Such as runs/*.out")
 
     def __init__(self, data: Mapping[str, str], taken: Sequence[str]) -> None:
         """`taken` are the names of the assessment's other recipes."""
         super().__init__(data)
         self.taken = taken
+        self.fields["files"] = forms.CharField(
+            label="Only these files", required=False, help_text="Such as runs/*.out"
+        )
         for key, label in FIGURES.items():
             widget = forms.TextInput({"class": "pattern", "spellcheck": "false"})
             self.fields[key] = forms.CharField(label=label, required=False, widget=widget)
@@ -162,17 +171,19 @@ def _row(file: Listed, recipes: Mapping[str, Recipe], made: Sequence[decisions.D
     return Row(file, run, next(times, ""), [*filter(None, [run.remark]), *reading.warnings])
 
 
-def earlier_recipes(assessment: Assessment, user: User, lines: Lines) -> list[Decision]:
+def earlier_recipes(assessment: Assessment, user: User, lines: Lines) -> list[Offer]:
     """The latest recipes of the site's other assessments that find a time or a rate in these lines."""
     others = Assessment.objects.open_to(user).exclude(pk=assessment.pk)
     made = Decision.objects.filter(kind="recipe", assessment__in=others).select_related("assessment__code")
     latest = {(each.assessment_id, each.subject): each for each in reversed(made.order_by("-id")[:1000])}
-    standing = sorted((each for each in latest.values() if each.value), key=lambda each: each.pk)
-    distinct = {str(sorted(each.value.items())): each for each in standing}
-    newest = sorted(distinct.values(), key=lambda each: -each.pk)[:MOST_TRIED]
-    return list(islice((each for each in newest if _finds_a_time(each, lines)), MOST_OFFERED))
+    distinct: dict[str, Offer] = {}
+    for each in sorted(latest.values(), key=lambda each: -each.pk):
+        if each.value:
+            distinct.setdefault(str(sorted(each.value.items())), Offer(each, each.value))
+    tried = islice(distinct.values(), MOST_TRIED)
+    return list(islice((offer for offer in tried if _finds_a_time(offer, lines)), MOST_OFFERED))
 
 
-def _finds_a_time(made: Decision, lines: Lines) -> bool:
-    search = Search(made.subject, made.value)
+def _finds_a_time(offer: Offer, lines: Lines) -> bool:
+    search = Search(offer.made.subject, offer.recipe)
     return any(map(search.patterns[search.measure].is_in, lines.values()))

@@ -45,9 +45,9 @@ def _respond(request: HttpRequest, assessment_id: UUID, checksum: str) -> HttpRe
     values |= {key: request.POST[key] for key in ("name", *KEYS) if key in request.POST}
     offers = marking.earlier_recipes(assessment, user, lines) if not own else []
     for offer in offers:
-        if request.POST.get("use") == str(offer.pk):
+        if request.POST.get("use") == str(offer.made.pk):
             # Its files were another assessment's.
-            values = {"name": offer.subject, **offer.value, "files": values.get("files", "")}
+            values = {"name": offer.made.subject, **offer.recipe, "files": values.get("files", "")}
     fault = _apply_mark(request, lines, values)
     form = marking.RecipeForm(values, list(others))
     is_valid, recipe = form.is_valid(), form.recipe()
