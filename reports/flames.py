@@ -6,7 +6,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from perfclinic.model.formatting import percent, plain
-from perfclinic.model.time_spent import Budget, Flame
+from perfclinic.model.time_spent import Budget, CallPaths, Flame, TimeSpent
 from reports.names import shortened, tails
 
 KINDS = {
@@ -16,6 +16,7 @@ KINDS = {
     "mpi": "MPI",
     "io": "File access",
     "system": "Operating system",
+    "unknown": "The code or a library",
 }
 MOST_ROWS = 28
 ALL = 0.99  # A function whose one call takes this much of its time only passes the work on.
@@ -28,6 +29,7 @@ class Box(NamedTuple):
     left: float  # Like the width, a share of the picture's.
     width: float
     share: float  # Of all that was sampled.
+    is_timed: bool = True
 
     @property
     def address(self) -> str:
@@ -52,18 +54,24 @@ class Box(NamedTuple):
     def about(self) -> str:
         kind = f" · {KINDS[self.flame.kind]}" if self.path else ""
         time = f"{plain(self.flame.seconds, 's')}, {percent(self.share)} of the sampled time"
-        return f"{shortened(self.flame.name, 240)}{kind} · {time}"
+        size = time if self.is_timed else f"{percent(self.share)} of the profile"
+        return f"{shortened(self.flame.name, 240)}{kind} · {size}"
 
 
 @dataclass(frozen=True)
 class FlameGraph:
-    budget: Budget
+    profile: Budget | CallPaths
     zoom: str = ""  # The address of the box that takes the whole width.
+
+    @property
+    def title(self) -> str:
+        of = self.profile
+        return f"Flame graph on {of.layout}" if isinstance(of, Budget) else f"Flame graph of {of.file}"
 
     @cached_property
     def trail(self) -> list[Box]:
         """From the root to the box zoomed in on. An address is followed as far as it leads."""
-        trail = [Box(self.budget.flame, (), 0, 0, 1, 1)]
+        trail = [Box(self.profile.flame, (), 0, 0, 1, 1, isinstance(self.profile, Budget))]
         for step in self.zoom.split("-")[1:]:
             callees = {str(box.path[-1]): box for box in self._callees(trail[-1])}
             if step not in callees:
@@ -101,14 +109,22 @@ class FlameGraph:
         """Paper cannot zoom, so a graph that is too deep gives up the callers that only pass the work on."""
         if not self.is_cut:
             return self
-        return FlameGraph(replace(self.budget, flame=_folded(self.budget.flame, MOST_ROWS)))
+        return FlameGraph(replace(self.profile, flame=_folded(self.profile.flame, MOST_ROWS)))
 
     def _callees(self, box: Box) -> Iterator[Box]:
         left = box.left
         for index, callee in enumerate(box.flame.children):
             part = callee.seconds / box.flame.seconds if box.flame.seconds else 0
-            yield Box(callee, (*box.path, index), box.row + 1, left, part * box.width, part * box.share)
-            left += part * box.width
+            width, share = part * box.width, part * box.share
+            yield Box(callee, (*box.path, index), box.row + 1, left, width, share, box.is_timed)
+            left += width
+
+
+def chosen_flame(spent: TimeSpent, file: str, zoom: str) -> FlameGraph | None:
+    """Of that profile, else of the budget with the most workers, else of the first."""
+    profiles: list[Budget | CallPaths] = [*reversed(spent.budgets), *spent.call_paths]
+    profiles.sort(key=lambda each: each.file != file)
+    return FlameGraph(profiles[0], zoom) if profiles else None
 
 
 def _folded(flame: Flame, rows: int) -> Flame:

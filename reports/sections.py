@@ -13,7 +13,7 @@ from reports.findings import Findings
 from reports.paths import trees
 from reports.porting import Advice
 from reports.sources import cited_figures
-from reports.time_section import time_section
+from reports.time_section import printed_call_paths, time_section
 from reports.trace_section import TraceSection
 
 
@@ -63,6 +63,8 @@ def _assessment(result: Result, findings: Findings) -> Iterator[Section]:
         yield Section(f"rubric-{rubric.name}", rubric.title, "rubric", _rubric(result, rubric, findings))
     if result.profiles:
         yield Section("hotspots", "Hotspots", "hotspots", hotspot_tables(result))
+    if flames := printed_call_paths(result):
+        yield Section("call-paths", "Call paths", "call_paths", flames)
     if result.traces:
         yield Section("traces", "Traces", "traces", [TraceSection(trace) for trace in result.traces])
     estimated: list[Term] = []

@@ -66,10 +66,6 @@ class TimeSection:
         graphs = [FlameGraph(budget).for_paper() for budget in ends if budget.flame.children]
         return [(graph, flame_chart(graph)) for graph in graphs]
 
-    def flame(self, file: str, zoom: str) -> FlameGraph:
-        """Of that profile, else of the one with the most workers."""
-        return FlameGraph(next((each for each in self.budgets if each.file == file), self.most), zoom)
-
     @property
     def terms(self) -> Iterator[Term]:
         yield from (budget.wall_term for budget in self.budgets)
@@ -83,6 +79,11 @@ class TimeSection:
         shares = [part.share_term if part else None for part in parts]
         where = parts[-1].where if parts[-1] else ()
         return PartRow(PARTS[name], shares, self._places.of(spot for spot in where if spot.share >= LEAST))
+
+
+def printed_call_paths(result: Result) -> list[tuple[FlameGraph, SafeString]]:
+    graphs = [FlameGraph(each).for_paper() for each in result.time_spent.call_paths]
+    return [(graph, flame_chart(graph)) for graph in graphs]
 
 
 def time_section(result: Result) -> TimeSection | None:

@@ -14,6 +14,7 @@ from perfclinic.model.decisions import standing
 from perfclinic.model.result import UNKNOWN_FILES
 from reports.charts import spider
 from reports.findings import Findings
+from reports.flames import chosen_flame
 from reports.sections import hotspot_tables
 from reports.time_section import time_section
 
@@ -33,7 +34,7 @@ def page(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "spider": spider(result),
         "findings": findings,
         "spent": spent,
-        "flame": spent and spent.flame(request.GET.get("profile", ""), request.GET.get("zoom", "")),
+        "flame": chosen_flame(result.time_spent, request.GET.get("profile", ""), request.GET.get("zoom", "")),
         "sections": [section_for(result, rubric, findings) for rubric in result.ordered_rubrics],
         "profiles": hotspot_tables(result),
         "general_checks": shown_checks(result.checks_on("")),

@@ -31,4 +31,4 @@ def flame_about(box: Box) -> str:
 
 @register.filter
 def zoomed_to(graph: FlameGraph, box: Box) -> str:
-    return f"?{urlencode({'profile': graph.budget.file, 'zoom': box.address})}#flame"
+    return f"?{urlencode({'profile': graph.profile.file, 'zoom': box.address})}#flame"

@@ -19,12 +19,15 @@ def _telling(pool: Pool) -> list[Run]:
     # Every log of a series has its timers. Those of its two ends stand for the rest.
     logs = sorted((run for run in runs if run.self_timed), key=lambda run: run.workers)
     runs = [*(run for run in runs if not run.self_timed), *dict.fromkeys(logs[-1:] + logs[:1])]
-    return [run for run in runs if tells_shares(pool, run, runtime)]
+    return [run for run in runs if tells_shares(pool, run, runtime)] + pool.runs_with("instruction_share")
 
 
 def profiles(pool: Pool) -> Iterator[Profile]:
     for run in _telling(pool)[:MOST_PROFILES]:
-        shares = sorted(pool.scoped(run, "time_share").values(), key=lambda fact: -fact.value)
+        timed = pool.scoped(run, "time_share")
+        shares = sorted(
+            (timed or pool.scoped(run, "instruction_share")).values(), key=lambda fact: -fact.value
+        )
         shown = [fact for fact in shares[:MOST_HOTSPOTS] if fact.value >= LEAST_SHARE] or shares[:1]
         hotspots = []
         for share in shown:
@@ -33,7 +36,8 @@ def profiles(pool: Pool) -> Iterator[Profile]:
             hotspots.append(Hotspot(share.scope, share.value, pool.term(share), *terms))
         noun = "Kernel" if pool.of(run, "kernel_launches") else "Timer" if run.self_timed else "Function"
         covered = sum(fact.value for fact in shown)
-        rest = f"These hold {percent(min(covered, 1))} of the profiled time." if covered < 0.995 else ""
+        whole = "profiled time" if timed else "instructions"
+        rest = f"These hold {percent(min(covered, 1))} of the {whole}." if covered < 0.995 else ""
         if others := len(shares) - len(shown):
             rest += f" Not listed: at least {counted(others, 'smaller ' + noun.lower())}."
         title = ", ".join(filter(None, [title_of(run.format), run.label]))

@@ -101,6 +101,9 @@ class CallTree(Part, frozen=True):
     sees_interpreter: bool = False  # `is_interpreted` was measured.
     # Regions were timed, not sampled. A region's work then hides the libraries and files that it used.
     is_instrumented: bool = False
+    # If not, the run's length, its workers or the period are unknown. The paths then give only proportions,
+    # and nothing follows from what they lack.
+    covers_run: bool = True
 
     @property
     def samples(self) -> float:

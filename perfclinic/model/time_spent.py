@@ -67,7 +67,7 @@ class Flame:
     name: str
     seconds: float  # Summed over the workers.
     # own: the code itself. The others are time in a library, or in the kernel.
-    kind: Literal["own", "library", "threads", "mpi", "io", "system"] = "own"
+    kind: Literal["own", "library", "threads", "mpi", "io", "system", "unknown"] = "own"
     position: str = ""  # Its file and busiest line.
     children: "tuple[Flame, ...]" = ()  # The longest first. Slivers are left out.
 
@@ -88,6 +88,15 @@ class Budget:
 
 
 @dataclass(frozen=True)
+class CallPaths:
+    """A profile that does not state enough for a budget. Its flame's seconds are only proportions."""
+
+    file: str
+    tool: str
+    flame: Flame
+
+
+@dataclass(frozen=True)
 class Growth:
     """A function that takes more processor time on the most workers than on the fewest."""
 
@@ -103,3 +112,4 @@ class TimeSpent:
     budgets: tuple[Budget, ...] = ()  # By their number of workers.
     growth: tuple[Growth, ...] = ()
     remarks: tuple[str, ...] = ()  # What the profiles could not show, and how to get it.
+    call_paths: tuple[CallPaths, ...] = ()

@@ -148,6 +148,7 @@ class Reader(NamedTuple):
     # bulk: text that may run to gigabytes. json and binary show for themselves whether they are whole.
     kind: Literal["text", "bulk", "json", "binary"] = "text"
     claims: Callable[[bytes], bool] | None = None  # For a binary format: judges the file's first bytes.
+    resembles: Callable[[str], bool] | None = None  # For text without any fixed words: judges its start.
     # Of a long log, a text reader gets the lines from 250 kB before its first mark, and those at the start.
     # If its output is brief, it gets only those within 250 kB of a mark, of a cue, or of either end.
     is_brief: bool = False

@@ -6,6 +6,7 @@ from typing import Any
 
 from perfclinic.files.archive_members import is_archive
 from perfclinic.files.bundles import Bundle, bundle_of
+from perfclinic.files.text import decode
 from perfclinic.model.errors import InputError
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.recipes import RECIPES
@@ -114,7 +115,8 @@ def candidates(document: Document) -> tuple[list[Reader], set[str]]:
     # Searching all of a huge profile for other tools would take longer than reading it.
     if not any(reader.kind == "bulk" and found & set(reader.marks) for reader in readers):
         found = document.marks_among(marks)
-    return [reader for reader in readers if found & set(reader.marks)], found
+    head = decode(document.head) or ""
+    return [r for r in readers if found & set(r.marks) or (r.resembles and r.resembles(head))], found
 
 
 def _tool_output(document: Document, faults: list[str]) -> Reading | None:

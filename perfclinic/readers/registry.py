@@ -17,10 +17,19 @@ from perfclinic.readers.profiles import (
     mpip,
     ompi_monitoring,
     perf_report,
+    strace,
     talp,
     vtune,
 )
-from perfclinic.readers.samples import kit_profile, profile_file
+from perfclinic.readers.samples import (
+    folded,
+    kit_profile,
+    perf_samples,
+    profile_file,
+    pstats,
+    scalene,
+    speedscope,
+)
 from perfclinic.readers.timing import gnu_time, hyperfine, measure, sacct, suites
 
 _IN_ORDER = (
@@ -48,6 +57,12 @@ _IN_ORDER = (
     perf_report.READER,
     gprof.READER,
     callgrind.READER,
+    perf_samples.READER,
+    folded.READER,
+    speedscope.READER,
+    scalene.READER,
+    pstats.READER,
+    strace.READER,
     # Counters wrap benchmarks, and a job prints the node's description in passing.
     likwid_counters.MPIRUN,
     likwid_counters.PERFCTR,

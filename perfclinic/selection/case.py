@@ -47,7 +47,7 @@ def _by_the_code(pool: Pool) -> Iterator[Need]:
         yield "ranks-or-ompt"
     if any(tree.is_python for tree in trees) or any(PYTHON.search(run.command) for run in runs):
         yield "compiled"
-    elif trees:  # A command alone may be a script without its interpreter.
+    elif any(tree.covers_run for tree in trees):  # A command alone may be a script without its interpreter.
         yield "python"
     node = node_figure(pool, "cores_per_node")
     cores = node.value if node else COMMON_NODE
@@ -56,7 +56,7 @@ def _by_the_code(pool: Pool) -> Iterator[Need]:
     names = {*(run.command for run in runs), *(frame.object for tree in trees for frame in tree.frames)}
     if any(map(NOT_INTEL_MPI.search, names)):
         yield "intel-mpi"
-    if trees:
+    if any(tree.covers_run for tree in trees):
         yield "no-profile-yet"
 
 

@@ -69,7 +69,8 @@ def profiles(pool: Pool, *metrics: str) -> list[Run]:
         if any(pool.of(run, metric) for metric in metrics)
     ]
     # Timers in a log give only bounds, which must not displace what was measured.
-    if not all(run.self_timed for run in runs) or not pool.runs.keys().isdisjoint(pool.trees):
+    is_profiled = any(tree.covers_run for run_id, tree in pool.trees.items() if run_id in pool.runs)
+    if not all(run.self_timed for run in runs) or is_profiled:
         runs = [run for run in runs if not run.self_timed]
     return sorted(runs, key=lambda run: -time.value if (time := pool.of(run, "elapsed")) else 0)
 

@@ -50,7 +50,7 @@ def _all(pool: Pool) -> list[Sampled]:
     return [
         Sampled(run, tree, wall_time, samples)
         for run_id, tree in pool.trees.items()
-        if (run := pool.runs.get(run_id)) and not run.failure
+        if tree.covers_run and (run := pool.runs.get(run_id)) and not run.failure
         if (wall_time := pool.of(run, "elapsed")) and (samples := pool.of(run, "samples"))
     ]
 

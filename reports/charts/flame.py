@@ -20,6 +20,7 @@ FILLS = {
     "mpi": "#9cc7f0",
     "io": "#b5e3c2",
     "system": "#e9a3a0",
+    "unknown": "#e3e7ec",
 }
 
 
@@ -27,7 +28,7 @@ def flame_chart(graph: FlameGraph) -> SafeString:
     entries = [Entry(title, partial(_swatch, kind)) for kind, title in graph.kinds]
     key, height = legend(entries, 0, WIDTH, graph.rows * ROW + 4)
     boxes = (svg.element("g", "".join(_box(each))) for each in graph.boxes)
-    return svg.picture("flame", (WIDTH, height), f"Flame graph on {graph.budget.layout}", [*boxes, *key])
+    return svg.picture("flame", (WIDTH, height), graph.title, [*boxes, *key])
 
 
 def _box(each: Box) -> Iterator[str]:

@@ -84,3 +84,13 @@ def test_an_uploaded_cube_is_read_whole_and_claims_no_samples(client, assessment
     assert "by Score-P, in profile.cubex" in words(response)
     assert "samples by" not in words(response)
     assert all(leads_to_its_place(client, link) for link in cited_links(response.text))
+
+
+def test_stacks_without_a_runtime_get_a_flame_graph_of_shares(client, assessment, assessor):
+    client.force_login(assessor)
+    names = {"py.txt": "folded-stacks/threads.txt", "perf.txt": "perf-script/call-chains.txt"}
+    upload(client, assessment, *((name, (SAMPLES / path).read_bytes()) for name, path in names.items()))
+    response = client.get(url("results:page", assessment), {"profile": "perf.txt", "zoom": "0-0-0-0"})
+    assert "Where the time goes" not in response.text
+    assert 'href="?profile=py.txt#flame"' in response.text
+    assert "__pow · Libraries · 25% of the profile" in words(response)

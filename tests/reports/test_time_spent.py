@@ -17,6 +17,7 @@ from reports.markdown import render_markdown_report
 from reports.names import bare, function_name
 from reports.pdf import render_pdf
 from reports.side_by_side import Heading, render_body
+from tests.folders import assess_files
 from tests.reports.profiled import KERNEL, calls, profiled
 from tests.reports.test_findings import section
 from tests.reports.test_html import assert_inert, tags, words
@@ -124,3 +125,12 @@ def test_two_instances_of_a_template_stay_apart():
     other = KERNEL.replace("<double, std::array", "<float, std::array")
     assert function_name(KERNEL, [KERNEL], 70) == SWEEP
     assert function_name(KERNEL, [KERNEL, other], 70) != function_name(other, [KERNEL, other], 70)
+
+
+def test_stacks_without_a_runtime_are_drawn_without_a_budget():
+    result = assess_files({"stacks.txt": "main;<b>solve 300\nmain;save 100\n"})
+    html = render_html(from_stored(to_stored(result)), Edition())
+    assert "Flame graph of stacks.txt" in html
+    assert "&lt;b&gt;solve · The code or a library · 75% of the profile" in html
+    assert "Where the time goes" not in html
+    assert "stacks.txt" in render_markdown_report(result, Edition())

@@ -12,6 +12,8 @@ METRICS = {
     "time_share": Metric("Share of the profiled time", "ratio"),
     "self_time": Metric("Own time", "s"),
     "calls": Metric("Calls", "count"),
+    "instruction_share": Metric("Share of the instructions executed", "ratio"),
+    "python_share": Metric("Share of the time that the profiler puts down to Python", "ratio"),
     "event_share": Metric("Share of the sampled events", "ratio"),
     # Without a scope these are summed over all workers; with one they belong to a rank or an MPI call.
     "application_time": Metric("Time from MPI_Init to MPI_Finalize", "s"),

@@ -43,7 +43,7 @@ def add_functions(
         cells = own.get("self_time", cells)
         collector.add(run, "self_time", function.seconds, line, place=place, scope=scope, cells=cells)
         collector.add(run, "calls", function.calls, line, scope=scope, cells=own.get("calls", ()))
-    if leading and metric == "time_share" and "top_function" not in collector.values:
+    if leading and metric != "event_share" and "top_function" not in collector.values:
         collector.values["top_function"] = leading[0].name
         if bound == "exact":
             collector.values["top_function_fraction"] = leading[0].share

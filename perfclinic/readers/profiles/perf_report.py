@@ -48,7 +48,11 @@ class Table:
 
     @property
     def is_time(self) -> bool:
-        return not self.event or (bool(TIME_EVENTS.search(self.event)) and "stall" not in self.event.lower())
+        return measures_time(self.event)
+
+
+def measures_time(event: str) -> bool:
+    return not event or (bool(TIME_EVENTS.search(event)) and "stall" not in event.lower())
 
 
 def read(document: Document, collector: Collector) -> None:

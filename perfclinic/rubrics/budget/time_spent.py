@@ -1,19 +1,21 @@
 """The budgets, flame graphs and growing functions that the outputs print."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import Literal
 
 from perfclinic.model.call_tree import FILES, MPI, WORKING, Activity, CallTree, Frame, Path
 from perfclinic.model.formatting import counted
-from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, Flame, Growth, TimeSpent
+from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, CallPaths, Flame, Growth, TimeSpent
+from perfclinic.readers.samples.stacks import KERNEL
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.budget.growth import changes
 from perfclinic.rubrics.spots import spots
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.sampled_runs import why_unused
 
-SLIVER, LEAST_GROWTH, MOST_GROWING = 0.004, 0.01, 8
+SLIVER, LEAST_GROWTH, MOST_GROWING, MOST_CALL_PATHS = 0.004, 0.01, 8, 6
 WAITS: tuple[Activity, ...] = ("lock", "barrier", "team", "management", "idle")
 UNPLACED = {"idle": "[idle in the thread pool]", "start": "[start-up]", "mpi": "[MPI, caller lost]"}
 
@@ -22,8 +24,17 @@ def time_spent(pool: Pool) -> TimeSpent:
     accounts = accounts_of(pool)
     growth = sorted(_growth(accounts[-1]), key=lambda each: -each.spot.share) if accounts else []
     return TimeSpent(
-        tuple(map(_budget, accounts)), tuple(growth[:MOST_GROWING]), tuple(_remarks(pool, accounts))
+        tuple(map(_budget, accounts)),
+        tuple(growth[:MOST_GROWING]),
+        tuple(_remarks(pool, accounts)),
+        tuple(islice(_call_paths(pool), MOST_CALL_PATHS)),
     )
+
+
+def _call_paths(pool: Pool) -> Iterator[CallPaths]:
+    for run_id, tree in pool.trees.items():
+        if not tree.covers_run and (run := pool.runs.get(run_id)):
+            yield CallPaths(run.source.name, tree.tool, _flame(tree, "The whole profile", tree.paths, 0))
 
 
 def _budget(account: Account) -> Budget:
@@ -53,26 +64,32 @@ def _budget(account: Account) -> Budget:
 
 
 def _flame(tree: CallTree, name: str, paths: Sequence[Path], depth: int) -> Flame:
-    callees, lines = defaultdict(list), Counter[Frame]()
+    callees, lines = defaultdict(list), defaultdict[Frame, float](float)
     for path in paths:
         if depth < len(path.frames):
             callees[tree.frames[path.frames[depth]].function].append(path)
         elif not depth:
             callees[UNPLACED.get(path.activity, "[unknown]")].append(path)
         if 0 < depth <= len(path.frames):
-            lines[tree.frames[path.frames[depth - 1]]] += round(path.total)
+            lines[tree.frames[path.frames[depth - 1]]] += path.total
     least = SLIVER * tree.samples
     wide = {callee: own for callee, own in callees.items() if sum(path.total for path in own) >= least}
     children = sorted(
         (_flame(tree, *each, depth + 1) for each in wide.items()), key=lambda each: -each.seconds
     )
-    frame = next((frame for frame, _ in lines.most_common(1)), Frame(name, is_own=not depth))
+    frame = max(lines, key=lines.__getitem__, default=Frame(name, is_own=not depth))
     position = f"{frame.file}:{frame.line}" if frame.line else frame.object
     seconds = sum(path.total for path in paths) * tree.period
-    return Flame(name, seconds, "own" if frame.is_own else _kind(frame, paths), position, tuple(children))
+    return Flame(
+        name, seconds, "own" if frame.is_own else _kind(tree, frame, paths), position, tuple(children)
+    )
 
 
-def _kind(frame: Frame, paths: Sequence[Path]) -> Literal["library", "threads", "mpi", "io", "system"]:
+def _kind(
+    tree: CallTree, frame: Frame, paths: Sequence[Path]
+) -> Literal["library", "threads", "mpi", "io", "system", "unknown"]:
+    if not (tree.covers_run or any(each.is_own for each in tree.frames)):  # It has names alone.
+        return "system" if frame.object == KERNEL else "unknown"
     activity = max(paths, key=lambda path: path.total).activity
     if activity in MPI:
         return "mpi"
@@ -80,7 +97,9 @@ def _kind(frame: Frame, paths: Sequence[Path]) -> Literal["library", "threads", 
         return "io"
     if activity in WAITS:
         return "threads"
-    return "system" if activity in ("system", "sleep") else "library"
+    if activity in ("system", "sleep"):
+        return "system"
+    return "library" if tree.covers_run or frame.object or frame.file else "unknown"
 
 
 def _growth(account: Account) -> Iterator[Growth]:

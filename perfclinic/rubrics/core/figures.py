@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from math import inf
+from operator import attrgetter
 
 from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.metrics.questions import CORE_AS_READ
@@ -35,6 +36,11 @@ def measure(pool: Selection) -> Iterator[Fact]:
     if of := narrowest(pool):
         yield from sampled_figures.measure(pool, of)
         user, io = outside_the_code.measure(pool, of, logged=_io_share(pool))
+    elif python := max(
+        filter(None, (pool.of(run, "python_share") for run in runs)), key=attrgetter("value"), default=None
+    ):
+        how = "no more than the profiler puts down to Python"
+        yield derived(pool, "interpreter_share", python.value, how, python, bound="upper")
     one_core = (streaming_share(pool, "core_stream_share", run, 1) for run in runs if run.workers == 1)
     yield from _as_read(pool, runs)
     yield from filter(None, [_counter_error(pool), _zero_cpi(pool, scored, runs), user])

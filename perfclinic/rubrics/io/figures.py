@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from math import isclose
 from statistics import median
 
-from perfclinic.model.facts import Bound, Fact, Run
+from perfclinic.model.facts import Bound, Fact, Run, Term
 from perfclinic.model.metrics import METRICS
 from perfclinic.model.metrics.io import CACHED
 from perfclinic.model.metrics.questions import IO_AS_READ
-from perfclinic.rubrics.figures import Topic, derived
+from perfclinic.rubrics.figures import Topic, derived, first
 from perfclinic.rubrics.io import sampled_figures
 from perfclinic.rubrics.io.gains import GAINS
 from perfclinic.rubrics.io.shares import exact, io_share, is_complete, judged_log, meta_share
@@ -139,4 +139,20 @@ def _variation(pool: Pool, log: Run) -> Iterator[Fact]:
     yield pool.derive("typical_io_slowdown", typical, "median ÷ shortest I/O time", times)
 
 
-TOPIC = Topic(measure, GAINS, spots=sampled_figures.SPOTS)
+def support(pool: Pool) -> dict[str, tuple[Term, ...]]:
+    """A count of system calls decides nothing: it has no names or sizes, and may miss child processes."""
+    found = {}
+    opens, reads, writes = (
+        first(pool, pool.runs.values(), f"traced_{n}") for n in ("opens", "reads", "writes")
+    )
+    if opens:
+        terms = pool.terms("The traced processes opened files ", opens, " times, libraries included.")
+        found = dict.fromkeys(("D2", "D3"), terms)
+    if reads and writes:
+        found["D9"] = pool.terms(
+            "The traced processes made ", reads, " reads and ", writes, " writes, on pipes and sockets too."
+        )
+    return found
+
+
+TOPIC = Topic(measure, GAINS, support, sampled_figures.SPOTS)

@@ -33,5 +33,26 @@ def test_it_follows_short_names_and_relative_addresses_and_leaves_out_what_calls
     }
 
 
-def test_counts_by_line_are_refused_with_the_command_to_use():
-    assert "--dump-instr=yes" in read((HEAD.replace("instr ", "") + BODY).encode()).error
+BY_LINE = """creator: callgrind-3.10.0
+events: Ir
+fn=(1) main
+3 10
+cfn=(2) walk
+calls=1 9
+4 90
+fn=(2)
+9 30
+fn=(3) walk'2
++1 60
+"""
+
+
+def test_counts_by_line_give_each_function_its_own_instructions():
+    values = read(BY_LINE + "totals: 100\n").values
+    assert values == {"instructions": 100, "top_function": "walk", "top_function_fraction": 0.9}
+
+
+def test_a_file_without_its_end_gives_no_hotspots():
+    reading = read(BY_LINE)
+    assert reading.warnings
+    assert not reading.facts
