@@ -38,7 +38,7 @@ class CoreRuns:
     unplaced: list[Run] = field(default_factory=list)
     choices: list[Choice] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
-    exceeds_any_node: bool = False
+    may_span_nodes: bool = False
 
 
 def series_of(groups: Sequence[Group], size: float | None = None) -> list[Group]:

@@ -21,6 +21,13 @@ NODE_SIZE = "machine.cores_per_node"
 LARGEST_NODE = 1024
 COMMON_NODES = (128, 32, 40, 48, 64, 96, 112, 192)
 MOST_OFFERS = 3
+FEW_RANKS = 16  # A sweep within a node starts below this, and one over nodes does not.
+
+
+def _may_span(runs: Collection[Run]) -> bool:
+    """Some programs log their ranks alone, on however many nodes they ran."""
+    counts = [run.workers for run in runs if run.self_timed and not run.nodes and (run.ranks or 1) > 1]
+    return bool(counts) and (min(run.workers for run in runs) >= FEW_RANKS or max(counts) > max(COMMON_NODES))
 
 
 class Selection(Pool):
@@ -80,9 +87,13 @@ class Selection(Pool):
         return int(answer)
 
     def _ask_node_size(self) -> None:
-        largest = max((run.workers for group in self.cores.problem.groups for run in group.runs), default=0)
-        self.cores.exceeds_any_node = largest > LARGEST_NODE and not self._scaling.node
-        if self.cores.exceeds_any_node or self.answered:
+        runs = [run for group in self.cores.problem.groups for run in group.runs]
+        largest = max((run.workers for run in runs), default=0)
+        because = f"no node has {largest:,} cores, so these runs span nodes of unknown size"
+        if largest <= LARGEST_NODE:
+            because = "the logs do not state their nodes, and runs on so many ranks may span several"
+        self.cores.may_span_nodes = (largest > LARGEST_NODE or _may_span(runs)) and not self._scaling.node
+        if self.cores.may_span_nodes or self.answered:
             sizes = sorted({*COMMON_NODES, *(round(fact.value) for fact in self.answered)})
             options = [Option("unknown", "Not known"), *(Option(str(n), f"{n} cores") for n in sizes)]
             doubt = Ambiguity(
@@ -92,7 +103,7 @@ class Selection(Pool):
                 why="No evidence describes the node.",
                 rubrics=(INTRA, INTER),
                 question="How many physical cores does a node have?",
-                because=f"no node has {largest:,} cores, so these runs span nodes of unknown size",
+                because=because,
                 is_open=False,
                 needed_by=INTRA,
             )

@@ -7,7 +7,7 @@ from math import inf
 from perfclinic.model.facts import Run
 from perfclinic.readers.reading import Reading
 
-WHOLE_JOB = "No scaling point: the program's log in this file times the same work."
+WHOLE_JOB = "No scaling point: this file times the program itself too."
 TIMED_OUTSIDE = "The program's log is no further scaling point: the run was timed or profiled from outside."
 
 
@@ -23,18 +23,20 @@ def with_one_time_for_each_run(reading: Reading) -> Reading:
     runs, within = {run.id: run for run in reading.runs}, dict[str, list[Run]]()
     for index, log in enumerate(logs):
         until = _line(logs[index + 1]) if logs[index + 1 :] else inf
-        if wrappers := _wrappers(log, until, outer, elapsed, is_alone=len(logs) == 1):
-            runs[log.id] = replace(log, purpose="profile", remark=TIMED_OUTSIDE)
-            for wrapper in wrappers:
-                within.setdefault(wrapper.id, []).append(log)
-        elif len(jobs) == 1 and not log.nodes and (jobs[0].nodes == 1 or jobs[0].cores == log.workers):
+        if len(jobs) == 1 and not log.nodes and (jobs[0].nodes == 1 or jobs[0].cores == log.workers):
             runs[log.id] = replace(log, nodes=jobs[0].nodes)
+        if wrappers := _wrappers(log, until, outer, elapsed, is_alone=len(logs) == 1):
+            runs[log.id] = replace(runs[log.id], purpose="profile", remark=TIMED_OUTSIDE)
+            for wrapper in wrappers:
+                within.setdefault(wrapper.id, []).append(runs[log.id])
     for run_id, inner in within.items():
         if runs[run_id].purpose == "scaling":
             runs[run_id] = _completed(runs[run_id], inner)
-    if any(runs[log.id].purpose == "scaling" for log in logs):
+    if any(runs[run.id].purpose == "scaling" for run in (*logs, *outer)):
         runs |= {job.id: replace(job, purpose="profile", remark=WHOLE_JOB) for job in jobs}
-    return replace(reading, runs=tuple(runs.values()))
+    outdated = {(run.id, "cores") for run in others if run.cores != runs[run.id].cores}
+    facts = (fact for fact in reading.facts if (fact.run, fact.metric) not in outdated)
+    return replace(reading, runs=tuple(runs.values()), facts=tuple(facts))
 
 
 def _line(run: Run) -> int:
@@ -60,6 +62,8 @@ def _completed(timing: Run, logs: Sequence[Run]) -> Run:
     if logs[1:]:
         return timing
     log = logs[0]
-    if not timing.workers:
-        timing = replace(timing, cores=log.cores, ranks=log.ranks, threads=log.threads)
+    if log.ranks:  # The lines before a timing may give the ranks and miss the threads.
+        threads = log.threads or timing.threads
+        cores = log.cores if log.threads else log.ranks * (threads or 1)
+        timing = replace(timing, cores=cores, ranks=log.ranks, threads=threads)
     return replace(timing, nodes=timing.nodes or log.nodes, traits=(*timing.traits, *log.traits))

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import groupby
 from typing import NamedTuple
 
-from perfclinic.model.facts import Fact, Term
+from perfclinic.model.facts import Fact, Run, Term
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.insights import Row, Statement, Table
 from perfclinic.rubrics.insights.wording import Part, as_columns, joined, on, rounded, share
@@ -45,11 +45,22 @@ class OwnFigures:
         growing = [each for each in self._trends("time_share").items() if _change(each[1]) >= LEAST_GROWTH]
         self.growing = dict(sorted(growing, key=lambda each: -_change(each[1]))[:MOST_TIMERS])
 
+    def _logs(self, step: Step) -> Sequence[Run]:
+        """A run that was timed from outside has its log beside it, on the same cores."""
+        first = step.at.runs[0]
+        beside = [
+            run
+            for run in self.pool.runs.values()
+            if run.self_timed and run.purpose == "profile" and not run.failure
+            if run.workers == first.workers and run.nodes in (None, first.nodes)
+        ]
+        return step.at.runs if first.self_timed else beside or step.at.runs
+
     def _trends(self, metric: str) -> dict[str, Trend]:
         """By scope. Only what is stated on several counts has a trend."""
         found: dict[str, Trend] = {}
         for step in self.curve.counted if self.pool.all(metric) else ():
-            stated = [self.pool.scoped(run, metric) for run in step.at.runs]
+            stated = [self.pool.scoped(run, metric) for run in self._logs(step)]
             for scope in dict.fromkeys(scope for each in stated for scope in each):
                 facts = [each[scope] for each in stated if scope in each]
                 middle = self.pool.median(facts, f"{scope}, {step.at.label}")
@@ -59,7 +70,7 @@ class OwnFigures:
     def _communication(self) -> Trend:
         pool, trend = self.pool, []
         for step in self.curve.counted if pool.all("communication_timer") else ():
-            timers = (list(pool.scoped(run, "communication_timer").values()) for run in step.at.runs)
+            timers = (list(pool.scoped(run, "communication_timer").values()) for run in self._logs(step))
             sums = [
                 pool.derive("communication_share", sum(map(_value, each)), "sum of these timers", each)
                 for each in timers
@@ -105,7 +116,7 @@ class OwnFigures:
 
     def _of_communication(self) -> Iterator[Statement]:
         if (trend := self.communication) and _change(trend) >= LEAST_CHANGE:
-            scopes = (self.pool.scoped(run, "communication_timer") for run in trend[-1].step.at.runs)
+            scopes = (self.pool.scoped(run, "communication_timer") for run in self._logs(trend[-1].step))
             names = listed([f"“{name}”" for name in max(scopes, key=len)])
             terms = self.pool.terms(f"The share of {names} goes ", *self._from_to(trend), ".")
             yield Statement("communication-grows", "Communication grows", terms, is_headline=True)
@@ -137,7 +148,7 @@ class OwnFigures:
         (odd, at), others = ranked[-1], [fact for fact, _ in ranked[:-1]]
         # Alone at an end of the series, a long phase may only follow the count.
         has_peers = bool(at.repeats[1:]) or at not in (trend[0], trend[-1])
-        run = next(run for run in at.step.at.runs if run.id == odd.run)
+        run = pool.runs[odd.run]
         if not has_peers or odd.value < ODD * others[-1].value:
             return
         if odd.value - others[-1].value < ODD_SHARE * pool.value(run, "elapsed"):

@@ -57,7 +57,7 @@ def _of_curves(pool: Selection, scaling: StrongScaling) -> tuple[Rubric, list[Ch
     choice = pool.choose(f"{NAME}.series", "Series scored", options, "No other series scales further.")
     curve = next(curve for curve in ranked if curve.group.id == choice.chosen)
     series = tuple(as_series(pool, other, scored=other is curve) for other in ranked)
-    if pool.cores.exceeds_any_node:
+    if pool.cores.may_span_nodes:
         return replace(not_assessed(pool, NAME, "the node's size is not known", HOW), series=series), []
     high, low = efficiencies(pool)
     rubric = replace(

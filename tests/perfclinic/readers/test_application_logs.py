@@ -5,7 +5,7 @@ import pytest
 from perfclinic.readers.applications.collecting import TIMED_ELSEWHERE
 from perfclinic.readers.document import CHUNK
 from tests.cases import SAMPLES
-from tests.folders import assess_files, read
+from tests.folders import assess_files, node, read
 
 GROMACS = (SAMPLES / "gromacs-log" / "pme-ranks.log").read_text()
 CASTEP = (SAMPLES / "castep-log" / "quartz.castep").read_text()
@@ -105,12 +105,15 @@ def test_lines_keep_their_numbers_across_blocks():
 
 def test_time_round_a_run_counts_once_and_takes_the_logs_layout():
     assert timings(LAMMPS + TIME) == timings(TIME + LAMMPS) == [(None, 4, 42)]
+    assert timings(GROMACS + TIME.replace("0m42", "1m42")) == [(2, 16, 102)]
     assert timings((LAMMPS + TIME) * 2) == [(None, 4, 42)] * 2
     assert timings(LAMMPS.partition("Loop time of 30")[0] + TIME) == []
 
 
 def test_the_log_counts_and_not_the_whole_job():
     assert timings(LAMMPS + SACCT) == [(2, 4, 40)]
+    assert timings(LAMMPS + TIME + SACCT) == [(2, 4, 42)]
+    assert timings(lammps(64, 30) + (SAMPLES / "seff" / "two-nodes.txt").read_text()) == [(2, 64, 40)]
 
 
 def test_a_copy_of_timed_output_is_no_timing():
@@ -145,3 +148,23 @@ def test_the_screen_output_and_timings_beside_a_log_are_no_repeats():
         fact for fact in result.facts.values() if "repeats" in fact.source.name and fact.metric == "elapsed"
     ]
     assert inter_node(files).verdict == "good"
+
+
+def lammps(ranks, seconds):
+    return LAMMPS.replace("on 4 procs", f"on {ranks} procs").replace("time of 30 ", f"time of {seconds} ")
+
+
+def test_logs_on_many_ranks_are_not_taken_for_one_node():
+    files = {f"log.{ranks}": lammps(ranks, 12800 // ranks - 10) for ranks in (128, 256, 512)}
+    assert assess_files(files).rubrics["intra_node"].verdict == "not_assessed"
+    assert inter_node({**files, "assessment.toml": node(128)}).verdict == "good"
+
+
+def test_logs_within_timings_still_show_which_loss_grows():
+    files = {
+        f"{nodes}.out": gromacs(nodes, 40 / nodes).replace("12.0%", f"{5 * nodes}.0%")
+        + f"\nreal\t0m{44 // nodes}.000s\nuser\t0m1.000s\nsys\t0m1.000s\n"
+        for nodes in (1, 2, 4)
+    }
+    said = (each.id for insight in assess_files(files).insights for each in insight.statements)
+    assert "loss-grows" in said
