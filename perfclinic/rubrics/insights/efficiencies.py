@@ -42,7 +42,10 @@ SIGNS = (*STATED.values(), "mpi_fraction")
 USEFUL: tuple[PartName, ...] = ("useful", "gpu", "io", "system")
 REGION, WHOLE_RUN = "efficiencies.region", Option("whole", "The whole run")
 FROM_SAMPLES = "From samples, without start-up. Serial work counts as imbalance, and locks as communication."
-FROM_LOGS = "Estimates from the program's own timers, which see only part of its imbalance and its messages."
+FROM_LOGS = (
+    "Estimates from the program's own timers, which see only part of its imbalance and its messages. "
+    "TALP or a trace on each scale would give the whole table."
+)
 
 
 @dataclass
@@ -74,7 +77,9 @@ def efficiencies(pool: Selection, budgets: Sequence[Budget], kind_on_nodes: str)
         columns, kind = [_of_budget(pool, each) for each in as_columns(sampled)], "strong"
         note = FROM_SAMPLES
     elif any(run.workers != 1 for run in runs):
-        columns, kind = [_of_run(pool, run) for run in as_columns(runs)], _kind(pool, runs, kind_on_nodes)
+        by_nodes = len({run.nodes for run in runs if run.nodes}) == len(runs) > 1
+        columns = [_of_run(pool, run, _label(run, by_nodes=by_nodes)) for run in as_columns(runs)]
+        kind = _kind(pool, runs, kind_on_nodes)
         note = FROM_LOGS if runs[0].purpose == "scaling" else f"From {title_of(runs[0].format)}."
     else:
         return
@@ -124,16 +129,17 @@ def _kind(pool: Selection, runs: Sequence[Run], kind_on_nodes: str) -> str:
     return kind_on_nodes if is_over_nodes else ""
 
 
-def _label(run: Run) -> str:
-    if (run.nodes or 1) > 1 and not run.workers:
-        return counted(run.nodes or 1, "node")
+def _label(run: Run, *, by_nodes: bool) -> str:
+    size = f", size {number(run.size)}" if run.size else ""
+    if run.nodes and (by_nodes or not run.workers):
+        return counted(run.nodes, "node") + size
     label = counted(run.workers, "core") if run.cores or run.threads else counted(run.workers, "rank")
     if run.ranks and run.workers > run.ranks:
         label = f"{run.ranks} × {run.workers // run.ranks} cores"
-    return (label if run.workers else "Size not stated") + (f", size {number(run.size)}" if run.size else "")
+    return (label if run.workers else "Count not stated") + size
 
 
-def _of_run(pool: Pool, run: Run) -> Column:
+def _of_run(pool: Pool, run: Run, label: str) -> Column:
     factors = {name: fact for name, metric in STATED.items() if (fact := pool.of(run, metric))}
     if "mpi" not in factors and (in_mpi := pool.of(run, "mpi_fraction")):
         bound: Bound = "exact" if in_mpi.bound == "exact" else "upper" if in_mpi.bound == "lower" else "lower"
@@ -151,7 +157,7 @@ def _of_run(pool: Pool, run: Run) -> Column:
     if not useful and parallel and parallel.bound == "exact" and elapsed and run.workers:
         value, how = parallel.value * run.workers * elapsed.value, f"efficiency × {run.workers} × runtime"
         useful = pool.derive("useful_time", value, how, [parallel, elapsed])
-    return Column(_label(run), run.workers, factors, useful)
+    return Column(label, run.workers, factors, useful)
 
 
 def _of_budget(pool: Pool, budget: Budget) -> Column:

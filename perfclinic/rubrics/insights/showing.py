@@ -47,7 +47,7 @@ def _scored(rubric: Rubric, curves: Sequence[Curve]) -> Curve | None:
 
 def _of_curve(pool: Selection, name: str, title: str, curve: Curve, layouts: Sequence[Curve]) -> Insight:
     costs, own = Costs(pool, curve), OwnFigures(pool, curve)
-    statements = list(shape.threads_against_ranks(pool, layouts))
+    statements = [*shape.threads_against_ranks(pool, layouts), *own.statements()]
     if curve.is_fixed:
         statements = [*costs.count_to_run_on(), *statements, *shape.of_curve(pool, curve)]
-    return Insight(name, title, (*statements, *own.statements()), (costs.table(), *own.tables()))
+    return Insight(name, title, tuple(statements), (costs.table(), *own.tables()))

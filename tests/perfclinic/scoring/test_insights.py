@@ -178,7 +178,7 @@ def test_pops_table_has_a_column_for_each_scale():
         "Communication efficiency": [0.9, 0.9],
         "Computation scaling": pytest.approx([1, 0.8]),
     }
-    assert said(result)["weakest-factor"] == "Load balance is the weakest factor. It is 62.5% on 16 cores."
+    assert said(result)["weakest-factor"] == "Load balance is the weakest factor. It is 62.5% on 4 nodes."
 
 
 def test_computation_scaling_needs_the_kind_of_scaling():
