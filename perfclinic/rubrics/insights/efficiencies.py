@@ -41,7 +41,10 @@ STATED: dict[Factor, str] = {
 SIGNS = (*STATED.values(), "mpi_fraction")
 USEFUL: tuple[PartName, ...] = ("useful", "gpu", "io", "system")
 REGION, WHOLE_RUN = "efficiencies.region", Option("whole", "The whole run")
-FROM_SAMPLES = "From samples, without start-up. Serial work counts as imbalance, and locks as communication."
+FROM_SAMPLES = (
+    "From samples, without start-up. Serial work counts as imbalance. "
+    "Locks, barriers and managing threads count as communication."
+)
 FROM_LOGS = (
     "Estimates from the program's own timers, which see only part of its imbalance and its messages. "
     "TALP or a trace on each scale would give the whole table."
@@ -112,6 +115,7 @@ def _merit(runs: Sequence[Run]) -> tuple[int, bool]:
 
 def _by_scale(pool: Pool, runs: Sequence[Run]) -> list[Run]:
     """Of repeats, the one with the middle runtime, so that a column's figures multiply as they should."""
+    runs = [run for run in runs if run.workers or run.nodes] or runs
     scales = grouped(runs, lambda run: (run.workers, run.nodes or 0, run.ranks or 0, run.size or 0))
     repeats = (sorted(scales[scale], key=lambda run: pool.value(run, "elapsed")) for scale in sorted(scales))
     return [each[(len(each) - 1) // 2] for each in repeats]

@@ -162,6 +162,9 @@ def threads_against_ranks(pool: Pool, curves: Sequence[Curve]) -> Iterator[State
     elif of_ranks < limit and of_threads > MARKED * of_ranks and many.p >= last.p:
         title = "The trouble lies between the ranks"
         parts.append(" Look at the messages and the decomposition, and try more threads to a rank.")
+    elif of_ranks < limit and of_threads > MARKED * of_ranks:
+        title = "The loss comes as ranks are added"
+        parts.append(f" To tell the ranks from the cores that they fill, time {last.p} threads on one rank.")
     terms = pool.terms(*parts)
     yield Statement("threads-against-ranks", title or "Threads against ranks", terms, is_headline=bool(title))
 

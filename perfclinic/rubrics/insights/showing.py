@@ -21,7 +21,7 @@ def insights(pool: Selection, rubrics: Mapping[str, Rubric], budgets: Sequence[B
     """A series is spoken of only once it is scored, since until then its reading is in doubt."""
     problem = pool.cores.problem
     on_cores = strong_scaling(pool, problem.groups, problem.serial).curves
-    if curve := _scored(rubrics["intra_node"], on_cores):
+    if (curve := _scored(rubrics["intra_node"], on_cores)) and not pool.cores.exceeds_any_node:
         yield _of_curve(pool, "intra_node", "Scaling over cores", curve, on_cores)
     kind = str(pool.typed.get("inter_node.scaling", ""))
     curve = _scored(rubrics["inter_node"], node_scaling(pool, pool.nodes.series).curves)
@@ -48,6 +48,6 @@ def _scored(rubric: Rubric, curves: Sequence[Curve]) -> Curve | None:
 def _of_curve(pool: Selection, name: str, title: str, curve: Curve, layouts: Sequence[Curve]) -> Insight:
     costs, own = Costs(pool, curve), OwnFigures(pool, curve)
     statements = [*shape.threads_against_ranks(pool, layouts), *own.statements()]
-    if curve.is_fixed:
+    if curve.is_fixed and not own.is_other_work:
         statements = [*costs.count_to_run_on(), *statements, *shape.of_curve(pool, curve)]
     return Insight(name, title, tuple(statements), (costs.table(), *own.tables()))

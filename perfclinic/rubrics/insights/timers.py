@@ -1,7 +1,7 @@
 """What a program's own log says along a series: its timers, losses, ratings, phases and work."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
+from itertools import combinations, groupby
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact, Run, Term
@@ -13,7 +13,7 @@ from perfclinic.selection.pool import Pool
 
 LEAST_CHANGE, LEAST_GROWTH = 0.01, 0.02  # Shares of the run: for a stated loss, and for one timer of many.
 RATING_FALLS = 0.15
-SAME_WORK = 1.02
+SAME_WORK, OTHER_WORK = 1.02, 2
 ODD, ODD_SHARE = 3, 0.1  # Times every other run's phase, and the share of its own run that this adds.
 MOST_TIMERS, MOST_NAMED = 5, 3
 
@@ -79,6 +79,12 @@ class OwnFigures:
             if sums:
                 trend.append(Stated(step, sums, pool.median(sums, step.at.label)))
         return trend if trend[1:] else []
+
+    @property
+    def is_other_work(self) -> bool:
+        """Some count does so much less than a smaller one that its speed-up is not the cores'."""
+        pairs = (pair for trend in self.work.values() for pair in combinations(trend, 2))
+        return any(fewer.middle.value >= OTHER_WORK * more.middle.value for fewer, more in pairs)
 
     def statements(self) -> Iterator[Statement]:
         for name, trend in sorted(self.losses.items(), key=lambda each: -_change(each[1])):

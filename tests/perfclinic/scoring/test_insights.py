@@ -97,7 +97,7 @@ def test_a_step_at_the_socket(times, title):
     [
         (((1, 1, 800), (1, 4, 400), (4, 4, 100)), "The trouble lies within a rank"),
         (((1, 1, 800), (4, 1, 400), (4, 4, 100)), "The trouble lies between the ranks"),
-        (((1, 1, 800), (1, 4, 200), (4, 4, 100)), "Threads against ranks"),  # It may be the cores.
+        (((1, 1, 800), (1, 4, 200), (4, 4, 100)), "The loss comes as ranks are added"),  # Or cores.
     ],
 )
 def test_threads_against_ranks(layouts, title):
@@ -142,6 +142,11 @@ def test_ratings_work_and_a_rise_in_efficiency():
     assert "“grid” at 0.8 on 1 node but 0.3 on 8. Its rating of “bands” stays at 0.9" in found["rating-falls"]
     assert "cycles is 7 on 1 node, 6 on 2 nodes and 8 on 4 to 8 nodes" in found["work-differs"]
     assert "higher on 4 nodes (0.800) than on 2 (0.500)" in found["efficiency-rises"]
+
+
+def test_half_the_work_on_more_nodes_recommends_no_count():
+    found = of_logs((1, 400, {"work_count@steps": 100}), (4, 100, {"work_count@steps": 50}))
+    assert list(found) == ["work-differs"]
 
 
 def test_one_runs_phase_is_odd_but_not_one_that_follows_the_count():
