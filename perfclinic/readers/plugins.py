@@ -1,11 +1,11 @@
 """Readers that installed packages add, through the entry point group `perfclinic.readers`."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import redirect_stdout, suppress
 from hashlib import sha256
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from perfclinic.model.errors import InputError
 from perfclinic.readers.document import Document
@@ -108,14 +108,22 @@ def _contained(reader: Reader, name: str) -> Reader:
         except (Exception, SystemExit) as error:
             raise PluginError(f"The reader plug-in {name} failed on this file ({_told(error)}).") from error
 
-    def claims(head: bytes) -> bool:
+    claims, resembles = (_doubting(judge, name) for judge in (reader.claims, reader.resembles))
+    return reader._replace(read=read, claims=claims, resembles=resembles)
+
+
+def _doubting(judge: Callable[[Any], bool] | None, name: str) -> Callable[[Any], bool] | None:
+    if judge is None:
+        return None
+
+    def judged(head: Any) -> bool:
         try:
-            return bool(reader.claims and reader.claims(head))
+            return bool(judge(head))
         except Exception as error:  # noqa: BLE001
             _log(f"The reader plug-in {name} failed to judge a file ({_told(error)}).")
             return False
 
-    return reader._replace(read=read, claims=claims if reader.claims else None)
+    return judged
 
 
 def _told(error: BaseException) -> str:

@@ -65,3 +65,13 @@ def test_stored_readings_notice_a_new_or_changed_plugin(install):
         install("ocean_reader", code)
         seen.add(fingerprint(load_plugins(READERS)))
     assert len(seen) == 3
+
+
+def test_failing_to_judge_a_file_does_not_cost_it(install, monkeypatch, caplog):
+    install(
+        "ocean_reader",
+        OCEAN + "READER = READER._replace(claims=lambda _: 1 / 0, resembles=lambda _: 1 / 0)\n",
+    )
+    monkeypatch.setitem(READERS, "ocean-log", load_plugins(READERS)[0].reader)
+    assert read("cores,time\n1,8\n2,4\n").format == "table"
+    assert "ocean_reader 1.0 failed to judge" in caplog.text
