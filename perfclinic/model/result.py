@@ -235,7 +235,8 @@ class Check:
 
 UNKNOWN_FILES = (
     "Perfclinic reads tools' output as they wrote it, and tables with a column of cores, threads or nodes "
-    "and one of times. Export a binary file as text with its own tool."
+    "and one of times. For a program's own logs, mark one on the site, or give patterns under [logs.NAME] in "
+    "assessment.toml. Export a binary file as text with its own tool."
 )
 
 

@@ -46,7 +46,7 @@ class Reading:
     outputs: tuple[Output, ...] = ()
     is_evidence: bool = True  # A kit's own files are not.
     is_unknown: bool = False  # Nothing is known of it, so its error says no more than any other such file's.
-    may_be_log: bool = False  # It is text in which no reader found a run, so a recipe may.
+    may_be_log: bool = False  # It is text in which no reader found the program's run, so a recipe may.
     trace: Summary | None = None  # All that is kept of an execution trace.
     tree: CallTree | None = None  # Of the file's one profiled run.
     quotes: tuple[Quote, ...] = ()  # Lines of the code's source.

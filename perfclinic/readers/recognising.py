@@ -44,8 +44,10 @@ def _open_to_recipes(document: Document, correction: Mapping[str, Any] | None) -
     reading = _read(document, correction)
     if reading.format in (None, "table") and reading.error:
         return replace(reading, may_be_log=document.is_text)
-    describes_a_node = bool(reading.runs) and all(run.purpose == "machine" for run in reading.runs)
-    return replace(reading, may_be_log=True) if describes_a_node else reading
+    # A job's output may describe its node, and end with the scheduler's summary of the whole job.
+    runs = [run for run in reading.runs if run.purpose != "machine"]
+    is_of_the_job = bool(reading.runs) and len(runs) <= 1 and all(run.allocated for run in runs)
+    return replace(reading, may_be_log=True) if is_of_the_job else reading
 
 
 def _by_recipes(document: Document, recipes: Mapping[str, Any]) -> Reading:

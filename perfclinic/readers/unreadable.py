@@ -33,7 +33,10 @@ def unknown(document: Document) -> Reading:
         return Reading(None, error=f"{name}: this is only a part of a trace. {cure}.")
     if document.is_text:
         fault = "this is neither a table of runs nor the output of a tool that Perfclinic reads"
-        cure = "A table needs a column of cores, threads or nodes, and one of times"
+        cure = (
+            "A table needs a column of cores, threads or nodes, and one of times. For a program's own logs, "
+            'put [logs.NAME] in assessment.toml, with a pattern such as time = "Total time: {}"'
+        )
     else:
         fault = "this is a binary file that Perfclinic does not read"
         cure = "Export it as text or CSV with its tool"

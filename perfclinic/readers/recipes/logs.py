@@ -107,7 +107,7 @@ def _failures(search: Search, cut_line: int) -> Iterator[str]:
 def _collect(search: Search, out: Collector, failure: str) -> None:
     measured = search.last.get(search.measure) or min(search.last.values())
     traits = (Trait("program", TRAIT, search.name),)
-    run = out.run("scaling", measured.line, failure=failure, traits=traits)
+    run = out.run("scaling", measured.line, failure=failure, traits=traits, self_timed=True)
     out.version = quoted(search.name)
     if failure:
         out.warn(f"This run does not count as a timing: {failure}.")
@@ -197,13 +197,15 @@ def with_log(document: Document, reading: Reading, recipes: Mapping[str, Recipe]
     if any(run.purpose in ("counters", "profile") for run in reading.runs):
         remark = "No scaling point: the time may include a profiler."
         log = replace(log, runs=(replace(log.runs[0], purpose="profile", remark=remark),))
+    if failure := next((run.failure for run in reading.runs if run.id not in kept and run.failure), ""):
+        log = replace(log, runs=(replace(log.runs[0], failure=failure),), warnings=reading.warnings)
     if not kept:
         return replace(log, may_be_log=reading.may_be_log)
     return replace(
         reading,
         facts=(*(fact for fact in reading.facts if fact.run in kept), *log.facts),
         runs=(*(run for run in reading.runs if run.id in kept), *log.runs),
-        warnings=(*reading.warnings, *log.warnings),
+        warnings=tuple(dict.fromkeys((*reading.warnings, *log.warnings))),
         outputs=(*reading.outputs, *log.outputs),
         cells=reading.cells | log.cells,
     )

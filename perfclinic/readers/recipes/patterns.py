@@ -27,6 +27,10 @@ TIME = re.compile(f"{_DURATION}|{_NUMBER}")
 _TOKEN = re.compile(r"\{\}|[^\W\d_]+|\d+|\S")
 _PIECE = re.compile(rf"\s*+({_WORD}|\S)")
 
+# What marking turns into stars: signs that mean something in a pattern, and what may differ in the next log.
+# A word with a digit may be a host's name, but it is kept if the line has no other, as in "CP2K 1.0 244.1".
+_WITH_A_DIGIT, _NUMERIC = r"[\d{}^]", r"^[\d{}^]"
+
 
 class Pattern:
     def __init__(self, text: str, *, is_time: bool = False) -> None:
@@ -37,7 +41,7 @@ class Pattern:
         if text.startswith("^"):
             parts.insert(0, "^")
         elif tokens[0] == "*" or tokens[0].isalpha():
-            parts[0] = rf"(?<![^\W\d_]){parts[0]}"
+            parts[0] = rf"(?<!\w)(?<!\w[.+-]){parts[0]}"  # "time" is not the end of "cpu_time".
         self._expression = re.compile(r"\s*+".join(parts))
         self._is_time = is_time
         self._hint = max((_forms(token)[-1] for token in tokens if token.isalpha()), key=len, default="")
@@ -75,6 +79,11 @@ def pattern_for(key: str, line: str, start: int, others: Sequence[str]) -> str:
     Empty if the line has no word to know it by.
     """
     is_time = key == "time"
+    if is_time:  # Either number of "1m 3.5s" stands for the whole.
+        wholes = (TIME.match(line, found.start()) for found in FIGURE.finditer(line))
+        start = next(
+            (whole.start() for whole in wholes if whole and whole.start() <= start < whole.end()), start
+        )
     if not (figure := (TIME if is_time else FIGURE).match(line, start)):
         return ""
 
@@ -85,15 +94,18 @@ def pattern_for(key: str, line: str, start: int, others: Sequence[str]) -> str:
     def lines_matched(text: str) -> int:
         return sum(map(Pattern(text, is_time=is_time).is_in, others))
 
-    candidates = _candidates(line[:start], line[figure.end() :], is_time=is_time)
-    return min(filter(finds_it, candidates), key=lines_matched, default="")
+    for varying in (_WITH_A_DIGIT, _NUMERIC):
+        before, after = (_with_stars(text, varying) for text in (line[:start], line[figure.end() :]))
+        if candidates := list(filter(finds_it, _candidates(before, after, is_time=is_time))):
+            return min(candidates, key=lines_matched)
+    return ""
 
 
 def _candidates(before: str, after: str, *, is_time: bool) -> Iterator[str]:
     """From the figure's own label to the whole start of its line."""
-    start = " ".join(_with_stars(before).split()) + (" " if before[-1:].isspace() else "")
+    start = " ".join(before.split()) + (" " if before[-1:].isspace() else "")
     # A count's noun or a rate's unit follows it. What follows a time is seldom needed.
-    noun = re.match(r"[^\w*]{0,3}[^\W\d_]+(?:/[^\W\d_]+)?", re.sub(r"\s+", " ", _with_stars(after)))
+    noun = re.match(r"[^\w*]{0,3}[^\W\d_]+(?:/[^\W\d_]+)?", re.sub(r"\s+", " ", after))
     endings = [noun[0] if noun else "", ""]
     labels = [start[star.end() :] for star in re.finditer(r"\*[^\w*]*+", start)][::-1]
     for label in (*labels, *(() if labels else (start,)), f"^{start}"):
@@ -101,9 +113,8 @@ def _candidates(before: str, after: str, *, is_time: bool) -> Iterator[str]:
             yield f"{label}{{}}{ending}".strip()
 
 
-def _with_stars(text: str) -> str:
-    """Whatever holds a digit may differ in the next log, and the rest of these signs mean something."""
+def _with_stars(text: str, varying: str) -> str:
     return _PIECE.sub(
-        lambda piece: piece[0].removesuffix(piece[1]) + "*" if re.search(r"[\d{}^]", piece[1]) else piece[0],
+        lambda piece: piece[0].removesuffix(piece[1]) + "*" if re.search(varying, piece[1]) else piece[0],
         text,
     )

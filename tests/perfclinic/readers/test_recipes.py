@@ -60,7 +60,7 @@ def test_counts_may_come_from_names(tmp_path):
         ("wall.....1.5D+02", "wall.....{}", 150),
         ("Zeit 12,5 s", "Zeit {}", 12.5),
         ("time: 4\ncpu time: 9", "^time: {}", 4),
-        ("time: 4\nruntime: 9", "time: {}", 4),
+        ("time: 4\nruntime: 9\ncpu_time: 9", "time: {}", 4),
         ("(a+)+ 7 seconds", "(a+)+ {}", 7),
     ],
 )
@@ -106,6 +106,16 @@ def test_a_reader_outranks_a_recipe_that_does_not_name_the_file():
     assert (elapsed(reading), [run.cores for run in reading.runs]) == (21, [8])
 
 
+def test_a_schedulers_summary_gives_way_but_its_failure_stands():
+    summary = (
+        "Job ID: 7\nState: {}\nNodes: 1\nCores per node: 32\nCPU Utilized: 00:02:40\n"
+        "CPU Efficiency: 16.67% of 00:16:00 core-walltime\nJob Wall-clock time: 00:00:30\n"
+    )
+    reading = read(log(8, 21) + summary.format("COMPLETED (exit code 0)"), **RECIPE)
+    assert (elapsed(reading), [(run.cores, run.failure) for run in reading.runs]) == (21, [(8, "")])
+    assert "TIMEOUT" in read(log(8, 21) + summary.format("TIMEOUT (exit code 0)"), **RECIPE).runs[0].failure
+
+
 def test_two_recipes_that_fit_alike_are_refused():
     file = EvidenceFile.in_memory("a.log", log(8, 21).encode())
     recipes = {"one": {"time": "wall time: {}"}, "other": {"time": "CPU time: {}"}}
@@ -133,6 +143,8 @@ def test_a_faulty_recipe_gets_its_cure(recipe, cure):
     ("key", "line", "figure", "pattern"),
     [
         ("time", "[12:00:01] cn12 Total time: 1m 3.5s", "1m", "Total time: {}"),
+        ("time", "Total time: 1m 3.5s", "3.5", "Total time: {}"),
+        ("time", " CP2K   1  0.6  244.1", "244.1", "^CP2K * * {}"),
         ("time", "time: 4.5", "4.5", "^time: {}"),
         ("time", "  4.5 s elapsed", "4.5", "{} elapsed"),
         ("time", "Time: 800.0 100.0", "100.0", "^Time: * {}"),
