@@ -23,6 +23,7 @@ from perfclinic_site.cli import main, push
 from tests.assessments.api.calling import REQUEST, RUNS
 from tests.cases import CASES, SAMPLES
 from tests.jobs import run_due_jobs
+from tests.own_logs import SECTION, TIMES, log
 
 CODE = "[code]\n" + "".join(f'{key} = "{value}"\n' for key, value in REQUEST.items())
 NOTE = '[[decision]]\nkind = "note"\nsubject = "summary"\nvalue = "{}"\n'
@@ -303,3 +304,13 @@ def test_nothing_is_sent_if_the_folder_or_the_address_is_unfit(folder, refused, 
     monkeypatch.delenv("PERFCLINIC_TOKEN")
     assert "Set PERFCLINIC_TOKEN" in refused(folder)
     assert calls == []
+
+
+def test_a_folders_recipe_reads_its_logs_on_the_site(folder, pushed):
+    (folder / "runs.csv").unlink()
+    for ranks, seconds in TIMES.items():
+        (folder / f"job-{ranks + 700}.out").write_text(log(ranks, seconds))
+    describe(folder, "8 GFLOP/s", CODE + SECTION)
+    pushed(folder)
+    (series,) = result_of(Assessment.objects.get(decisions__kind="recipe")).rubrics["intra_node"].series
+    assert {point.count: point.time for point in series.points} == TIMES
