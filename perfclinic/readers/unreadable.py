@@ -8,7 +8,7 @@ from perfclinic.readers.reading import Reading
 TO_EXPORT = {
     (b"PERFILE2", b"2ELIFREP"): (
         "perf's own recording. Export it on the machine that made it, with: "
-        "perf report --stdio --no-children -g none -i perf.data > hotspots.txt"
+        "perf script --header -i perf.data > stacks.txt"
     ),
     (
         b"gmon\1\0\0\0",

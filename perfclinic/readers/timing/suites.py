@@ -61,7 +61,8 @@ def _collect(benchmark: "Benchmark", place: str, remark: str, out: Collector) ->
         place,
         label=benchmark.name[:120],
         failure=benchmark.failure,
-        traits=(Trait("input", "benchmark", benchmark.family), *others),
+        # A function that gives no series must not vie to be the benchmark.
+        traits=() if remark else (Trait("input", "benchmark", benchmark.family), *others),
         region=benchmark.name if remark else "",
         remark=remark,
     )

@@ -43,7 +43,7 @@ def test_passing_over_a_programs_output_changes_nothing(path, request):
 @pytest.mark.parametrize(
     ("head", "command"),
     [
-        (b"PERFILE2h\0\0\0\0\0\0\0", "perf report"),
+        (b"PERFILE2h\0\0\0\0\0\0\0", "perf script"),
         (b"gmon\1\0\0\0\0\0\0\0", "gprof -b"),
         (b"NVIDIA Tegra Profiler Report 2024\0\0\0", "nsys "),
         (b"NVR\0\2\0\0\0", "ncu --import"),

@@ -8,7 +8,7 @@ from perfclinic.model.inputs import EvidenceFile
 from perfclinic.readers.comparisons.gathering import read_runs
 from perfclinic.studies.history.analysing import analyse
 from tests.cases import SAMPLES
-from tests.folders import read
+from tests.folders import assess_files, cores, node, read
 
 
 def of_pytest(times, day=1, *, dirty=False):
@@ -76,3 +76,12 @@ def test_a_file_without_a_commit_goes_by_its_name():
     history = analyse([EvidenceFile.in_memory("benchmarks.json", data)])
     assert (history.commits[0].hash, history.benchmarks[0].param_names) == ("benchmarks", ("size",))
     assert history.benchmarks[0].series[0].latest == pytest.approx(3e-6)
+
+
+def test_functions_without_a_series_leave_the_benchmark_as_it_was():
+    files = {"assessment.toml": node(4), "runs.csv": cores((1, 400), (2, 200), (4, 100))}
+    alone = assess_files(files)
+    beside = assess_files({**files, "bench.json": SAMPLES / "google-benchmark" / "repeated.json"})
+    assert beside.rubrics["intra_node"].verdict == alone.rubrics["intra_node"].verdict
+    assert [check.message for check in beside.checks] == [check.message for check in alone.checks]
+    assert not beside.selected.left_out
