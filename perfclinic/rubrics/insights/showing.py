@@ -21,7 +21,7 @@ def insights(pool: Selection, rubrics: Mapping[str, Rubric], budgets: Sequence[B
     """A series is spoken of only once it is scored, since until then its reading is in doubt."""
     problem = pool.cores.problem
     on_cores = strong_scaling(pool, problem.groups, problem.serial).curves
-    if (curve := _scored(rubrics["intra_node"], on_cores)) and not pool.cores.exceeds_any_node:
+    if (curve := _scored(rubrics["intra_node"], on_cores)) and not pool.cores.may_span_nodes:
         yield _of_curve(pool, "intra_node", "Scaling over cores", curve, on_cores)
     kind = str(pool.typed.get("inter_node.scaling", ""))
     curve = _scored(rubrics["inter_node"], node_scaling(pool, pool.nodes.series).curves)
