@@ -20,7 +20,7 @@ FILLS = {
     "mpi": "#9cc7f0",
     "io": "#b5e3c2",
     "system": "#e9a3a0",
-    "unknown": "#e3e7ec",
+    "unknown": "#efe8d2",
 }
 
 

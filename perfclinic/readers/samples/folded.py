@@ -35,7 +35,8 @@ def _without_labels(stack: str) -> str:
 
 
 def resembles(head: str) -> bool:
-    lines = [line for line in head.splitlines()[:200] if line.strip() and not line.startswith("#")]
+    whole = head.split("\n")[:-1]  # The last is cut, and any line may be cut after a number.
+    lines = [line for line in whole[:200] if line.strip() and not line.startswith("#")]
     return 3 * sum(_has_calls(row[0]) for row in map(_split, lines) if row) > len(lines)
 
 

@@ -70,7 +70,10 @@ def _read_binary(document: Document, out: Collector) -> None:
     add_functions(
         out,
         run,
-        [Function(e.name, None, max(0, e.seconds) / total, max(0, e.seconds), e.calls) for e in entries],
+        [
+            Function(e.name, None, max(0, e.seconds) / total, round(max(0, e.seconds), 6), e.calls)
+            for e in entries
+        ],
     )
     out.tree = _stacks(entries).tree()
 

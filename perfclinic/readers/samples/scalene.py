@@ -40,7 +40,7 @@ class File(Struct):
     elapsed_time_sec: float
     files: dict[str, Source]
     args: list[str] | None = None
-    stacks: list[tuple[list[str], Any]] = []
+    stacks: list[tuple[list[Any], Any]] = []  # Their layout differs between versions.
 
 
 def read(document: Document, out: Collector) -> None:
@@ -88,7 +88,7 @@ def _stacks(file: File) -> WeighedStacks:
     for frames, figures in file.stacks:
         weight = figures.get("cpu_samples") if isinstance(figures, dict) else figures
         if isinstance(weight, int | float) and 0 < weight < 1e15:
-            found = filter(None, (FRAME.fullmatch(frame[:2000]) for frame in frames))
+            found = filter(None, (FRAME.fullmatch(str(frame)[:2000]) for frame in frames))
             stacks.add(tuple(Call(each[2], file=each[1], line=int(each[3])) for each in found), weight)
     return stacks
 

@@ -49,7 +49,7 @@ class WeighedStacks:
                 function.rows = len(function.cells)
         if seconds_each:
             for function in found.values():
-                function.seconds = function.share * total * seconds_each
+                function.seconds = round(function.share * total * seconds_each, 6)
         return list(found.values())
 
     def tree(self) -> CallTree | None:
@@ -97,7 +97,7 @@ def _frame(call: Call, has_folders: bool) -> Frame:
 def _drawn(frames: Frames) -> Frames:
     """From the code's first frame, and with one box for a function that calls itself."""
     start = next((depth for depth, frame in enumerate(frames) if frame.is_own), 0)
-    kept = [frames[0]] if start and frames[0].function == SEVERAL.function else []
+    kept = [frames[0]] if start == 1 and frames[0].function == SEVERAL.function else []
     for frame in frames[start:]:
         if kept and replace(kept[-1], line=0) == replace(frame, line=0):
             kept.pop()

@@ -26,7 +26,11 @@ EXPECTED = {
     for name, sample in json.loads(index.read_text()).items()
     if index.parent.name != "otf2"  # A trace is an archive of many files, and has tests of its own.
 }
-TEXTS = [path for path, sample in EXPECTED.items() if READERS[sample["format"]].kind != "binary"]
+TEXTS = [
+    path
+    for path, sample in EXPECTED.items()
+    if READERS[sample["format"]].kind != "binary" and not sample.get("binary")
+]
 BEFORE = b"Loading modules: gcc/13 openmpi/5\nstep 1, residual 3.2e-04\nWarning: using 4 of 8 devices\n\n"
 AFTER = b"\nWriting checkpoint 12\nJob finished.\n"
 JUNK = [b"", b"0", b"-1", b"nan", b"inf", b"1e999", b"9" * 400, b"N/A", b"1,2.3", b'"', b"\xff", b"\0", b"[]"]

@@ -5,6 +5,7 @@ import marshal
 
 import pytest
 
+from perfclinic.readers.samples import folded
 from tests.cases import SAMPLES
 from tests.folders import assess_files, read
 
@@ -46,7 +47,7 @@ def test_cprofiles_paths_go_up_only_as_far_as_they_are_certain():
         marshal.dumps(STATS)[:-9],
         marshal.dumps({MAIN: "no figures"}),
         marshal.dumps({MAIN: (1, 1, float("nan"), 1.0, {})}),
-        b"{)\x03[\xff\xff\xff\x7f",  # A list that calls for 16 GB.
+        b"{)\x03[\0\0\0\x7f",  # A list that calls for 16 GB.
     ],
 )
 def test_a_damaged_cprofile_file_is_refused(data):
@@ -92,6 +93,10 @@ def test_other_text_with_semicolons_is_not_taken_for_stacks(text):
     assert read(text).format != "folded-stacks"
 
 
+def test_a_long_line_that_is_cut_after_a_number_is_not_taken_for_a_stack():
+    assert not folded.resembles('{"flags": "a;b", "rounds": 12')
+
+
 def test_a_difference_of_two_profiles_is_refused():
     assert "two counts" in read("main;a 10 20\nmain;b 5 3\n").error
 
@@ -133,6 +138,12 @@ def test_scalenes_python_share_is_only_an_upper_bound():
     mostly_python = sample.replace('4.0, "n_cpu_percent_c": 66.0', '66.0, "n_cpu_percent_c": 4.0')
     diagnosis = assess_files({"a.json": mostly_python}).diagnosis
     assert diagnosis.findings == diagnosis.leads == ()
+
+
+def test_scalenes_stacks_in_another_layout_cost_only_the_flame_graph():
+    file = json.loads((SAMPLES / "scalene/mostly-native.json").read_text())
+    reading = read(json.dumps(file | {"stacks": [[[["wave.py", "advance", 6]], 700]]}))
+    assert (reading.values["top_function"], reading.tree) == ("advance", None)
 
 
 def test_straces_counts_stand_beside_the_questions():
