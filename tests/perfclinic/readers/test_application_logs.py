@@ -116,6 +116,13 @@ def test_the_log_counts_and_not_the_whole_job():
     assert timings(lammps(64, 30) + (SAMPLES / "seff" / "two-nodes.txt").read_text()) == [(2, 64, 40)]
 
 
+def test_a_run_under_counters_is_no_timing():
+    counts = (
+        "\n Performance counter stats for 'lmp':\n\n 9.00 msec task-clock\n\n 41.0 seconds time elapsed\n"
+    )
+    assert timings(LAMMPS + counts) == []
+
+
 def test_a_copy_of_timed_output_is_no_timing():
     assert timings(f"{TIMED_ELSEWHERE}\n{LAMMPS}") == []
 
