@@ -21,6 +21,7 @@ class FollowUp(NamedTuple):
     questions: Collection[str]  # Those that it may decide.
     cores: Callable[[Collection[int]], int]  # Of the counts that were sampled.
     only_narrows: bool = False  # It settles a figure that is known as a bound, and gives none of its own.
+    needs_workers: bool = False
 
     def serves(self, step: WalkStep) -> bool:
         is_bounded = any(each.figure.number is not None for each in step.suggestion.missing)
@@ -34,7 +35,7 @@ FOLLOW_UPS = (
     FollowUp("timeline", ("G1", "G2", "G3", "G4"), min),
     FollowUp("cache", ("C17", "C18", "C20", "C21"), min, only_narrows=True),
     FollowUp("topdown", ("C1", "C6", "C8", "C9", "C10", "C11", "C12", "C14"), min),
-    FollowUp("talp", ("T1", "T2", "T3", "T10", "T14"), max),
+    FollowUp("talp", ("T1", "T2", "T3", "T10", "T14"), max, needs_workers=True),
 )
 
 
@@ -47,7 +48,8 @@ def diagnose(benchmark: Benchmark, folder: Path, plan: Plan, say: Say, *, quote:
         counts = _worth_sampling(measurement, assess(folder))
         for cores in counts:
             Profiling(measurement, cores, say).take()
-        result, untried = assess(folder), list(FOLLOW_UPS)
+        untried = [each for each in FOLLOW_UPS if max(counts) > 1 or not each.needs_workers]
+        result = assess(folder)
         while follow_up := next(follow_ups_for(result, untried), None):
             untried.remove(follow_up)
             measurement.steps.take(follow_up.step, measurement.cpus[: follow_up.cores(counts)])

@@ -6,13 +6,16 @@ from collections.abc import Iterable, Mapping
 
 from perfclinic.measuring import binding, counter_tools, file_tools, gpu_tools, message_tools, tools
 from perfclinic.measuring.sampling import samplers, symbols
+from perfclinic.readers.applications.collecting import TIMED_ELSEWHERE
 from perfclinic.readers.profiles.ompi_monitoring import COMMAND
 from perfclinic.readers.recognising import MARK
+from perfclinic.readers.registry import READERS
 from perfclinic.readers.samples import binaries, frames, kit_profile, perf_script
 
 # The kit's own variables, which the shell fills in where a recipe is used.
 OUT, RATE = "${OUT}", "${RATE}"
 VARIABLE = re.compile(r"(\$\{[A-Z]+\})")
+APPLICATIONS = ("lammps-log", "qe-log", "cp2k-log", "openfoam-log", "namd-log")  # These print their log.
 PROCESSORS = ({"AuthenticAMD"}, {"GenuineIntel", "avx512f"}, {"GenuineIntel"})
 
 
@@ -55,12 +58,16 @@ def _constants() -> dict[str, object]:
         "LARGEST_EVIDENCE": tools.LARGEST_EVIDENCE,
         "MOST_LAUNCHES": gpu_tools.MOST_LAUNCHES,
         "MESSAGES_OPENING": COMMAND,
+        "TIMED_ELSEWHERE": TIMED_ELSEWHERE,
     }
 
 
 def _words(threads: int) -> dict[str, Iterable[str]]:
     top_down = (group for flags in PROCESSORS for group in counter_tools.top_down_groups(flags))
     return {
+        "log_marks": [
+            mark for name, reader in READERS.items() if name in APPLICATIONS for mark in reader.marks
+        ],
         "unwanted": binding.UNWANTED,
         "threads_within_rank": _assigned(binding.THREADS_WITHIN_RANK),
         "ranks_inherit_mask": _assigned(binding.RANKS_INHERIT_MASK),

@@ -13,7 +13,7 @@ MOST_RUNS = 2000
 OVERLAPPING = 1.05  # Shares that add up to more cannot be ranked.
 CUT = "its log ends before the run did"
 # Heads a copy of the output of a run that has been timed already.
-TIMED_ELSEWHERE = "# Perfclinic timed this run, and holds its time in measure.jsonl."
+TIMED_ELSEWHERE = "# Perfclinic timed this run, and holds its time in another file."
 
 
 def reader_of(kind: type[Log], format: str, command: str, *marks: str) -> Reader:

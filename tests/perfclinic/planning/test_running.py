@@ -94,6 +94,15 @@ def test_nothing_runs_until_the_owners_commands_are_read_and_fit(cluster):
     assert not (cluster.root / "order").exists()
 
 
+def test_a_known_programs_log_gives_its_timers_and_no_further_timing(cluster):
+    log = SAMPLES / "lammps-log" / "two-loops.log"
+    cluster.install("app", f'sleep 0.05; sed "s/on 4 procs/on $RANKS procs/; s/4 MPI/$RANKS MPI/" {log}')
+    result = cluster.run("--cores 1,4 --repeats 2", "intra-node")
+    (series,) = result.rubrics["intra_node"].series
+    assert [(point.count, len(point.times)) for point in series.points] == [(1, 2), (4, 2)]
+    assert [profile.names[0] for profile in result.profiles] == ["Pair", "Pair"]
+
+
 @pytest.mark.parametrize("has_gnu_time", [True, False])
 def test_a_sweep_is_warmed_up_interleaved_and_records_failure(cluster, has_gnu_time):
     if not has_gnu_time:

@@ -109,10 +109,19 @@ run_once() {
 
 warm_up() { run_once "$@" || note "The warm-up failed$(fault)."; }
 
+# keep_log NAME: what the run printed, if it is a known program's log, which has that program's own timers.
+keep_log() {
+  recipe log_marks
+  (($(wc -c <"$KIT_SCRATCH/.printed") <= LARGEST_EVIDENCE)) || return
+  grep -qF "${words[@]/#/--regexp=}" "$KIT_SCRATCH/.printed" || return
+  { echo "$TIMED_ELSEWHERE" && cat "$KIT_SCRATCH/.printed"; } >"$KIT_SCRATCH/log" && keep log "$1_log.txt"
+}
+
 # time_once NAME NODES RANKS THREADS SIZE: a failed run is kept too, marked as failed.
 time_once() {
   local name=$1 status=0 start=$SECONDS program=benchmark
-  run_once "${@:2}" || status=$?
+  run_once "${@:2}" | tee "$KIT_SCRATCH/.printed"
+  status=${PIPESTATUS[0]}
   [[ -s $KIT_SCRATCH/time ]] || ((status)) || status=1
   # Only the GPU's runtime is tied to its program, so that it alone is paired with the profile.
   [[ $name == gpu/* && -s $KIT_SCRATCH/program ]] && program=$(tr -cd '[:alnum:]._+-' <"$KIT_SCRATCH/program")
@@ -133,6 +142,7 @@ time_once() {
     fi
   } >"$KIT_SCRATCH/report"
   keep report "$name.txt"
+  if ((status == 0)) && [[ $name == *_repeat-1 ]]; then keep_log "$name"; fi
   ((status == 0)) || note "$name failed with status $status$(fault)."
 }
 
