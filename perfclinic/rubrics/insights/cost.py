@@ -22,6 +22,7 @@ class Costs:
         if not self.node and any(not (s.at.runs[0].cores or s.at.runs[0].threads) for s in self.steps):
             self.width = 1 if curve.unit == "core" else 0  # A rank may have several cores.
         self.noun = "core-hours" if self.width else "node-hours"
+        self.piece = next((step.at.runs[0].piece for step in self.steps), "")
 
     def of(self, step: Step) -> Fact:
         at, width = step.at, self.width or 1
@@ -47,6 +48,8 @@ class Costs:
         if not curve.is_fixed:
             columns.remove("Speed-up")
             title, note = "Cost", "The problem grows with the count, so no count is the one to run on."
+        if self.piece:
+            note += f" Runtime and cost are those of one {self.piece}, worked out from the rates."
         return Table("cost", title, f"{curve.unit.capitalize()}s", tuple(columns), tuple(rows), note)
 
     def count_to_run_on(self) -> Iterator[Statement]:
@@ -66,8 +69,8 @@ class Costs:
         yield Statement("count-to-run-on", title, pool.terms(*parts), is_headline=True)
 
     def _time_and_cost(self, step: Step) -> list[Part]:
-        pool = self.pool
-        return [rounded(pool, step.at.time), " for ", rounded(pool, self.of(step)), f" {self.noun}"]
+        pool, each = self.pool, f" per {self.piece}" if self.piece else ""
+        return [rounded(pool, step.at.time), " for ", rounded(pool, self.of(step)), f" {self.noun}{each}"]
 
     def _against(self, best: Step, fastest: Step) -> list[Part]:
         pool, noise = self.pool, self.pool.method.limit("noise")

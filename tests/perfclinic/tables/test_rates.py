@@ -1,6 +1,7 @@
 import pytest
 
 from perfclinic import assess
+from perfclinic_site.cli import main
 from tests.perfclinic.tables import read, times
 
 
@@ -35,3 +36,9 @@ def test_rates_score_like_times_but_are_not_taken_for_a_runs_length(tmp_path):
     rubric = assess(tmp_path).rubrics["intra_node"]
     assert [point.efficiency for point in rubric.series[0].points] == pytest.approx([1, 0.95, 0.7, 0.4])
     assert rubric.score == 0.5
+
+
+def test_the_cost_of_rates_is_said_to_be_that_of_their_piece_of_work(tmp_path, capsys):
+    (tmp_path / "rates.csv").write_text("cores,ns/day\n1,12\n2,24\n")  # An hour on two cores for each ns.
+    assert main(["assess", str(tmp_path)]) == 0
+    assert "3600 s for 2 core-hours per ns" in " ".join(capsys.readouterr().out.split())
