@@ -35,7 +35,7 @@ def test_every_entry_has_a_public_page(client):
     [
         ("rubric=gpu&hardware=amd-gpu", {"rocprof", "rocprof-compute"}),
         ("rubric=gpu&hardware=amd-gpu&read=on", {"rocprof"}),
-        ("rubric=io&hardware=arm&read=on", {"darshan", "ior", "linaro"}),
+        ("rubric=io&hardware=arm&read=on", {"darshan", "ior", "linaro", "strace"}),
         ("rubric=gpu&hardware=arm", set()),
     ],
 )
