@@ -43,7 +43,7 @@ def read_file(file: EvidenceFile, correction: Mapping[str, Any] | None = None) -
 def _open_to_recipes(document: Document, correction: Mapping[str, Any] | None) -> Reading:
     reading = _read(document, correction)
     if reading.format in (None, "table") and reading.error:
-        return replace(reading, may_be_log=document.is_text)
+        return replace(reading, may_be_log=document.is_text and not to_export(document))
     # A job's output may describe its node, and end with the scheduler's summary of the whole job.
     runs = [run for run in reading.runs if run.purpose != "machine"]
     is_of_the_job = bool(reading.runs) and len(runs) <= 1 and all(run.allocated for run in runs)

@@ -21,6 +21,7 @@ TOP_DOWN = (
     "dtlb_load", "divider", "fp_assists", "ports_utilization", "contested_accesses", "false_sharing",
 )  # fmt: skip
 KNOWN = ("task-clock", "cpu-clock", "duration_time", "cycles", "instructions", "topdown-", INTEL, *AMD)
+EVERYDAY = ("cycles", "instructions")
 HEADLINES = ("elapsed", "cpu_time", "instructions", "cycles", "cpi", "flop_rate", "vector_ratio")
 WHOLE_CPUS = re.compile(r"'system wide'|'CPU\(s\) ")
 IDLE = 0.02  # Of one core.
@@ -224,6 +225,17 @@ READER = Reader(
     "perf stat -e task-clock,fp_ret_sse_avx_ops.all ./app",
     "the core rubric's observed rate; CPU time, CPI and top-down shares",
     read,
-    marks=("Performance counter stats for", '"counter-value"', "FP_ARITH_INST_RETIRED.", *KNOWN),
+    marks=(
+        "Performance counter stats for",
+        '"counter-value"',
+        "FP_ARITH_INST_RETIRED.",
+        *(name for name in KNOWN if name not in EVERYDAY),
+        # Solvers print these words too. In a row of -x, they follow an empty unit or a kind of core.
+        *(
+            before + name
+            for name in EVERYDAY
+            for before in (",,", ";;", "||", "\t\t", "  ", "::", "/", "cpu-", "ref-")
+        ),
+    ),
     is_brief=True,
 )

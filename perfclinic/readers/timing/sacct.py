@@ -12,7 +12,7 @@ from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Cell
 from perfclinic.readers.timing.gnu_time import TOO_SHORT
-from perfclinic.readers.timing.sacct_listing import Job, Row, parse_listing
+from perfclinic.readers.timing.sacct_listing import Job, Row, has_header, parse_listing
 
 # mpirun starts one of these on each node, so their tasks are not the program's ranks.
 DAEMONS = ("orted", "prted", "hydra_", "pmi_proxy")
@@ -24,6 +24,8 @@ SAMPLING = 30  # Seconds between Slurm's looks at a task's memory, by default.
 
 
 def read(document: Document, out: Collector) -> None:
+    if not has_header(document):
+        return
     listing = parse_listing(document)
     if not listing.jobs:
         if listing.cut_lines:

@@ -201,6 +201,12 @@ def _delimited_header(line: str) -> tuple[str, list[str]] | None:
     return None
 
 
+def has_header(document: Document) -> bool:
+    """Many a long log echoes its JobID, and holds no listing."""
+    lines = (line for _, line in document.near(["JobID"]).lines() if "JobID" in line)
+    return any(_delimited_header(line) or _is_header(line.split()) for line in lines)
+
+
 def _is_header(names: list[str]) -> bool:
     """Someone's own table may have a JobID too, beside columns that sacct does not have."""
     names = names if names[-1:] != [""] else names[:-1]

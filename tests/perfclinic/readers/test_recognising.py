@@ -32,6 +32,16 @@ def test_a_long_log_keeps_its_commands_crashes_and_line_numbers():
     ]
 
 
+def test_everyday_words_do_not_send_a_reader_through_a_long_log(small_blocks, monkeypatch):
+    given, lines = [], document.Document.lines
+    monkeypatch.setattr(
+        document.Document, "lines", lambda self: (given.append(row) or row for row in lines(self))
+    )
+    output = "step 12: 5 V-cycles, 3 cycles, real part 0.5, elapsed 17.5 s\n" * 20_000
+    assert read(f"JobID: 77\n{output}{TIME.format(8)}").values["elapsed"] == 8
+    assert len(given) < 4000
+
+
 @each(TEXTS)
 def test_passing_over_a_programs_output_changes_nothing(path, request):
     data = OUTPUT.encode() * 1300 + path.read_bytes()
