@@ -178,7 +178,9 @@ def _split(whole: RunSet, key: Key, stated: dict[str, dict[Key, str]]) -> Iterat
 def _are_cases(key: Key, parts: dict[str, list[Run]]) -> bool:
     """Rather than labels of single runs, or the numbers or dates of repeats."""
     timed = [counts for runs in parts.values() if (counts := _counts(runs))]
-    if len(set().union(*timed)) < 2:
+    # What a program says of its own problem is never a label.
+    is_own = key[0] == "input" and any(run.self_timed for runs in parts.values() for run in runs)
+    if len(set().union(*timed)) < 2 or (is_own and not _follows_the_count(parts)):
         return True
     if max(map(len, timed)) < 2:
         return False

@@ -34,7 +34,7 @@ def _read(kind: type[Log], document: Document, out: Collector) -> None:
         out.values = {}  # Programs append to their logs, so the last run is the one that is meant.
         run = _add_run(out, account, log.line)
         if is_timed_elsewhere:
-            out.amend(run, purpose="profile", nodes=1, remark="No scaling point: measure.jsonl has its time.")
+            out.amend(run, purpose="profile", nodes=1, remark="No scaling point: another file has its time.")
         _add_figures(out, run, account)
         counts = {"ranks": run.ranks, "threads": run.threads, "nodes": run.nodes}
         out.values |= {name: count for name, count in counts.items() if count} | account.values

@@ -143,6 +143,12 @@ def test_a_growing_problem_is_not_taken_for_strong_scaling():
     assert rubric.verdict != "serious_flaw"
 
 
+def test_unrelated_problems_are_no_series_though_each_was_run_once():
+    runs = ((1, 1000), (2, 7000), (2, 500), (4, 3000))
+    rubric = inter_node({f"{atoms}.log": gromacs(nodes, 100, atoms) for nodes, atoms in runs})
+    assert (rubric.verdict, rubric.score) == ("not_assessed", None)
+
+
 def test_the_screen_output_and_timings_beside_a_log_are_no_repeats():
     files = {}
     for nodes in (1, 2, 4):
