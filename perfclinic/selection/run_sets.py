@@ -178,9 +178,11 @@ def _split(whole: RunSet, key: Key, stated: dict[str, dict[Key, str]]) -> Iterat
 def _are_cases(key: Key, parts: dict[str, list[Run]]) -> bool:
     """Rather than labels of single runs, or the numbers or dates of repeats."""
     timed = [counts for runs in parts.values() if (counts := _counts(runs))]
-    # What a program says of its own problem is never a label.
-    is_own = key[0] == "input" and any(run.self_timed for runs in parts.values() for run in runs)
-    if len(set().union(*timed)) < 2 or (is_own and not _follows_the_count(parts)):
+    # What a program says of its build, machine or problem is never a label, though a problem may grow.
+    is_own = any(run.self_timed for runs in parts.values() for run in runs) and (
+        key[0] in ("build", "machine") or (key[0] == "input" and not _follows_the_count(parts))
+    )
+    if len(set().union(*timed)) < 2 or is_own:
         return True
     if max(map(len, timed)) < 2:
         return False

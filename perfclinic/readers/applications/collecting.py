@@ -56,7 +56,9 @@ def _add_run(out: Collector, account: Account, line: int) -> Run:
         cores = Figure(product, [*account.ranks.cells, *account.threads.cells], "ranks × threads")
     traits = (
         Trait("program", "application", account.program),
+        Trait("build", "version", out.version),
         *(Trait("input", name, value) for name, value in account.problem.items()),
+        *(Trait("machine", f"{name} in the log", value) for name, value in account.machine.items()),
         *(Trait("setting", name, value) for name, value in account.settings.items()),
     )
     run = out.run(

@@ -13,6 +13,8 @@ class GromacsLog(Log):
     LINES = {
         "banner": r":-\) +GROMACS - [^,\n]{1,80}, (?:VERSION )?(\S+)",
         "nodes": rf"Running on {COUNT} nodes? with total",
+        "processor": r"Brand: +(\S.{0,100})",
+        "GPUs": r"GPU support: +(\w{1,20})",
         "ranks": rf"Using {COUNT} MPI (?:process|thread)",
         "PME ranks": rf"Using {COUNT} separate PME",
         "PME threads": rf"Using {COUNT} OpenMP threads? .{{0,30}}for PME",
@@ -43,6 +45,7 @@ class GromacsLog(Log):
         account = self.usual_account()
         if "end" in self.last and not (account.elapsed or account.failure):
             account.failure = "mdrun states no time for it, as for a minimisation"
+        account.machine = {"processor": self.text("processor").strip(), "GPU support": self.text("GPUs")}
         self._count_pme_threads(account)
         self._add_timers(account)
         self._add_losses(account)

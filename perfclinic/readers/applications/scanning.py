@@ -70,6 +70,7 @@ class Account:
     cores: Figure | None = None  # Where they are not ranks × threads.
     problem: dict[str, str] = field(default_factory=dict)  # Only what no layout changes.
     settings: dict[str, str] = field(default_factory=dict)
+    machine: dict[str, str] = field(default_factory=dict)
     timers: list[Timer] = field(default_factory=list)
     figures: dict[tuple[str, str], Figure | None] = field(default_factory=dict)  # By metric and scope.
     values: dict[str, float] = field(default_factory=dict)  # For `perfclinic read`, besides the usual ones.

@@ -149,6 +149,20 @@ def test_unrelated_problems_are_no_series_though_each_was_run_once():
     assert (rubric.verdict, rubric.score) == ("not_assessed", None)
 
 
+def test_logs_of_two_versions_are_no_series():
+    version = read(GROMACS).outputs[0].version
+    rubric = inter_node({"a.log": gromacs(1, 100), "b.log": gromacs(8, 90).replace(version, "2016.1")})
+    assert rubric.verdict == "not_assessed"
+
+
+def test_logs_from_two_processors_are_no_series():
+    def on(processor, nodes):
+        return gromacs(nodes, 100).replace("Running on", f"    Brand:  {processor}\nRunning on")
+
+    assert inter_node({"a.log": on("Xeon", 1), "b.log": on("Xeon", 8)}).verdict == "serious_flaw"
+    assert inter_node({"a.log": on("Xeon", 1), "b.log": on("EPYC", 8)}).verdict == "not_assessed"
+
+
 def test_the_screen_output_and_timings_beside_a_log_are_no_repeats():
     files = {}
     for nodes in (1, 2, 4):
