@@ -6,7 +6,6 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
-from perfclinic.files.folder import file_at
 from perfclinic.files.method_file import load_method
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
@@ -17,12 +16,9 @@ from perfclinic.measuring.tool_steps import ToolSteps
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import counted, listed, number
 from perfclinic.model.method import default_counts
-from perfclinic.readers.applications.collecting import TIMED_ELSEWHERE
-from perfclinic.readers.recognising import read_file
 from perfclinic.readers.timing.measure_records import Timing
 
 Say = Callable[[str], None]
-LARGEST_LOG = 20 * 10**6
 
 
 @dataclass(frozen=True)
@@ -86,22 +82,11 @@ def timed(benchmark: Benchmark, folder: Path, plan: Plan, say: Say) -> Iterator[
                 f"{folder / last.output}: no run succeeded ({last.failure}). "
                 "Read this output, mend the command or its options, and measure again."
             )
-        _keep_logs(journal, good)
         if plan.copies and not sweep.benchmark.is_watchable:
             say("Leaving out the copies: a daemon starts the ranks, and would not keep them apart.")
         elif plan.copies:
             sweep.over_copies(sorted({1, *plan.copies}), counts[0])
         yield Measurement(sweep.benchmark, journal, ToolSteps(sweep.benchmark, journal, say), cpus, good)
-
-
-def _keep_logs(journal: Journal, timings: Sequence[Timing]) -> None:
-    """One output for each count, if it is a log with the program's own timers."""
-    for timing in {timing.cores: timing for timing in timings}.values():
-        output, name = journal.folder / timing.output, f"log-cores-{timing.cores}.txt"
-        if (journal.folder / name).exists() or not output.is_file() or output.stat().st_size > LARGEST_LOG:
-            continue
-        if any(run.self_timed and not run.failure for run in read_file(file_at(output, name)).runs):
-            journal.keep(output, name, heading=f"{TIMED_ELSEWHERE}\n")
 
 
 def fitting_counts(asked: Sequence[int], usable: int, node: int, say: Say) -> list[int]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import fmean, median
+from time import time_ns
 
 import msgspec
 
@@ -12,6 +13,7 @@ from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
 from perfclinic.measuring.faults import Fault, fault_of
 from perfclinic.measuring.journal import Journal
+from perfclinic.measuring.own_logs import keep_log
 from perfclinic.measuring.processes import Ending, run_one, run_together
 from perfclinic.measuring.watching import CLOSELY, LIGHTLY
 from perfclinic.model.formatting import counted, number, quantity
@@ -144,8 +146,11 @@ class Sweep:
         )
 
     def _time(self, count: int) -> Timing:
+        started = time_ns()
         ending, load, output = self._run(count, f"cores-{count}.log", LIGHTLY)
         reported, failure = self.benchmark.reported_time(ending, output)
+        if not failure:
+            keep_log(self.journal, count, output, started)
         seen = self.benchmark.is_watchable and not failure
         ranks, threads = self.benchmark.division.of(count)
         return Timing(

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 
 from perfclinic.measuring import binding, counter_tools, file_tools, gpu_tools, message_tools, tools
+from perfclinic.measuring.own_logs import PRINTED
 from perfclinic.measuring.sampling import samplers, symbols
 from perfclinic.readers.applications.collecting import TIMED_ELSEWHERE
 from perfclinic.readers.profiles.ompi_monitoring import COMMAND
@@ -15,7 +16,6 @@ from perfclinic.readers.samples import binaries, frames, kit_profile, perf_scrip
 # The kit's own variables, which the shell fills in where a recipe is used.
 OUT, RATE = "${OUT}", "${RATE}"
 VARIABLE = re.compile(r"(\$\{[A-Z]+\})")
-APPLICATIONS = ("lammps-log", "qe-log", "cp2k-log", "openfoam-log", "namd-log")  # These print their log.
 PROCESSORS = ({"AuthenticAMD"}, {"GenuineIntel", "avx512f"}, {"GenuineIntel"})
 
 
@@ -65,9 +65,7 @@ def _constants() -> dict[str, object]:
 def _words(threads: int) -> dict[str, Iterable[str]]:
     top_down = (group for flags in PROCESSORS for group in counter_tools.top_down_groups(flags))
     return {
-        "log_marks": [
-            mark for name, reader in READERS.items() if name in APPLICATIONS for mark in reader.marks
-        ],
+        "log_marks": [mark for name in PRINTED for mark in READERS[name].marks],
         "unwanted": binding.UNWANTED,
         "threads_within_rank": _assigned(binding.THREADS_WITHIN_RANK),
         "ranks_inherit_mask": _assigned(binding.RANKS_INHERIT_MASK),

@@ -225,3 +225,13 @@ def test_copies_run_on_separate_cores_and_form_no_series(measure, two_cores, cap
     assert [log.read_text() for log in logs] == [f"{{{cpu}}}\n" for cpu in two_cores]
     rubric = as_if_idle("out").rubrics["intra_node"]
     assert (rubric.verdict, len(rubric.workings)) == ("not_assessed", 2)
+
+
+def test_a_log_that_the_run_wrote_is_kept_but_not_one_that_lay_there(measure):
+    log = SAMPLES / "gromacs-log" / "pme-ranks.log"
+    Path("old.log").write_bytes(log.read_bytes())
+    measure("--cores 1 --repeats 1", "true")
+    assert not list(Path("out").glob("log-*"))
+    Path("out").rename("first")
+    measure("--cores 1 --repeats 1", "sh", "-c", f"sleep 0.05; cp {log} md.log")
+    assert read(Path("out/log-cores-1.txt").read_bytes()).format == "gromacs-log"
