@@ -156,7 +156,7 @@ def _add_run(out: Collector, report: Report) -> Run:
     )
     for metric, value, label in (("ranks", ranks, RANKS), ("nodes", nodes, PER_NODE)):
         if value:
-            out.add(run, metric, value, report.entries[label].line)
+            out.add(run, metric, value, report.entries[label].line, text=report.entries[label].text)
     if (clock := report.table(CLOCK)) and (mean := clock.rows[0]).depth == 0:
         out.add(run, "elapsed", mean.number("Process Time"), cells=mean.cited("Process Time"))
     elif lite := report.entries.get(LITE_TIME):
@@ -167,7 +167,14 @@ def _add_run(out: Collector, report: Report) -> Run:
 def _add_functions(out: Collector, run: Run, table: Table) -> None:
     depth = 2 if table.groups else 1
     functions = [
-        Function(row.name, row.line, row.share, row.number("Time"))
+        Function(
+            row.name,
+            row.line,
+            row.share,
+            row.number("Time"),
+            cells=row.cited("Samp%", "Time%"),
+            own_cells={"self_time": row.cited("Time")},
+        )
         for row in table.rows
         if row.depth == depth and row.share <= 1
     ]

@@ -34,7 +34,9 @@ def _add(out: Collector, rows: Rows) -> None:
         return
     run, is_first = out.run("profile", min(rows)), not out.values
     shares = {line: _number(row["time_p"]) / 100 for line, row in rows.items()}
-    add_functions(out, run, [Function(row["function_name"], n, shares[n]) for n, row in rows.items()])
+    cited = {line: Cell(line, "time_p", row["time_p"]) for line, row in rows.items()}
+    functions = [Function(row["function_name"], n, shares[n], cells=[cited[n]]) for n, row in rows.items()]
+    add_functions(out, run, functions)
     # `cats` splits a function's time by who called it, in percent: the program, MPI, OpenMP and so on.
     in_mpi = {
         line: part / 100
@@ -48,7 +50,7 @@ def _add(out: Collector, rows: Rows) -> None:
         and max(map(threads.__getitem__, in_mpi)) == max(threads.values())
         and sum(shares.values()) > 0.98
     ):
-        cells = [Cell(line, "time_p", rows[line]["time_p"]) for line in in_mpi]
+        cells = [cited[line] for line in in_mpi]
         share = sum(shares[line] * part for line, part in in_mpi.items())
         out.add(run, "mpi_fraction", min(1, share), place="time_p × the part under MPI in cats", cells=cells)
     if is_first:

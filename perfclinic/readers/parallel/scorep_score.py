@@ -6,6 +6,7 @@ from typing import NamedTuple
 from perfclinic.readers.document import Document
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.reading import Cell
 
 MARK = "time/visit[us]"
 # With these, threads or a GPU's streams add their time to the ranks'.
@@ -21,6 +22,20 @@ class Row(NamedTuple):
 
     def number(self, column: str) -> float:
         return float(self.cells[column].replace(",", ""))
+
+    def cited(self, column: str) -> list[Cell]:
+        return [Cell(self.line, column, self.cells[column])]
+
+    def function(self) -> Function:
+        return Function(
+            self.region,
+            self.line,
+            self.number("time[%]") / 100,
+            self.number("time[s]"),
+            self.number("visits"),
+            cells=self.cited("time[%]"),
+            own_cells={"self_time": self.cited("time[s]"), "calls": self.cited("visits")},
+        )
 
 
 def read(document: Document, out: Collector) -> None:
@@ -58,11 +73,7 @@ def _add(out: Collector, rows: list[Row]) -> None:
     seconds = [row.number("time[s]") for row in regions]
     # Rows are sorted by buffer size, so a shortened list may lack the function that takes most time.
     if regions and whole.number("time[s]") - sum(seconds) <= max(seconds) + 0.005 * len(seconds):
-        functions = [
-            Function(row.region, row.line, row.number("time[%]") / 100, time, row.number("visits"))
-            for row, time in zip(regions, seconds, strict=True)
-        ]
-        add_functions(out, run, functions)
+        add_functions(out, run, [row.function() for row in regions])
     elif regions:
         out.warn("The list of regions lacks much of the time, so it gives no hotspots.", regions[-1].line)
 
