@@ -24,6 +24,7 @@ COUNT_OPTION = re.compile(
     r"(?:^|^[^-]*\s|-\w{0,2}[tpjnc][ =]?|(?:thread|proc|core|cpu|work|job|omp|mpi)\S*\s?)$"
 )
 NAMED: Key = ("setting", "named as")
+CLUSTER: Key = ("machine", "cluster")
 
 
 @dataclass(frozen=True)
@@ -182,7 +183,7 @@ def _are_cases(key: Key, parts: dict[str, list[Run]]) -> bool:
     is_own = any(run.self_timed for runs in parts.values() for run in runs) and (
         key[0] in ("build", "machine") or (key[0] == "input" and not _follows_the_count(parts))
     )
-    if len(set().union(*timed)) < 2 or is_own:
+    if len(set().union(*timed)) < 2 or is_own or key == CLUSTER:
         return True
     if max(map(len, timed)) < 2:
         return False

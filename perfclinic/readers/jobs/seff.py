@@ -9,7 +9,7 @@ from perfclinic.readers.jobs.summaries import Summary, clock, size
 from perfclinic.readers.reading import Cell
 
 LABELS = {
-    *("Job ID", "State", "Nodes", "Cores", "Cores per node"),
+    *("Job ID", "Cluster", "State", "Nodes", "Cores", "Cores per node"),
     *("CPU Utilized", "CPU Efficiency", "Job Wall-clock time", "Memory Utilized"),
 }
 SPREAD = 6  # Lines between two of these, of which a site may add some.
@@ -36,6 +36,7 @@ def _blocks(document: Document) -> Iterator[dict[str, Entry]]:
 def _summary(block: dict[str, Entry]) -> Summary:
     job = Summary(min(entry.line for entry in block.values()))
     job.id = block["Job ID"].text if "Job ID" in block else ""
+    job.cluster = block["Cluster"].text if "Cluster" in block else ""
     for name, label, parse in (
         ("elapsed", "Job Wall-clock time", clock),
         ("cpu_time", "CPU Utilized", clock),

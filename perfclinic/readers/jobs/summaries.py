@@ -21,6 +21,7 @@ class Summary:
     line: int
     id: str = ""
     name: str = ""
+    cluster: str = ""
     failure: str = ""
     exit_status: int | None = None
     # Of elapsed, cpu_time, memory, cores and nodes: the value, and where it is stated.
@@ -89,12 +90,13 @@ def _run(job: Summary, out: Collector) -> Run:
     failure = job.failure
     if not failure and not job.get("elapsed"):
         failure = TOO_SHORT if "elapsed" in job.figures else "its summary gives no run time"
+    traits = (Trait("job", "job name", job.name[:200]), Trait("machine", "cluster", job.cluster[:200]))
     run = out.run(
         "scaling",
         job.line,
         label=f"job {job.id[:60]}".strip() + (f" ({job.name[:120]})" if job.name else ""),
         failure=failure,
-        traits=(Trait("job", "job name", job.name[:200]),) if job.name else (),
+        traits=tuple(trait for trait in traits if trait.value),
         allocated=True,
         cores=round(job.get("cores")) or None,
         nodes=round(job.get("nodes")) or None,

@@ -73,3 +73,11 @@ def test_summaries_make_a_series():
 
     files = {f"wave.o{cores}": job(cores, 40 // cores) for cores in (1, 2, 4, 8)}
     assert assess_files({**files, "assessment.toml": node(8)}).rubrics["intra_node"].verdict.value == "good"
+
+
+@pytest.mark.parametrize(("second", "is_scored"), [("alpha", True), ("beta", False)])
+def test_jobs_of_two_clusters_are_no_series(second, is_scored):
+    # Twice the nodes in half the time.
+    larger = SEFF.replace("Nodes: 2", "Nodes: 4").replace("00:40:00", "00:20:00").replace("alpha", second)
+    series = assess_files({"a.txt": SEFF, "b.txt": larger}).rubrics["inter_node"]
+    assert (series.verdict != "not_assessed") == is_scored
