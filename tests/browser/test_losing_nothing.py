@@ -26,14 +26,24 @@ def test_nothing_typed_or_chosen_is_lost(administrator_page, audit):
     assert asked == ["beforeunload"] * 2
 
 
+def arrive_at(page, name):
+    """A loading page names its history entry, which Playwright takes for the end of the next Back."""
+    field(page, name).to_be_visible()
+    page.wait_for_load_state()
+
+
 def write_a_draft(page, audit):
     page.goto("/assessments/new/")
     fill(page, {"name": "Flow", "repository": "here", "revision": "v1"})
     press(page, "Save and continue")
+    arrive_at(page, "benchmark")
     second_step = page.url
     page.go_back()
+    arrive_at(page, "revision")
     page.go_forward()  # What was sent is no reason to ask.
+    arrive_at(page, "benchmark")
     page.go_back()
+    arrive_at(page, "revision")
     field(page, "revision").to_have_value("v1")
     fill(page, {"name": "Flux"})
     page.keyboard.press("Enter")
