@@ -75,12 +75,19 @@ def spend(limit: Limit, who: str) -> None:
 
 
 @contextmanager
-def counting_failures(*charges: tuple[Limit, str]) -> Iterator[None]:
-    """Counts a block that raises. It pays first, so that attempts made at once cannot all slip through."""
+def _paid_first(charges: tuple[tuple[Limit, str], ...]) -> Iterator[ExitStack]:
+    """Attempts made at once cannot all slip through. The charges are refunded unless the stack is emptied."""
     with ExitStack() as refunds:
         for limit, who in charges:
             spend(limit, who)
             refunds.callback(_refund, limit, who)
+        yield refunds
+
+
+@contextmanager
+def counting_failures(*charges: tuple[Limit, str]) -> Iterator[None]:
+    """Counts a block that raises."""
+    with _paid_first(charges) as refunds:
         try:
             yield
         except Exception:
@@ -90,11 +97,8 @@ def counting_failures(*charges: tuple[Limit, str]) -> Iterator[None]:
 
 @contextmanager
 def counting_successes(*charges: tuple[Limit, str]) -> Iterator[None]:
-    """Counts a block that does not raise. It pays first too."""
-    with ExitStack() as refunds:
-        for limit, who in charges:
-            spend(limit, who)
-            refunds.callback(_refund, limit, who)
+    """Counts a block that does not raise."""
+    with _paid_first(charges) as refunds:
         yield
         refunds.pop_all()
 
