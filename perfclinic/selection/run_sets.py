@@ -24,6 +24,7 @@ COUNT_OPTION = re.compile(
     r"(?:^|^[^-]*\s|-\w{0,2}[tpjnc][ =]?|(?:thread|proc|core|cpu|work|job|omp|mpi)\S*\s?)$"
 )
 NAMED: Key = ("setting", "named as")
+JOB_ID: Key = ("job", "Job ID")
 CLUSTER: Key = ("machine", "cluster")
 
 
@@ -132,7 +133,9 @@ def _by_statement(place: Place, runs: list[Run]) -> Iterator[RunSet]:
         if run.purpose == "scaling" and (kind := scaling_named(run)):
             stated[run.id][NAMED] = kind
     keys = sorted({key for each in stated.values() for key in each}, key=_precedence)
-    waiting = [RunSet(place, tuple(runs), {})]
+    # A scheduler's summary comes with any job, so those that name nothing may be of unrelated ones.
+    are_nameless = all(run.format == "seff" for run in runs)
+    waiting = [RunSet(place, tuple(runs), {}, varying=(JOB_ID,) if are_nameless else ())]
     for key in keys:
         waiting = [part for each in waiting for part in _split(each, key, stated)]
     yield from waiting

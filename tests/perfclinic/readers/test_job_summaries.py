@@ -81,3 +81,17 @@ def test_jobs_of_two_clusters_are_no_series(second, is_scored):
     larger = SEFF.replace("Nodes: 2", "Nodes: 4").replace("00:40:00", "00:20:00").replace("alpha", second)
     series = assess_files({"a.txt": SEFF, "b.txt": larger}).rubrics["inter_node"]
     assert (series.verdict != "not_assessed") == is_scored
+
+
+@pytest.mark.parametrize(
+    ("answer", "verdict"), [("", "not_assessed"), ('choose.intra_node.scaling = "strong"\n', "good")]
+)
+def test_nameless_jobs_are_scored_once_the_problem_is_said_to_be_the_same(answer, verdict):
+    def job(cores):
+        text = SEFF.replace("Nodes: 2", "Nodes: 1").replace("node: 32", f"node: {cores}")
+        text = text.replace("00:40:00", f"00:{40 // cores:02}:00")
+        return text.replace("1-18:40:00", "00:40:00").replace("1-08:00:00", "00:39:00")
+
+    files = {f"{cores}.txt": job(cores) for cores in (1, 2, 4, 8)}
+    result = assess_files({**files, "assessment.toml": node(8), "decisions.toml": answer})
+    assert result.rubrics["intra_node"].verdict.value == verdict
