@@ -9,13 +9,13 @@ from django.utils.safestring import SafeString
 
 from perfclinic.model import formatting
 from perfclinic.model.facts import Term
+from perfclinic.model.names import shortened, told_apart
 from perfclinic.model.porting import Outlook
 from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import Verdict
 from reports import charts, traces
 from reports.markup import render_markdown
 from reports.measures import measure
-from reports.names import shortened, told_apart
 
 register = Library()
 

@@ -12,10 +12,10 @@ from perfclinic.model.diagnosis import Conclusion, Measurement
 from perfclinic.model.facts import Term
 from perfclinic.model.formatting import listed
 from perfclinic.model.metrics import METRICS
+from perfclinic.model.names import shortened, told_apart
+from perfclinic.model.places import Place, Places
 from perfclinic.model.result import Result, Rubric
 from perfclinic.rubrics.judging import LOOK_INTO
-from reports.names import shortened, told_apart
-from reports.places import Place, Places
 from reports.sources import rests_on
 
 # By whether the evidence gives every answer on the way, and whether the assessor gave or accepted every one.

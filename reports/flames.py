@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from perfclinic.model.formatting import percent, plain
+from perfclinic.model.names import shortened, tails
 from perfclinic.model.time_spent import Budget, CallPaths, Flame, TimeSpent
-from reports.names import shortened, tails
 
 KINDS = {
     "own": "The code itself",

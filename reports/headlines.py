@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from perfclinic.model.formatting import counted, listed
+from perfclinic.model.names import shortened
 from perfclinic.model.result import Result, Rubric
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
 from reports.findings import Entry, Findings, Wanted
-from reports.names import shortened
 from reports.porting import Advice
 
 FLAWED = (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)

@@ -7,13 +7,13 @@ from typing import Any
 
 from django.utils.safestring import SafeString
 
+from perfclinic.model.places import Place, Places
 from perfclinic.studies.reassessment import SideBySide, wording
 from perfclinic.studies.reassessment.findings import FindingChange
 from perfclinic.studies.reassessment.scores import SCALING, compared_series, same_scaling
 from reports.charts.overlays import efficiency_overlay, runtime_overlay, spider_overlay
 from reports.html import render_template
 from reports.pdf import typeset
-from reports.places import Place, Places
 
 
 @dataclass(frozen=True)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from perfclinic.model.facts import Source, Term
 from perfclinic.model.fields import FIELDS
+from perfclinic.model.names import shortened
 from perfclinic.model.result import Result
-from reports.names import shortened
 
 MOST_PARENTS = 12
 

@@ -8,12 +8,12 @@ from django.utils.safestring import SafeString
 
 from perfclinic.model.facts import Term
 from perfclinic.model.formatting import plain
+from perfclinic.model.places import Place, Places
 from perfclinic.model.result import Result
 from perfclinic.model.time_spent import PARTS, Budget, Growth, PartName
 from reports.charts.flame import WIDTH, flame_chart
 from reports.charts.time_budget import budget_chart
 from reports.flames import FlameGraph
-from reports.places import Place, Places
 
 NARROW = 380  # A chart that a phone shows at about its own size.
 MOST_COLUMNS = 4  # Of shares, beside which the places still have room on paper.

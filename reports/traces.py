@@ -6,6 +6,7 @@ from typing import NamedTuple
 from django.utils.safestring import SafeString
 
 from perfclinic.model.formatting import counted, listed, number, percent, quantity
+from perfclinic.model.names import shortened
 from perfclinic.model.trace import Kind, Summary
 from perfclinic.readers.traces.analyses import (
     KIND_TITLES,
@@ -20,7 +21,6 @@ from perfclinic.readers.traces.analyses import (
 from reports.charts.trace_histogram import Bar, histogram_chart
 from reports.charts.trace_matrix import matrix_chart
 from reports.charts.trace_time import ranks_chart, run_chart
-from reports.names import shortened
 
 COLUMNS, SIDE = 128, 64  # The most that the chart of ranks, and the matrix, can show apart.
 DEFINITIONS = {

@@ -9,9 +9,9 @@ from django.utils.safestring import SafeString, mark_safe
 
 from assessments.models import Assessment, Publication
 from perfclinic.model.formatting import quantity
+from perfclinic.model.names import shortened, told_apart
 from perfclinic.model.verdicts import RUBRICS, Verdict
 from reports.markup import render_markdown
-from reports.names import shortened, told_apart
 
 register = template.Library()
 register.filter("shortened", shortened)

@@ -18,7 +18,7 @@ from perfclinic.model.decisions import Kind, standing
 from perfclinic.model.diagnosis import KERNEL_CHOICE
 from perfclinic.model.formatting import listed
 from perfclinic.model.metrics import METRICS
-from reports.names import told_apart
+from perfclinic.model.names import told_apart
 
 
 def answer(by: User, stop: Stop, given: Answer) -> None:

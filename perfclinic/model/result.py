@@ -10,6 +10,7 @@ from perfclinic.model.facts import Working as Working
 from perfclinic.model.insights import Insight
 from perfclinic.model.method import Method
 from perfclinic.model.porting import Porting
+from perfclinic.model.setup import Setup
 from perfclinic.model.time_spent import TimeSpent
 from perfclinic.model.trace import Summary
 from perfclinic.model.verdicts import RUBRICS, Verdict
@@ -193,6 +194,7 @@ class Rubric:
     question: Question | None = None
     # In place of the score, where the evidence can be read in several ways that all give this verdict.
     score_range: tuple[float, float] | None = None
+    flaws: tuple[str, ...] = ()  # The titles of the findings of a flaw that belong to it.
 
     @property
     def only_asks(self) -> bool:
@@ -205,8 +207,22 @@ class Rubric:
         return [choice for choice in self.choices if not self.question or choice.key != self.question.key]
 
     @property
+    def is_qualified(self) -> bool:
+        """The score is good, but it does not see a flaw that was found."""
+        return self.verdict == Verdict.GOOD and bool(self.flaws)
+
+    @property
+    def look(self) -> Verdict:
+        """The verdict whose shape and colour it is shown with."""
+        return Verdict.POTENTIAL_FLAW if self.is_qualified else self.verdict
+
+    @property
+    def label(self) -> str:
+        return "Good score, flaw found" if self.is_qualified else self.verdict.label
+
+    @property
     def verdict_text(self) -> str:
-        return self.verdict.label + (" (overridden)" if self.override else "")
+        return self.label + (" (overridden)" if self.override else "")
 
     @property
     def drawn_score(self) -> float | None:
@@ -304,12 +320,14 @@ class Result:
     selected: Selected = field(default_factory=Selected)
     time_spent: TimeSpent = field(default_factory=TimeSpent)
     insights: tuple[Insight, ...] = ()
+    setup: Setup = field(default_factory=Setup)
+    since_last: tuple[str, ...] = ()  # Of a reassessment: which findings went, and what that gained.
     summary_note: str = ""  # The assessor's Markdown.
     version: str = ""  # Of Perfclinic.
 
     @property
     def name(self) -> str:
-        return str(self.description.get("code", {}).get("name") or "Unnamed code")
+        return str(self.description.get("code", {}).get("name") or self.setup.of("program") or "Unnamed code")
 
     @property
     def ordered_rubrics(self) -> list[Rubric]:

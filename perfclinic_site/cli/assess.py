@@ -11,12 +11,12 @@ from perfclinic.files.folder import DECISIONS
 from perfclinic.files.result_json import as_document
 from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Measurement
 from perfclinic.model.formatting import counted, listed, percent
+from perfclinic.model.names import told_apart
 from perfclinic.model.result import UNKNOWN_FILES, Profile, Question, Selected
 from perfclinic.rubrics.judging import LOOK_INTO
 from perfclinic_site.cli.causes import time_budget
 from perfclinic_site.cli.insights import insights
 from perfclinic_site.cli.terminal import print_json, print_lines, wrapped
-from reports.names import told_apart
 
 MOST_WORKLOADS = 12
 

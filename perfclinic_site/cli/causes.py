@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from perfclinic.model.diagnosis import Conclusion
 from perfclinic.model.formatting import quantity
+from perfclinic.model.names import function_name, shortened, told_apart
+from perfclinic.model.places import Places
 from perfclinic.model.result import Result
 from perfclinic.model.time_spent import PARTS, Spot
 from perfclinic_site.cli.terminal import wrapped
-from reports.names import function_name, shortened, told_apart
-from reports.places import Places
 
 LEAST_SHOWN, LEAST_GROWTH = 0.005, 0.05
 WIDEST_LINE, WIDEST_NAME = 100, 32

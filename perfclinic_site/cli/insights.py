@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 
 from perfclinic.model.insights import Table
+from perfclinic.model.names import shortened
 from perfclinic.model.result import Result
 from perfclinic_site.cli.terminal import wrapped
-from reports.names import shortened
 
 WIDEST_LABEL = 44
 

@@ -5,11 +5,11 @@ from functools import partial
 
 from django.utils.safestring import SafeString
 
+from perfclinic.model.names import tails
 from reports.charts import svg
 from reports.charts.hatching import box
 from reports.charts.legend import Entry, legend, text_width
 from reports.flames import Box, FlameGraph
-from reports.names import tails
 
 WIDTH, ROW, SIZE, INSET, GAP = 680, 16, 10, 3, 1.5
 # Pale, under dark text, and unlike in grey. results.css has the page's.

@@ -7,6 +7,7 @@ import pytest
 from pypdf import PdfReader
 
 from perfclinic.files.stored_result import from_stored, to_stored
+from perfclinic.model.names import bare, function_name
 from perfclinic.model.time_spent import TimeSpent
 from perfclinic.studies.reassessment import side_by_side
 from reports.charts.time_budget import budget_chart
@@ -14,7 +15,6 @@ from reports.document import Edition
 from reports.flames import FlameGraph
 from reports.html import render_html
 from reports.markdown import render_markdown_report
-from reports.names import bare, function_name
 from reports.pdf import render_pdf
 from reports.side_by_side import Heading, render_body
 from tests.folders import assess_files

@@ -7,12 +7,12 @@ import pytest
 from perfclinic.diagnosis.answers import parse_figure
 from perfclinic.files.stored_result import from_stored, to_stored
 from perfclinic.model.errors import InputError
+from perfclinic.model.names import told_apart
 from perfclinic.model.verdicts import Verdict
 from perfclinic.selection.kernel_names import same_kernels
 from perfclinic_site.cli import main
 from reports.document import Edition
 from reports.html import render_html
-from reports.names import told_apart
 from tests.darshan_logs import as_text, record
 from tests.folders import assess_files
 from tests.ncu_output import profile

@@ -5,9 +5,9 @@ from functools import cache
 from textwrap import dedent
 from typing import NamedTuple
 
+from perfclinic.model.names import function_name, shortened
 from perfclinic.model.result import Result
 from perfclinic.model.time_spent import Spot
-from reports.names import function_name, shortened
 
 LONGEST_NAME, LONGEST_LINE = 70, 240
 

@@ -1,0 +1,49 @@
+"""What was run and how, as the benchmark's evidence states it, so that the runs can be repeated."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+Aspect = Literal[
+    "program", "version", "input", "command", "parallel_models", "pinning", "environment", "modules",
+    "compilers", "compiler_flags", "libraries", "machine", "processor", "gpu", "system", "tools", "date",
+]  # fmt: skip
+ASPECTS: dict[Aspect, str] = {
+    "program": "Program",
+    "version": "Version",
+    "input": "Input",
+    "command": "Command",
+    "parallel_models": "Parallel models",
+    "pinning": "Pinning",
+    "environment": "Environment",
+    "modules": "Modules",
+    "compilers": "Compilers",
+    "compiler_flags": "Compiler flags",
+    "libraries": "Libraries",
+    "machine": "Machine",
+    "processor": "Processor",
+    "gpu": "GPU",
+    "system": "Operating system",
+    "tools": "Measured with",
+    "date": "Measured on",
+}
+VERBATIM: tuple[Aspect, ...] = ("command", "environment", "modules", "compiler_flags")
+
+
+@dataclass(frozen=True)
+class Stated:
+    aspect: Aspect
+    value: str
+    source: str  # The file, and the line where it is known.
+
+    @property
+    def label(self) -> str:
+        return ASPECTS[self.aspect]
+
+
+@dataclass(frozen=True)
+class Setup:
+    stated: tuple[Stated, ...] = ()  # In the order of ASPECTS, each at most once.
+
+    def of(self, aspect: Aspect) -> str:
+        """Empty where no file states it."""
+        return next((each.value for each in self.stated if each.aspect == aspect), "")
