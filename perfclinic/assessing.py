@@ -81,6 +81,7 @@ def assess_inputs(
     undisputed = settled.undisputed()
     rubrics = with_region_choice(undisputed, rubrics)
     diagnosis = diagnose(undisputed, rubrics, inputs.decisions)
+    rubrics = {name: judging.with_flaws(rubric, diagnosis) for name, rubric in rubrics.items()}
     spent = time_spent(undisputed)
     checks += _with_dismissals(list(of_sources(pool)), dismissals)
     return Result(

@@ -114,6 +114,7 @@ class Assessment(models.Model):
     # A copy from the latest result, for lists: {rubric: verdict}.
     verdicts = models.JSONField(default=dict, blank=True)
     overridden = models.JSONField(default=list, blank=True)  # Rubrics whose verdict is the assessor's own.
+    qualified = models.JSONField(default=list, blank=True)  # Rubrics that are good, but with a flaw found.
 
     # Copies for the queue's filters, kept by casework/indexing.py.
     keywords = models.TextField(blank=True, editable=False)

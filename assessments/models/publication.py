@@ -40,6 +40,7 @@ class Publication(models.Model):
     keywords = models.TextField(blank=True)  # Case-folded, because SQLite ignores the case of ASCII alone.
     verdicts = models.JSONField()  # {rubric: verdict}
     overridden = models.JSONField(default=list, blank=True)  # Rubrics whose verdict is the assessor's own.
+    qualified = models.JSONField(default=list, blank=True)  # Rubrics that are good, but with a flaw found.
 
     objects = PublicationQuerySet.as_manager()
 

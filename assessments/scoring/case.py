@@ -56,10 +56,20 @@ class Case:
     def copy_verdicts(self) -> None:
         """To the assessment's row, for the queue. Call it while the assessment is locked."""
         if self.assessment.is_accepted:
-            self.assessment.verdicts = {r.name: r.verdict.value for r in self.result.ordered_rubrics}
-            self.assessment.overridden = [r.name for r in self.result.ordered_rubrics if r.override]
-            row = Assessment.objects.filter(pk=self.assessment.pk)
-            row.update(verdicts=self.assessment.verdicts, overridden=self.assessment.overridden)
+            copied = listed_verdicts(self.result)
+            for field, value in copied.items():
+                setattr(self.assessment, field, value)
+            Assessment.objects.filter(pk=self.assessment.pk).update(**copied)
+
+
+def listed_verdicts(result: Result) -> dict[str, object]:
+    """The fields from which lists show the verdicts, without loading a result."""
+    rubrics = result.ordered_rubrics
+    return {
+        "verdicts": {rubric.name: rubric.verdict.value for rubric in rubrics},
+        "overridden": [rubric.name for rubric in rubrics if rubric.override],
+        "qualified": [rubric.name for rubric in rubrics if rubric.is_qualified],
+    }
 
 
 def result_of(assessment: Assessment) -> Result:

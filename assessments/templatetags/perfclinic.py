@@ -10,7 +10,7 @@ from django.utils.safestring import SafeString, mark_safe
 from assessments.models import Assessment, Publication
 from perfclinic.model.formatting import quantity
 from perfclinic.model.names import shortened, told_apart
-from perfclinic.model.verdicts import RUBRICS, Verdict
+from perfclinic.model.verdicts import RUBRICS, Verdict, label_of, look_of
 from reports.markup import render_markdown
 
 register = template.Library()
@@ -27,6 +27,15 @@ class ListedRubric(NamedTuple):
     title: str
     verdict: Verdict
     override: bool
+    is_qualified: bool
+
+    @property
+    def look(self) -> Verdict:
+        return look_of(self.verdict, self.is_qualified)
+
+    @property
+    def label(self) -> str:
+        return label_of(self.verdict, self.is_qualified, self.override)
 
 
 @register.filter
@@ -35,7 +44,12 @@ def listed_rubrics(row: Assessment | Publication) -> list[ListedRubric]:
     if not row.verdicts:
         return []
     return [
-        ListedRubric(title, Verdict(row.verdicts.get(name, Verdict.NOT_ASSESSED)), name in row.overridden)
+        ListedRubric(
+            title,
+            Verdict(row.verdicts.get(name, Verdict.NOT_ASSESSED)),
+            name in row.overridden,
+            name in row.qualified,
+        )
         for name, title in RUBRICS.items()
     ]
 

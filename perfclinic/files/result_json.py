@@ -49,6 +49,7 @@ def _rubric(rubric: Rubric) -> dict[str, Any]:
         "score": rubric.score,
         "score_range": rubric.score_range,
         "verdict": rubric.verdict.value,
+        "flaws": list(rubric.flaws),
         "rule": rubric.rule,
         "next_step": rubric.next_step or None,
         "summary": rubric.summary,

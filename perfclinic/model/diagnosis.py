@@ -115,6 +115,12 @@ class Diagnosis:
             if step.doubt
         }
 
+    def rubric_of(self, found: Conclusion) -> str:
+        """The one that it explains. Ranks on one node reach the MPI causes from the intra-node score."""
+        walks = (walk for walk in self.walks if walk.id == found.graph)
+        reached = next(filter(None, (walk.finding_at(found.outcome.id) for walk in walks)), None)
+        return reached.route.refines[0].graph if reached and reached.route.refines else found.graph
+
     def state_of(self, graph: str) -> str:
         """A graph is finished only if it is so for every kernel, and beyond every jump."""
         walks = [walk for walk in self.walks if walk.id == graph]

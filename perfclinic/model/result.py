@@ -13,7 +13,7 @@ from perfclinic.model.porting import Porting
 from perfclinic.model.setup import Setup
 from perfclinic.model.time_spent import TimeSpent
 from perfclinic.model.trace import Summary
-from perfclinic.model.verdicts import RUBRICS, Verdict
+from perfclinic.model.verdicts import RUBRICS, Verdict, label_of, look_of
 
 
 @dataclass(frozen=True)
@@ -213,12 +213,11 @@ class Rubric:
 
     @property
     def look(self) -> Verdict:
-        """The verdict whose shape and colour it is shown with."""
-        return Verdict.POTENTIAL_FLAW if self.is_qualified else self.verdict
+        return look_of(self.verdict, self.is_qualified)
 
     @property
     def label(self) -> str:
-        return "Good score, flaw found" if self.is_qualified else self.verdict.label
+        return label_of(self.verdict, self.is_qualified, bool(self.override))
 
     @property
     def verdict_text(self) -> str:

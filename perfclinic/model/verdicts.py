@@ -25,6 +25,17 @@ class Verdict(StrEnum):
 JUDGEMENTS = (Verdict.GOOD, Verdict.POTENTIAL_FLAW, Verdict.SERIOUS_FLAW)
 
 
+def look_of(verdict: Verdict, is_qualified: bool) -> Verdict:
+    """The verdict whose shape and colour it is shown with. A qualified one is good, with a flaw found."""
+    return Verdict.POTENTIAL_FLAW if is_qualified else verdict
+
+
+def label_of(verdict: Verdict, is_qualified: bool, is_overridden: bool) -> str:
+    if not is_qualified:
+        return verdict.label
+    return "Good, flaw found" if is_overridden else "Good score, flaw found"
+
+
 def reaches(value: float, threshold: float) -> bool:
     """Allows for floating-point error alone: 0.48 / 0.6 reaches 0.8."""
     return value >= threshold - 1e-12 * abs(threshold)

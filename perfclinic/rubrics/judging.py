@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from perfclinic.model.decisions import Decision
 from perfclinic.model.description import suggested_rubrics
+from perfclinic.model.diagnosis import Diagnosis
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Check, FileSummary, Rubric, signature
@@ -88,6 +89,17 @@ def with_next_step(rubric: Rubric, checks: Sequence[Check]) -> Rubric:
             return replace(rubric, next_step=check.advice)
     flawed = rubric.verdict in (Verdict.POTENTIAL_FLAW, Verdict.SERIOUS_FLAW)
     return replace(rubric, next_step=LOOK_INTO[rubric.name]) if flawed else rubric
+
+
+def with_flaws(rubric: Rubric, diagnosis: Diagnosis) -> Rubric:
+    """Where the verdict does not tell of a flaw that was found, the summary does."""
+    found = (each for each in diagnosis.findings if each.outcome.kind == "flaw" and not each.contradicted)
+    titles = tuple(dict.fromkeys(f.outcome.title for f in found if diagnosis.rubric_of(f) == rubric.name))
+    if not titles or rubric.verdict not in (Verdict.GOOD, Verdict.NOT_ASSESSED):
+        return replace(rubric, flaws=titles)
+    flaws = "flaws were" if titles[1:] else "a flaw was"
+    named = listed([f"“{title}”" for title in titles], 3)
+    return replace(rubric, flaws=titles, summary=f"{rubric.summary} Even so, {flaws} found: {named}.")
 
 
 def warnings_behind(pool: Pool, rubric: Rubric, files: Iterable[FileSummary]) -> list[str]:

@@ -1,4 +1,5 @@
 import pytest
+from django.urls import reverse
 
 from assessments.examples.importing import import_folder
 from assessments.examples.services import add_examples
@@ -46,3 +47,13 @@ def test_a_colleague_can_follow_links_to_the_request_and_the_machine(client, ass
     typed = [link for link in links if "/results/" not in link and "/files/" not in link]
     assert len(typed) == 5  # Peak and observed rate, peak memory, and the node's cores and memory.
     assert [link for link in typed if not leads_to_its_place(client, link)] == []
+
+
+def test_lists_show_a_good_score_with_a_flaw_as_such(client, assessor):
+    client.force_login(assessor)
+    example = import_folder(CASES / "gpu-classify", assessor)
+    assert example.qualified == ["gpu"]
+    for address in ("/", reverse("casework:queue"), url("walks:topics", example)):
+        page = client.get(address).text
+        assert "▲</span> Good score, flaw found" in page, address
+        assert "●</span> Good" not in page, address

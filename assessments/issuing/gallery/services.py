@@ -10,6 +10,7 @@ from assessments.common.refusal import RefusedError
 from assessments.issuing.reports.services import last_released
 from assessments.models import Assessment, Publication, Report, User
 from assessments.scoring import changes
+from assessments.scoring.case import listed_verdicts
 from perfclinic.files.stored_result import from_stored
 from perfclinic.model.description import as_text
 from perfclinic.model.fields import FIELDS
@@ -79,8 +80,7 @@ def _for_the_list(result: Result) -> dict[str, Any]:
         "machine": machine,
         "description": answer("code", "description"),
         "keywords": " ".join([machine, *(answer("code", key) for key in SEARCHED)]).casefold(),
-        "verdicts": {rubric.name: rubric.verdict.value for rubric in result.ordered_rubrics},
-        "overridden": [rubric.name for rubric in result.ordered_rubrics if rubric.override],
+        **listed_verdicts(result),
     }
 
 
