@@ -32,6 +32,7 @@ from perfclinic.selection.evidence import Read, read_all
 from perfclinic.selection.node import node_as_read
 from perfclinic.selection.overview import overview
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.setup import setup_of
 from perfclinic.selection.workloads import Found
 from perfclinic.version import VERSION
 
@@ -104,6 +105,7 @@ def assess_inputs(
         time_spent=spent,
         insights=tuple(insights(undisputed, rubrics, spent.budgets)),
         selected=overview(pool, undecided=bool(settled.disputed)),
+        setup=setup_of(pool, undisputed, settled.disputed, summaries),
         summary_note=notes.get("summary", ""),
         version=VERSION,
     )

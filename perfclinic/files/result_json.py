@@ -39,6 +39,7 @@ def as_document(result: Result) -> dict[str, Any]:
         ],
         "insights": [_insight(each, result) for each in result.insights],
         "files": [_file(file) for file in result.files],
+        "setup": {each.aspect: {"value": each.value, "source": each.source} for each in result.setup.stated},
         "workloads": [_workload(each) for each in result.selected.workloads],
         "left_out": [asdict(each) for each in result.selected.left_out],
     }

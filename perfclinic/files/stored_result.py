@@ -55,7 +55,7 @@ def findings_of(stored: Content) -> Content:
     Not the version, nor descriptions that older ones lack, nor where in its file a figure stands. Nor what
     the site lends to every assessment: graphs count by what they conclude, and machines in `estimates_of`.
     """
-    left_out = ("version", "selected", "insights", "facts", "figures")
+    left_out = ("version", "selected", "setup", "insights", "facts", "figures")
     content = {key: value for key, value in upgraded(stored).items() if key not in left_out}
     content["checks"] = [check | {"counts": []} for check in content["checks"]]
     content["rubrics"] = {

@@ -6,6 +6,7 @@ from hashlib import sha256
 from typing import Literal
 
 from perfclinic.model.metrics import METRICS, Unit
+from perfclinic.model.setup import Detail
 
 Purpose = Literal["scaling", "counters", "calibration", "profile", "machine"]
 # A job's or script's name stands in for a program's. A setting is anything else that was chosen for a run.
@@ -97,6 +98,7 @@ class Run:
     label: str = ""  # What people know it by. It is for showing, and never parsed.
     command: str = ""
     traits: tuple[Trait, ...] = ()  # What the file states of its workload, besides the command.
+    setup: tuple[Detail, ...] = ()  # What it takes to repeat the run.
     region: str = ""  # The marked part of the run that was measured; empty for the whole.
     device: str = ""  # The model of the processor or GPU that it describes or ran on.
     gpu_maker: Literal["", "nvidia", "amd"] = ""  # Of the GPU that it ran on.

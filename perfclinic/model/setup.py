@@ -1,7 +1,7 @@
 """What was run and how, as the benchmark's evidence states it, so that the runs can be repeated."""
 
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Aspect = Literal[
     "program", "version", "input", "command", "parallel_models", "pinning", "environment", "modules",
@@ -27,6 +27,14 @@ ASPECTS: dict[Aspect, str] = {
     "date": "Measured on",
 }
 VERBATIM: tuple[Aspect, ...] = ("command", "environment", "modules", "compiler_flags")
+
+
+class Detail(NamedTuple):
+    """What one file says of a run. It is only shown, so unlike a trait it never tells workloads apart."""
+
+    aspect: Aspect
+    value: str  # One item of a list, such as one module. A date is written 2024-05-31.
+    line: int | None = None  # If not the run's own.
 
 
 @dataclass(frozen=True)

@@ -36,6 +36,7 @@ def _read(kind: type[Log], document: Document, out: Collector) -> None:
         if is_timed_elsewhere:
             out.amend(run, purpose="profile", nodes=1, remark="No scaling point: another file has its time.")
         _add_figures(out, run, account)
+        _add_setup(out, run, account, log)
         counts = {"ranks": run.ranks, "threads": run.threads, "nodes": run.nodes}
         out.values |= {name: count for name, count in counts.items() if count} | account.values
         if account.elapsed:
@@ -76,6 +77,19 @@ def _add_run(out: Collector, account: Account, line: int) -> Run:
     for metric, figure in (("cores", cores), ("nodes", account.nodes), ("ranks", account.ranks)):
         _add(out, run, metric, figure if _count(figure) else None)
     return run
+
+
+def _add_setup(out: Collector, run: Run, account: Account, log: Log) -> None:
+    banner = log.last["banner"].number if "banner" in log.last else None
+    out.state(run, "program", account.program, banner)
+    out.state(run, "version", out.version, banner)
+    problem = (f"{name}: {value}" for name, value in account.problem.items() if value)
+    out.state(run, "input", ", ".join(problem))
+    for model, key, count in (("MPI", "ranks", run.ranks), ("OpenMP", "threads", run.threads)):
+        if count and count > 1:
+            out.state(run, "parallel_models", model, log.last[key].number if key in log.last else None)
+    for detail in log.details():
+        out.state(run, *detail)
 
 
 def _add_figures(out: Collector, run: Run, account: Account) -> None:

@@ -30,6 +30,7 @@ class GromacsLog(Log):
         "stop": r"Fatal error:|Received the \w+(?: \w+)? signal|Step \d+: Run time exceeded",
         "end": r"Finished mdrun|GROMACS reminds you",
     }
+    SETUP = {"processor": "processor"}
 
     def __init__(self, line: int) -> None:
         super().__init__(line)

@@ -66,4 +66,5 @@ def _completed(timing: Run, logs: Sequence[Run]) -> Run:
         threads = log.threads or timing.threads
         cores = log.cores if log.threads else log.ranks * (threads or 1)
         timing = replace(timing, cores=cores, ranks=log.ranks, threads=threads)
-    return replace(timing, nodes=timing.nodes or log.nodes, traits=(*timing.traits, *log.traits))
+    traits, setup = (*timing.traits, *log.traits), (*timing.setup, *log.setup)
+    return replace(timing, nodes=timing.nodes or log.nodes, traits=traits, setup=setup)

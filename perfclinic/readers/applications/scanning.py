@@ -8,6 +8,7 @@ from functools import partial
 from typing import ClassVar, NamedTuple
 
 from perfclinic.model.facts import Bound
+from perfclinic.model.setup import Aspect, Detail
 from perfclinic.readers.document import CHUNK, COLOURS, Document
 from perfclinic.readers.reading import MOST_CELLS, Cell
 
@@ -91,6 +92,7 @@ class Log:
     # Patterns for the start of a line, after its indent; the first that fits counts. These keys mean the
     # same for every program: banner (with the version), ranks, threads, nodes, atoms, elapsed, stop and end.
     LINES: ClassVar[Mapping[str, str]]
+    SETUP: ClassVar[Mapping[str, Aspect]] = {}  # The keys of lines that say how the run was made.
 
     def __init__(self, line: int) -> None:
         self.line = line
@@ -109,6 +111,11 @@ class Log:
     def account(self) -> Account | None:
         """None where the lines turn out to be no run's."""
         raise NotImplementedError
+
+    def details(self) -> Iterator[Detail]:
+        for key, aspect in self.SETUP.items():
+            if line := self.last.get(key):
+                yield Detail(aspect, line.text(), line.number)
 
     def add(self, table: str, row: str, figure: Figure) -> None:
         rows = self.sums.setdefault(table, {})

@@ -101,6 +101,7 @@ def _run(job: Summary, out: Collector) -> Run:
         cores=round(job.get("cores")) or None,
         nodes=round(job.get("nodes")) or None,
     )
+    out.state(run, "machine", job.cluster[:200])
     if failure:
         out.warn(f"{run.label} does not count as a timing: {failure}.", job.line)
     for metric in ("cores", "nodes", "elapsed", "cpu_time"):

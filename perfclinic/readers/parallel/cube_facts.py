@@ -11,6 +11,7 @@ import numpy as np
 from perfclinic.model.call_tree import FILES, WORKING, Activity, CallTree, Frame, Path, Worker
 from perfclinic.model.facts import Run, Trait
 from perfclinic.model.formatting import counted
+from perfclinic.model.setup import Detail
 from perfclinic.readers.parallel.cube_file import Profile, Region, Times
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.profiles.mpip import MOST_RANKS
@@ -66,6 +67,7 @@ def report(profile: Profile, out: Collector) -> None:
         threads=sizes.pop() if len(sizes) == 1 else None,
         nodes=len({process.host for process in processes}),
         traits=(Trait("program", "executable", root.name),) if root.paradigm == "measurement" else (),
+        setup=(Detail("program", root.name.rpartition("/")[2]),) if root.paradigm == "measurement" else (),
     )
     out.add(run, "elapsed", elapsed, place="longest time of a rank")
     out.add(run, "ranks", run.ranks, place="processes")

@@ -15,6 +15,7 @@ PARSING = re.compile(r"scanf|strto|ato[fi]|_extract|istream|st_read|transfer_(?!
 
 def add_tree(out: Collector, run: Run, tree: CallTree) -> None:
     out.tree = tree
+    out.state(run, "tools", tree.tool)
     if not tree.samples:
         out.warn("The profile has no samples.")
         return

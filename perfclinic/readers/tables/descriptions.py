@@ -8,6 +8,7 @@ from itertools import pairwise
 
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Part, Run, Trait
+from perfclinic.model.setup import Aspect, Detail
 from perfclinic.model.units.durations import TIME_UNITS
 from perfclinic.model.units.numbers import split_figure
 from perfclinic.readers.tables.cells import Row
@@ -25,6 +26,18 @@ PARTS: dict[Part, str] = {
     "input": "case input config configuration problem dataset benchmark solver method algo algorithm kernel",
     "job": "name jobname label job",
 }
+# The last word of a header decides, as in "compiler flags". Hosts are no help in repeating a run.
+_SETUP: dict[Aspect, str] = {
+    "program": "program code app application executable exe binary",
+    "version": "version commit revision",
+    "compilers": "compiler",
+    "compiler_flags": "flags cflags fflags cxxflags",
+    "machine": "machine system cluster",
+    "processor": "cpu processor",
+    "gpu": "gpu",
+    "modules": "module modules",
+    "pinning": "pinning binding affinity",
+}
 _WORK = re.compile(
     r"n[xyz]|res|resolution|grid|mesh|refinements?|n?(?:time)?steps|n?bodies|rows|dim(?:ension)?s?|samples|events"
 )
@@ -40,6 +53,7 @@ _RESULTS = word_set(
 _OF_THE_JOB = word_set("id job jobid run seed index limit timelimit timeout")
 _ASIDES = word_set("note notes comment comments remark remarks date timestamp")
 _NUMBERING = word_set("rep repeat repetition trial")
+_SWITCHES = word_set("yes no true false on off y n")
 _SCALING = re.compile(r"(?:weak|strong)[-_ ]?scal", re.IGNORECASE)
 _MEASURED = re.compile(r"[-+<~]?[\d.,:/ -]+(?:e[-+]?\d+)? ?[^\s\d]{0,5}", re.IGNORECASE)
 
@@ -71,6 +85,24 @@ def traits_of(columns: Sequence[Column], pairs: Pairs, titles: Sequence[str]) ->
             yield trait("setting", "title", title)
 
     return [tuple(of(row, run)) for row, run in pairs]
+
+
+def setup_from(traits: Sequence[Trait]) -> tuple[Detail, ...]:
+    """Of a row with these traits."""
+    inputs = ", ".join(f"{trait.name}: {trait.value}" for trait in traits if trait.part == "input")
+    details = [Detail(aspect, trait.value) for trait in traits if (aspect := _aspect(trait))]
+    return (*details, Detail("input", inputs)) if inputs else tuple(details)
+
+
+def _aspect(trait: Trait) -> Aspect | None:
+    *before, last = [word for word in words_of(trait.name) if word not in ("name", "model")] or [""]
+    aspect = next((aspect for aspect, names in _SETUP.items() if last in names.split()), None)
+    if aspect == "compiler_flags":
+        return aspect
+    # "MPI version" and "file system" are something else, and a bare number or a yes names nothing.
+    is_own = set(before) <= {"git", *_SETUP["program"].split()}
+    is_name = not (_MEASURED.fullmatch(trait.value) or trait.value.lower() in _SWITCHES)
+    return aspect if is_own and (is_name or aspect == "version") else None
 
 
 def _part(column: Column, pairs: Pairs, *, sized: bool) -> Part | None:

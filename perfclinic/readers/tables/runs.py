@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from perfclinic.model.errors import InputError
@@ -12,7 +13,7 @@ from perfclinic.readers.reading import Reading
 from perfclinic.readers.tables.body import run_rows
 from perfclinic.readers.tables.cells import Row
 from perfclinic.readers.tables.correction import TIMED, Correction, correction_from
-from perfclinic.readers.tables.descriptions import traits_of
+from perfclinic.readers.tables.descriptions import setup_from, traits_of
 from perfclinic.readers.tables.doubts import doubts
 from perfclinic.readers.tables.figures import Figures
 from perfclinic.readers.tables.finding import MOST_ROWS, TOO_LARGE, Table, find_table
@@ -53,9 +54,11 @@ def reading_of(file: EvidenceFile, table: Table, correction: Correction) -> Read
         return Reading("table", error=f"{file.name}{sheet}{',' if placed else ':'} {error}")
     titles = [table.sheet, *(" ".join(row.filled) for row in table.layout.above)]
     by_line = {row.line: row for row in rows}
+    setup = cache(setup_from)  # A long table repeats a few.
     traits = traits_of(columns, [(by_line[run.source.line or 0], run) for run in reader.runs], titles)
     runs = tuple(
-        replace(run, traits=own) if own else run for run, own in zip(reader.runs, traits, strict=True)
+        replace(run, traits=own, setup=setup(own)) if own else run
+        for run, own in zip(reader.runs, traits, strict=True)
     )
     if pace := reader.times[0].pace:
         timed = Trait("input", "timed for one", pace.piece)

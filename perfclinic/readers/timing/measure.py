@@ -93,6 +93,8 @@ def _timing(
         command=shlex.join(filled(setup.argv, cores, ranks, threads)),
         remark=f"{printed} {pinning.remark}".strip(),
     )
+    out.state(run, "processor", setup.processor, setup_line)
+    out.state(run, "tools", "Perfclinic", setup_line)
     out.add(run, "cores", cores, line, place="cores")
     if run.failure:
         return

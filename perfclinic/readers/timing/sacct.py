@@ -100,6 +100,7 @@ def _collect(timed: Job, job: Row, step: Row | None, failure: str, out: Collecto
         nodes=nodes[0],
         ranks=ranks,
     )
+    out.state(run, "machine", job.cells.get("Cluster", ""))
     _add(out, run, "cores", cores[0], used, cores[1])
     _add(out, run, "nodes", nodes[0], used, nodes[1])
     seconds, column = _first(row, ELAPSED, _seconds)

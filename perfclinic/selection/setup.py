@@ -1,0 +1,176 @@
+"""What the benchmark's own runs state of how they were made. Files that disagree have all their say."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from operator import attrgetter
+
+from perfclinic.model.call_tree import MPI
+from perfclinic.model.facts import Run
+from perfclinic.model.formatting import listed
+from perfclinic.model.result import FileSummary
+from perfclinic.model.setup import ASPECTS, Aspect, Detail, Setup, Stated
+from perfclinic.readers.commands import call_of, launcher_of
+from perfclinic.selection.benchmark import BENCHMARK
+from perfclinic.selection.identity import ANY, NUMBER, PROGRAM, SCRIPT, program_and_build, stated_by, wording
+from perfclinic.selection.node import chosen_node
+from perfclinic.selection.pool import grouped
+from perfclinic.selection.selection import Selection
+
+Values = dict[str, str]  # With the first place that states each.
+Tools = Mapping[str, Sequence[str]]  # By file.
+
+MOST_VALUES, MOST_LISTED = 6, 80
+# These are lists, to which every run adds. Of the rest, a profile says only what no timing does.
+LISTS: dict[Aspect, str] = {
+    "parallel_models": ", ",
+    "environment": "\n",
+    "modules": " ",
+    "libraries": ", ",
+    "tools": ", ",
+}
+PLACEHOLDERS = {"{cores}": "workers", "{ranks}": "ranks", "{threads}": "threads", "{nodes}": "nodes"}
+HOME = re.compile(r"(?<![\w.~/}-])(?:/(?:home\d?|Users)/[^/\s'\":]+|/root)(?![\w.-])")
+OF_MPI = re.compile(r"(likwid-)?mpi.*|[op]rterun|ibrun")  # srun starts any program.
+NAMES_NOTHING = re.compile(
+    r"((ba|z)?sh|wrap|stdin|interactive|jobs?|run|test|submit|slurm|s?batch|script|bench(mark)?|scaling|weak"
+    r"|strong|[\W_])*",
+    re.IGNORECASE,
+)
+
+
+def setup_of(
+    selection: Selection, undisputed: Selection, disputed: Collection[str], files: Iterable[FileSummary]
+) -> Setup:
+    """While several workloads have a claim to be the benchmark, only what all of them state alike."""
+    tools = {file.name: file.tools for file in files}
+    doubt = selection.doubts.get(BENCHMARK)
+    claims = {*doubt.defaults, *disputed} if doubt and doubt.is_open else set()
+    rivals = [list(each.runs) for each in selection.candidates if each.key in claims]
+    if not rivals[1:]:
+        rivals = [[run for each in selection.used for run in each.runs]]
+    first, *others = (_stated(undisputed, runs, tools) for runs in rivals)
+    agreed = (a for a in first if all(a in other and other[a].value == first[a].value for other in others))
+    return Setup(tuple(first[aspect] for aspect in agreed))
+
+
+def _stated(selection: Selection, runs: Sequence[Run], tools: Tools) -> dict[Aspect, Stated]:
+    runs = [run for run in runs if not run.failure] or runs
+    found = _values(selection, [run for run in runs if run.purpose == "scaling"], tools)
+    profiled = _values(selection, [run for run in runs if run.purpose != "scaling"], tools)
+    for aspect, values in profiled.items():
+        if aspect in LISTS or aspect not in found:
+            found[aspect] = found[aspect] | {v: at for v, at in values.items() if v not in found[aspect]}
+    node, _ = chosen_node(selection)
+    if node and node.device and "processor" not in found:
+        found["processor"] = {node.device: str(node.source)}
+    found["program"] = found["program"] or _programs(runs)
+    return {aspect: _joined(aspect, found[aspect]) for aspect in ASPECTS if found[aspect]}
+
+
+def _values(selection: Selection, runs: Sequence[Run], tools: Tools) -> defaultdict[Aspect, Values]:
+    found = defaultdict[Aspect, Values](dict)
+    for run in runs:
+        for aspect, value, line in (*run.setup, *_implied(selection, run, tools)):
+            if value not in found[aspect]:
+                found[aspect][value] = _place(run, line)
+    if commands := _commands(runs):
+        found["command"] = found["command"] or commands
+    return found
+
+
+def _place(run: Run, line: int | None = None) -> str:
+    line = line or run.source.line
+    return f"{run.source.name}, line {line}" if line else run.source.name
+
+
+def _implied(selection: Selection, run: Run, tools: Tools) -> Iterator[Detail]:
+    pool = selection.found.pool
+    if run.device:
+        yield Detail("gpu" if run.gpu_maker else "processor", run.device)
+    paths = tree.paths if (tree := pool.trees.get(run.id)) else ()
+    is_launched = run.command and OF_MPI.fullmatch(launcher_of(run.command))
+    if is_launched or pool.value(run, "mpi_fraction") or any(path.activity in MPI for path in paths):
+        yield Detail("parallel_models", "MPI")
+    if any(path.region for path in paths):
+        yield Detail("parallel_models", "OpenMP")
+    if not (run.self_timed or run.tabulated or any(each.aspect == "tools" for each in run.setup)):
+        yield from (Detail("tools", tool) for tool in tools.get(run.source.name, ())[:1])
+
+
+def _with_commands(runs: Iterable[Run]) -> list[Run]:
+    """One for each command and layout."""
+    distinct: dict[object, Run] = {}
+    for run in runs:
+        if run.command:
+            distinct.setdefault((run.command, run.workers, run.ranks, run.nodes), run)
+    return [run for run in distinct.values() if stated_by(run).keys() & {PROGRAM, SCRIPT}]
+
+
+def _commands(runs: Sequence[Run]) -> Values:
+    """Those that differ only in their counts are given once, as `measure` would take them."""
+    commands: Values = {}
+    # Some tools know only the name of the process, which is no command.
+    whole = [run for run in _with_commands(runs) if run.command != call_of(run.command)[0]]
+    for words, alike in grouped(whole, lambda run: tuple(NUMBER.split(run.command))).items():
+        columns = zip(*(NUMBER.findall(run.command) for run in alike), strict=True)
+        numbers = [_number_or_count(column, alike) for column in columns]
+        if all(numbers):
+            command = "".join(word + number for word, number in zip(words, [*numbers, ""], strict=True))
+            commands[command] = _place(alike[0])
+        else:
+            commands |= {run.command: _place(run) for run in alike}
+    return commands
+
+
+def _number_or_count(numbers: Sequence[str], runs: Sequence[Run]) -> str:
+    """Empty where they differ, and follow no count."""
+    if len(set(numbers)) == 1:
+        return numbers[0]
+    for placeholder, count in PLACEHOLDERS.items():
+        if list(numbers) == [str(value) for value in map(attrgetter(count), runs)]:
+            return placeholder
+    return ""
+
+
+def _programs(runs: Sequence[Run]) -> Values:
+    """From commands, those of timings first; or else the name of the script or job, if all have the same."""
+    called = sorted(_with_commands(runs), key=lambda run: run.purpose != "scaling")
+    if own := [run for run in called if PROGRAM in stated_by(run)]:
+        alike = (run for run in reversed(own) if (run.purpose == "scaling") == (own[0].purpose == "scaling"))
+        names = {call_of(run.command)[0]: _place(run) for run in alike}
+        return names if len(names) == 1 else {program_and_build(name)[0]: at for name, at in names.items()}
+    jobs = {
+        wording(key, value).replace(ANY, ""): run
+        for run in reversed(runs)
+        if not run.tabulated
+        for key, value in stated_by(run).items()
+        if key[0] == "job"
+    }
+    named = {name: _place(run) for name, run in jobs.items() if not NAMES_NOTHING.fullmatch(name[:40])}
+    return named if len(jobs) == 1 else {}
+
+
+def _joined(aspect: Aspect, values: Values) -> Stated:
+    texts = list(dict.fromkeys(HOME.sub("~", value) for value in values))
+    if aspect == "date":
+        text = " to ".join(dict.fromkeys((min(texts), max(texts))))
+    elif aspect in LISTS:
+        # A tool that one file gives with its version needs no second mention.
+        texts = texts[: MOST_LISTED + 1]
+        texts = [each for each in texts if not any(other.startswith(f"{each} ") for other in texts)]
+        text = LISTS[aspect].join(
+            _first(sorted(texts) if aspect == "parallel_models" else texts, MOST_LISTED)
+        )
+    elif aspect in ("command", "compiler_flags"):
+        text = "\n".join(_first(texts, MOST_VALUES))
+    elif aspect == "program":
+        text = listed(sorted(texts), most=3)
+    else:
+        text = "; ".join(_first(texts, MOST_VALUES))
+    by_file = {place.rpartition(", line ")[0] or place: place for place in reversed(values.values())}
+    return Stated(aspect, text, "; ".join(_first(sorted(by_file.values()), 3)))
+
+
+def _first(texts: Sequence[str], most: int) -> list[str]:
+    return [*texts[:most], ANY] if texts[most:] else list(texts)
