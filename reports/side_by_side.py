@@ -47,7 +47,8 @@ def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
         ],
         "scalings": list(_scalings(pair)),
         "findings": [
-            (wording.FATE_TITLES[c.fate], c, wording.best_case(c), _places(pair, c)) for c in pair.findings
+            (wording.FATE_TITLES[c.fate], c, wording.best_case(pair, c), _places(pair, c))
+            for c in pair.findings
         ],
         "profiles": [
             (
@@ -61,9 +62,7 @@ def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
 
 def _places(pair: SideBySide, change: FindingChange) -> list[tuple[str, Place]]:
     """The first place on each side that has the finding."""
-    is_past = change.fate in ("gone", "not_measured_again")
-    before, after = (change.finding, None) if is_past else (change.earlier, change.finding)
-    sides = (("Before: in", pair.before, before), ("After: in", pair.after, after))
+    sides = (("Before: in", pair.before, change.before), ("After: in", pair.after, change.after))
     return [
         (when, place)
         for when, result, found in sides
@@ -75,23 +74,27 @@ def _places(pair: SideBySide, change: FindingChange) -> list[tuple[str, Place]]:
 def _scalings(pair: SideBySide) -> Iterator[dict[str, Any]]:
     for name in SCALING:
         old, new = pair.before.rubrics[name], pair.after.rubrics[name]
+        title = f"{new.title} scaling"
         sides = {"earlier": old, "later": new}
         timed = [side for side, rubric in sides.items() if any(series.points for series in rubric.series)]
-        if len(timed) == 1:
-            yield {"title": new.title, "obstacle": f"Only the {timed[0]} assessment has these timings."}
+        rows = [wording.runtime_row(runtime) for runtime in pair.runtimes if runtime.rubric == name]
+        if rows and (old.lone or new.lone):
+            yield {"title": "Runtime", "rows": rows}
+        elif len(timed) == 1:
+            yield {"title": title, "obstacle": f"Only the {timed[0]} assessment has these timings."}
         elif unsettled := [side for side in timed if not compared_series(sides[side])]:
             obstacle = (
                 f"The {unsettled[0]} assessment has several series. Choose its benchmark to compare them."
             )
-            yield {"title": new.title, "obstacle": obstacle}
+            yield {"title": title, "obstacle": obstacle}
         elif timed and not same_scaling(old, new):
             yield {
-                "title": new.title,
+                "title": title,
                 "obstacle": "The kind of scaling differs or is not settled, so the curves do not compare.",
             }
         elif timed:
             yield {
-                "title": new.title,
+                "title": title,
                 "charts": [runtime_overlay(old, new), efficiency_overlay(old, new, pair.after.method)],
-                "rows": [wording.runtime_row(runtime) for runtime in pair.runtimes if runtime.rubric == name],
+                "rows": rows,
             }

@@ -1,9 +1,11 @@
 """From an assessment's rows to its result, by the function that the command line uses too."""
 
+from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
 from assessments.models import Assessment, Decision
+from assessments.scoring.forerunner import since_last
 from assessments.scoring.readings.current import Readings
 from assessments.scoring.readings.keeping import as_file
 from assessments.scoring.register import with_register
@@ -46,6 +48,10 @@ class Case:
 
     @cached_property
     def result(self) -> Result:
+        return replace(self._own, since_last=since_last(self.assessment, self._own, self.inputs.decisions))
+
+    @cached_property
+    def _own(self) -> Result:
         return assess_inputs(self.inputs, read=self.readings.read)
 
     @property
@@ -56,7 +62,7 @@ class Case:
     def copy_verdicts(self) -> None:
         """To the assessment's row, for the queue. Call it while the assessment is locked."""
         if self.assessment.is_accepted:
-            copied = listed_verdicts(self.result)
+            copied = listed_verdicts(self._own)
             for field, value in copied.items():
                 setattr(self.assessment, field, value)
             Assessment.objects.filter(pk=self.assessment.pk).update(**copied)

@@ -10,6 +10,7 @@ from decision_trees.walking import Finding, Place, Step, Walk
 from perfclinic.diagnosis.answers import graphs_in_force
 from perfclinic.diagnosis.commands import Advice, Commands
 from perfclinic.diagnosis.given import given_in
+from perfclinic.diagnosis.layouts import layouts
 from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
 from perfclinic.model.result import Rubric
@@ -56,6 +57,8 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
         if _is_worth_going_on(walk, rubrics)
         if not (_lacks_poor_scaling(pool, walk, rubrics) or _lacks_file_access(pool, walk, rubrics))
     )
+    compared = (c.figure.fact for walk in walks for s in walk.suggestions.values() for c in s.comparisons)
+    gains = (found.gain_term.fact for found in findings if found.gain_term)
     return Diagnosis(
         walks,
         findings=_ranked(found for found in findings if not _is_slight(figures, found)),
@@ -70,6 +73,7 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
         unplaced=given.unplaced,
         refused=given.refused,
         ruled_out=tuple(sorted(commands.ruled_out)),
+        layouts=layouts(pool, [*compared, *gains]),
     )
 
 

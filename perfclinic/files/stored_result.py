@@ -54,12 +54,14 @@ def findings_of(stored: Content) -> Content:
 
     Not the version, nor descriptions that older ones lack, nor where in its file a figure stands. Nor what
     the site lends to every assessment: graphs count by what they conclude, and machines in `estimates_of`.
+    Nor `since_last`, which follows another assessment, and which an imported one cannot work out.
     """
-    left_out = ("version", "selected", "setup", "insights", "facts", "figures")
+    left_out = ("version", "selected", "setup", "insights", "facts", "figures", "since_last")
     content = {key: value for key, value in upgraded(stored).items() if key not in left_out}
     content["checks"] = [check | {"counts": []} for check in content["checks"]]
     content["rubrics"] = {
-        name: rubric | {"series": [each | {"failed": [], "traits": {}} for each in rubric["series"]]}
+        name: rubric
+        | {"lone": None, "series": [each | {"failed": [], "traits": {}} for each in rubric["series"]]}
         for name, rubric in content["rubrics"].items()
     }
     content["porting"] = content["porting"]["points"] if content["porting"] else []
@@ -78,7 +80,7 @@ def _concluded(diagnosis: Content) -> Content:
         part: [each | {"question": each["question"]["id"]} for each in diagnosis[part]]
         for part in ("findings", "leads", "notes", "measurements")
     }
-    return diagnosis | listed | {"walks": answers, "spellings": {}}
+    return diagnosis | listed | {"walks": answers, "spellings": {}, "layouts": {}}
 
 
 def estimates_of(stored: Content) -> Content:

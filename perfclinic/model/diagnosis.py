@@ -1,16 +1,39 @@
 """What the walks come to, in the form that page, report and command line print."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from decision_trees.conditions import Comparison
 from decision_trees.graph import Graph, Need, Outcome, Question
 from decision_trees.walking import Place, Step, Walk, landing
 from perfclinic.model.facts import Term
+from perfclinic.model.formatting import counted
 from perfclinic.model.time_spent import Spot
 
 KERNEL_CHOICE = "gpu.kernel"  # Its value names the kernel that answers and figures without a name are about.
 STATES = ("Answers in doubt", "In progress", "Needs a measurement", "Finished")  # The least advanced first.
+
+
+@dataclass(frozen=True)
+class Layout:
+    """What a run was on. A count is 0 where the run does not state it."""
+
+    cores: int
+    nodes: int = 0
+    ranks_by_threads: str = ""
+
+    def __str__(self) -> str:
+        return (
+            counted(self.nodes, "node") if self.nodes > 1 or not self.cores else counted(self.cores, "core")
+        )
+
+    def size(self) -> tuple[int, int]:
+        return self.nodes or 1, self.cores
+
+    def is_smaller_than(self, other: "Layout") -> bool:
+        if self.cores and other.cores:
+            return self.cores < other.cores
+        return 0 < self.nodes < other.nodes
 
 
 @dataclass(frozen=True)
@@ -90,6 +113,16 @@ class Diagnosis:
     unplaced: Unplaced | None = None
     refused: tuple[Refused, ...] = ()
     ruled_out: tuple[Need, ...] = ()  # What tools may need, and this code or machine lacks.
+    layouts: dict[str, Layout] = field(default_factory=dict)  # Of gains and questions' figures, by fact.
+
+    def layout_of(self, found: Conclusion) -> Layout | None:
+        """That which its gain is for, or without one, that on which it was seen."""
+        of_gain = self.layouts.get(found.gain_term.fact) if found.gain_term else None
+        return of_gain or self.layout_behind(found.evidence)
+
+    def layout_behind(self, comparisons: Iterable[Comparison]) -> Layout | None:
+        known = filter(None, (self.layouts.get(each.figure.fact) for each in comparisons))
+        return max(known, key=Layout.size, default=None)
 
     @property
     def graphs(self) -> dict[str, Graph]:

@@ -116,6 +116,10 @@ class Run:
         return self.cores or ((self.ranks or 1) * (self.threads or 1) if self.ranks or self.threads else 0)
 
     @property
+    def ranks_by_threads(self) -> str:
+        return f"{self.ranks} × {self.threads}" if self.ranks and self.threads else ""
+
+    @property
     def title(self) -> str:
         return f"{self.source.name}: {self.label}" if self.label else str(self.source)
 

@@ -195,6 +195,7 @@ class Rubric:
     # In place of the score, where the evidence can be read in several ways that all give this verdict.
     score_range: tuple[float, float] | None = None
     flaws: tuple[str, ...] = ()  # The titles of the findings of a flaw that belong to it.
+    lone: Series | None = None  # Timed on one count only: a runtime to compare, but no efficiency.
 
     @property
     def only_asks(self) -> bool:

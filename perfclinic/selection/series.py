@@ -53,8 +53,7 @@ class Configuration:
 
     @property
     def layout(self) -> str:
-        run = self.runs[0]
-        return f"{run.ranks} × {run.threads}" if run.ranks and run.threads else ""
+        return self.runs[0].ranks_by_threads
 
 
 def configurations(pool: Pool, runs: Sequence[Run], unit: str) -> list[Configuration]:

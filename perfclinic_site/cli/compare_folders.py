@@ -1,5 +1,6 @@
 """`perfclinic compare` for two assessment folders."""
 
+import shlex
 import zipfile
 from argparse import Namespace
 from collections.abc import Iterator
@@ -75,9 +76,13 @@ def _write_pdf(pair: SideBySide, options: Namespace) -> None:
 
 
 def _overview(pair: SideBySide) -> Iterator[str]:
-    old, new = (revision or "not stated" for revision in pair.circumstances.revisions)
-    yield f"{pair.after.name}, revision {old} → {new}\n"
+    around = pair.circumstances
+    old, new = (revision or "not stated" for revision in around.revisions)
+    yield pair.after.name + (f", revision {old} → {new}\n" if any(around.revisions) else "\n")
     yield from (wrapped("", line) for line in wording.headlines(pair))
+    if keys := dict.fromkeys(difference.key for difference in around.confounders):
+        flags = shlex.join(word for key in keys for word in ("--changed", key))
+        yield wrapped("", f"If that difference is the change itself, add {flags}")
     sections = {
         "Reasons for doubt": [wrapped("  ", doubt, 4) for doubt in wording.doubts(pair)],
         "What else differed": [
@@ -117,5 +122,5 @@ def _findings(pair: SideBySide) -> Iterator[str]:
     for change in pair.findings:
         found = change.finding
         title = found.outcome.title + (f" in {found.subject[:60]}" if found.subject else "")
-        text = f"{title}. {change.why or wording.best_case(change)}"
+        text = " ".join(filter(None, [f"{title}.", change.why, wording.best_case(pair, change)]))
         yield wrapped(f"  {wording.FATE_TITLES[change.fate]}: ", text, 4)

@@ -8,11 +8,12 @@ from django.urls import reverse
 from assessments.casework.deleting.services import delete_assessment
 from assessments.casework.intake.services import reassess, save_answers, submit
 from assessments.casework.intake.steps import NEEDED
-from assessments.issuing.reports.services import fingerprint, issue_report
-from assessments.models import Assessment, Job, SideBySideReport, Stage
+from assessments.issuing.reports.services import additions, fingerprint, holds, issue_report
+from assessments.models import Assessment, Job, Report, SideBySideReport, Stage
 from assessments.results.services import override_verdict
 from assessments.scoring.case import result_of
-from assessments.scoring.changes import follow_readings
+from assessments.scoring.changes import decide, follow_readings
+from perfclinic.files.stored_result import from_stored
 from perfclinic.model.verdicts import Verdict
 from reports import side_by_side
 from tests.jobs import run_due_jobs
@@ -230,3 +231,42 @@ def test_an_override_is_marked_wherever_its_verdict_is_shown(client, assessment,
     Assessment.objects.filter(pk=later.pk).update(figures={})
     follow_readings(later)
     assert Assessment.objects.get(pk=later.pk).overridden == []  # It has lapsed.
+
+
+def answered(assessment, by, reply):
+    decide(assessment, by, "answered", "answer", "intra_node/T1", reply)
+    return assessment
+
+
+GONE = "Gone since the last assessment: “Too much serial work”."
+
+
+def test_an_issued_reassessment_keeps_what_went_and_is_not_outdated_by_its_forerunner(
+    client, assessment, owner, assessor
+):
+    answered(assessment, assessor, "no")
+    later = answered(follow(assessment, owner, 7.5), assessor, "yes")
+    assert result_of(later).since_last == ()  # The owner has not been shown that finding.
+    issue(assessment, assessor)
+    report = issue(later, assessor)
+    assert from_stored(report.result).since_last[0] == GONE
+    Report.objects.update(files={"pdf": {}})
+    client.force_login(owner)
+    assert GONE in client.get(reverse("gallery:publish", args=[later.pk, report.pk])).text
+
+    answered(assessment, assessor, "yes")
+    assert additions(report, result_of(later)) == []
+    issue_report(assessment, assessor, version=2, confirmed=fingerprint(result_of(assessment)))
+    assert GONE not in result_of(later).since_last
+    assert holds(report, result_of(later))
+    assert additions(report, result_of(later)) == ["the comparison with the last assessment as it now stands"]
+    delete_assessment(assessment, owner)
+    assert result_of(later).since_last == ()
+    assert holds(report, result_of(later))
+
+
+def test_nothing_of_the_forerunner_is_told_to_another_owner(assessment, first, owner, outsider):
+    later = follow(assessment, owner, 7.5)
+    assert result_of(later).since_last
+    later.memberships.create(user=outsider, role="owner")
+    assert result_of(later).since_last == ()

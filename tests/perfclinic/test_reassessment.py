@@ -95,7 +95,7 @@ def verdicts(pair):
 def test_runs_that_timed_out_withhold_faster_at_their_count():
     pair = side_by_side(stating(SLOW), stating(FAST, failed=(FailedRun(4, None, "TIMEOUT"),) * 5))
     assert verdicts(pair) == ["faster", "faster", "inconclusive"]
-    assert "0% failed before and 50% after" in " ".join(wording.doubts(pair))
+    assert "0% failed before and 50% after" in " ".join(wording.headlines(pair))
 
 
 def test_a_count_that_no_longer_finishes_is_named():

@@ -141,7 +141,10 @@ def additions(report: Report, result: Result) -> list[str]:
         if walk.steps and (walk.id, walk.version) not in versions
     ]
     machines = [f"the porting target “{name}”" for name in targets]
-    return [*machines, *dict.fromkeys(graphs)]
+    added = [*machines, *dict.fromkeys(graphs)]
+    if result.since_last and result.since_last != then.since_last:
+        added.append("the comparison with the last assessment as it now stands")
+    return added
 
 
 def fingerprint(result: Result) -> str:

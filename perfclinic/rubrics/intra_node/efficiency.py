@@ -35,6 +35,15 @@ def _curve(pool: Pool, group: Group, found: list[Configuration], total: Fact) ->
     return Curve(group, "core", tuple(steps))
 
 
+def lone_count(pool: Pool, groups: Sequence[Group]) -> Curve | None:
+    """The one count that was timed, which is its own baseline."""
+    measured = [(group, at) for group in groups for at in configurations(pool, group.runs, "core")]
+    if len(measured) != 1:
+        return None
+    group, at = measured[0]
+    return Curve(group, "core", (Step(at, pool.derive("efficiency", 1, "the only count run", [at.count])),))
+
+
 def weak_curves(pool: Pool, groups: Sequence[Group]) -> Iterator[Curve]:
     """Without sizes, each core is taken to have the same work."""
     for group in groups:

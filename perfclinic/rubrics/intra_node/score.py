@@ -8,7 +8,7 @@ from perfclinic.model.formatting import counted, percent, ratio
 from perfclinic.model.result import Check, Option, Rubric
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict, reaches
 from perfclinic.rubrics.intra_node import shared_node
-from perfclinic.rubrics.intra_node.efficiency import StrongScaling, strong_scaling, weak_curves
+from perfclinic.rubrics.intra_node.efficiency import StrongScaling, lone_count, strong_scaling, weak_curves
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withheld
 from perfclinic.rubrics.scaling import node_checks, run_checks
 from perfclinic.rubrics.scaling.curves import Curve, as_aside, as_series, efficiencies, reach_fact, symbol
@@ -36,8 +36,10 @@ def score(pool: Selection) -> Scored:
     if runs.rivals:
         remarks.append("Each workload's efficiency is relative to its own first run.")
     workings = tuple(shared_node.copy_workings(pool))
+    lone = None if scaling.curves or runs.rivals or runs.weak else lone_count(pool, problem.groups)
     rubric = replace(
         rubric,
+        lone=as_series(pool, lone, scored=False) if lone else None,
         workings=(*rubric.workings, *workings),
         series=(*rubric.series, *beside),
         remarks=(*rubric.remarks, *remarks),

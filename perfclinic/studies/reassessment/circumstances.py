@@ -1,5 +1,6 @@
 """Everything but the code that differed between two assessments: the reasons to distrust a change."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -11,6 +12,7 @@ from perfclinic.model.facts import short_id
 from perfclinic.model.fields import FIELDS
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Result
+from perfclinic.model.setup import ASPECTS, Aspect
 from perfclinic.readers.comparisons.runs import key_of
 from perfclinic.studies.reassessment.scores import paired_points, paired_series
 
@@ -25,8 +27,17 @@ SETTING = (
 )
 # and what changes only how it is scored.
 YARDSTICKS = ("core.peak", "gpu.peak", "inter_node.scaling", "inter_node.complexity")
-# Silence on these is worth a warning.
-ESSENTIAL = ("machine.name", "code.compilers", "code.compiler_flags", "code.benchmark")
+# Silence on these is worth a warning, unless the files state one of the aspects beside them.
+ESSENTIAL: dict[str, tuple[Aspect, ...]] = {
+    "machine.name": ("machine", "processor"),
+    "code.compilers": ("compilers",),
+    "code.compiler_flags": ("compiler_flags",),
+    "code.benchmark": ("input", "command"),
+}
+# What the files state that can change a runtime.
+SETUP: tuple[Aspect, ...] = (
+    "input", "machine", "processor", "gpu", "compilers", "compiler_flags", "modules", "pinning",
+)  # fmt: skip
 NODE = "machine.node"  # What tool output says of it.
 RUNS = "runs."  # Starts the key of what the timings' own files state, such as a column.
 
@@ -41,6 +52,10 @@ class Difference:
     on_purpose: bool = False
     is_result: bool = False  # The assessor says that the runs gave it.
     rubric: str = ""  # Of the runs that state it; empty where it concerns all.
+
+    @property
+    def in_a_sentence(self) -> str:
+        return self.label[:1].lower() + self.label[1:] if self.label[1:2].islower() else self.label
 
 
 @dataclass(frozen=True)
@@ -59,10 +74,11 @@ def circumstances(
 ) -> Circumstances:
     stated = (*_typed(before, after), *_nodes(before, after), *_methods(before, after))
     found = [*(Difference(*each) for each in stated), *_of_runs(before, after)]
+    found += [each for each in _of_setup(before, after) if not any(_repeats(each, d) for d in found)]
     columns = {
         RUNS + key_of(name) for _, *sides in paired_series(before, after) for s in sides for name in s.traits
     }
-    known = [*SETTING, NODE, f"{RUNS}layout", *sorted(columns)]
+    known = [*SETTING, *(f"setup.{aspect}" for aspect in SETUP), NODE, f"{RUNS}layout", *sorted(columns)]
     meant, measured = _full_keys(changed, known), _full_keys(results, known)
     differences = []
     for each in found:
@@ -75,7 +91,11 @@ def circumstances(
     return Circumstances(
         (_text(before, "code.revision"), _text(after, "code.revision")),
         tuple(sorted(differences, key=lambda difference: not difference.confounds)),
-        tuple(FIELDS[key].label for key in ESSENTIAL if not (_text(before, key) or _text(after, key))),
+        tuple(
+            FIELDS[key].label
+            for key, aspects in ESSENTIAL.items()
+            if not any(_text(side, key) or any(map(side.setup.of, aspects)) for side in (before, after))
+        ),
     )
 
 
@@ -123,6 +143,24 @@ def _of_runs(before: Result, after: Result) -> Iterator[Difference]:
             if first != second and values != revisions and not extends:
                 was, now = (listed(sorted(side), 8) for side in values)
                 yield Difference(RUNS + key, f"“{name}” {where}", was, now, rubric=rubric)
+
+
+def _of_setup(before: Result, after: Result) -> Iterator[Difference]:
+    for aspect in SETUP:
+        was, now = before.setup.of(aspect), after.setup.of(aspect)
+        old, new = (
+            set(text.split() if aspect == "modules" else re.split("\n|; ", text)) for text in (was, now)
+        )
+        # Further runs and profiles bring further values.
+        if was and now and not (old <= new or new <= old):
+            yield Difference(f"setup.{aspect}", ASPECTS[aspect], was, now)
+
+
+def _repeats(one: Difference, other: Difference) -> bool:
+    """As "in.a" against "in.b" does the arguments that name those files."""
+    sides = ((one.before, other.before), (one.after, other.after))
+    words = ([set(re.split(r"[\s,;=/]+", text)) for text in side] for side in sides)
+    return all(mine <= theirs or theirs <= mine for mine, theirs in words)
 
 
 def _entry(result: Result, key: str) -> Any:

@@ -12,6 +12,7 @@ from perfclinic.selection.kernel_names import same_kernels
 Fate = Literal["gone", "new", "remains", "not_measured_again", "newly_measured"]
 FATES: tuple[Fate, ...] = ("gone", "new", "remains", "not_measured_again", "newly_measured")
 Key = tuple[str, str, str]
+OF_SCALE = ("intra_node", "inter_node", "io")  # Graphs whose causes may show only on many workers.
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,14 @@ class FindingChange:
     why: str = ""
     earlier: Conclusion | None = None  # Of one that remains.
 
+    @property
+    def before(self) -> Conclusion | None:
+        return self.finding if self.fate in ("gone", "not_measured_again") else self.earlier
+
+    @property
+    def after(self) -> Conclusion | None:
+        return None if self.fate in ("gone", "not_measured_again") else self.finding
+
 
 def finding_changes(before: Diagnosis, after: Diagnosis) -> tuple[FindingChange, ...]:
     later = same_kernels(before.kernel_names, after.kernel_names)
@@ -29,11 +38,11 @@ def finding_changes(before: Diagnosis, after: Diagnosis) -> tuple[FindingChange,
     changes = [FindingChange("remains", found, earlier=old[key]) for key, found in new.items() if key in old]
     for key, found in old.items():
         if key not in new:
-            ruled_out, why = _absence(_spelt(found, later), after, "now")
+            ruled_out, why = _absence(found, before, _spelt(found, later), after, "now")
             changes.append(FindingChange("gone" if ruled_out else "not_measured_again", found, why))
     for key, found in new.items():
         if key not in old:
-            ruled_out, why = _absence(_spelt(found, earlier), before, "before")
+            ruled_out, why = _absence(found, after, _spelt(found, earlier), before, "before")
             changes.append(FindingChange("new" if ruled_out else "newly_measured", found, why))
     return tuple(sorted(changes, key=lambda change: FATES.index(change.fate)))
 
@@ -51,24 +60,68 @@ def _keyed(conclusions: Iterable[Conclusion]) -> dict[Key, Conclusion]:
     return {_key(found): found for found in conclusions}
 
 
-def _absence(found: Conclusion, other: Diagnosis, when: str) -> tuple[bool, str]:
-    """Whether the assessment that lacks a finding has ruled it out, and how that is known."""
+def _absence(
+    own: Conclusion, having: Diagnosis, found: Conclusion, other: Diagnosis, when: str
+) -> tuple[bool, str]:
+    """Whether the assessment that lacks a finding has ruled it out, and how that is known.
+
+    `own` is the finding as the one that has it spells its kernel, and `found` as the other does.
+    """
     verb = "is" if when == "now" else "was"
-    walks = [walk for walk in other.walks if walk.id == found.graph and found.subject in ("", walk.subject)]
+    walks = _walks(other, found.graph, found.subject)
     if any(each.outcome.id == found.outcome.id for walk in walks for each in walk.refined):
         return False, f"A finer cause {verb} named in its place {when}."
-    if _key(found) in _keyed(other.notes) or any(found.outcome.id in walk.slight for walk in walks):
-        return True, f"Its cost {verb} too small to matter {when}."
     if _key(found) in _keyed(other.leads):
         return False, f"It {verb} a lead {when}: the evidence points to it, beyond a question left open."
-    question = found.question
-    asked = f"{question.id} (“{question.asks}”)"
-    sides = {_side(walk, found) for walk in walks}
-    if not sides or None in sides:
-        return False, f"{asked} {verb} not decided {when}."
-    if any(side and _leads_to(walk, question.target(side), found) for side in sides for walk in walks):
-        return False, f"{asked} has the same answer both times, but the walk does not get that far {when}."
-    return True, f"{asked} {verb} answered {str(sides.pop()).capitalize()} {when}."
+    question, side = found.question, _side(walks, found.question)
+    leads_on = side and any(_leads_to(walk, question.target(side), found) for walk in walks)
+    if _key(found) in _keyed(other.notes) or any(found.outcome.id in walk.slight for walk in walks):
+        why = f"Its cost {verb} too small to matter {when}."
+    elif side and not leads_on:
+        why = f"{_asked(question)} {verb} answered {side.capitalize()} {when}."
+    elif ground := _lost_ground(own, having, other, found.subject):
+        walks, question, side = ground
+        why = f"{_asked(question)} {verb} answered {side.capitalize()} {when}."
+    elif side:
+        return (
+            False,
+            f"{_asked(question)} has the same answer both times, but the walk does not get that far {when}.",
+        )
+    else:
+        return False, f"{_asked(question)} {verb} not decided {when}."
+    suggestions = filter(None, (walk.suggestions.get(question.id) for walk in walks))
+    tried = other.layout_behind(each for suggestion in suggestions for each in suggestion.comparisons)
+    seen = having.layout_behind(own.evidence)
+    if found.graph in OF_SCALE and tried and seen and tried.is_smaller_than(seen):
+        return False, f"It shows on {seen}, and {verb} looked for only on {tried} {when}."
+    return True, why
+
+
+def _asked(question: Question) -> str:
+    return f"“{question.asks}” ({question.id})"
+
+
+def _walks(diagnosis: Diagnosis, graph: str, subject: str) -> list[Walk]:
+    return [walk for walk in diagnosis.walks if walk.id == graph and subject in ("", walk.subject)]
+
+
+def _lost_ground(
+    own: Conclusion, having: Diagnosis, other: Diagnosis, subject: str
+) -> tuple[list[Walk], Question, Side] | None:
+    """An earlier question that showed the loss itself, and has the other answer. Its cause is then moot."""
+    routes = (
+        each.route
+        for walk in _walks(having, own.graph, own.subject)
+        for each in walk.findings
+        if each.outcome.id == own.outcome.id
+    )
+    for place in (place for route in routes for place in route.grounds(own.graph, own.outcome)):
+        question = next(each for each in having.graphs[place.graph].questions if each.id == place.node)
+        walks = _walks(other, place.graph, subject if place.subject else "")
+        was, side = _side(_walks(having, place.graph, place.subject), question), _side(walks, question)
+        if was and side and was != side:
+            return walks, question, side
+    return None
 
 
 def _leads_to(walk: Walk, target: str, found: Conclusion) -> bool:
@@ -77,8 +130,13 @@ def _leads_to(walk: Walk, target: str, found: Conclusion) -> bool:
     return found.outcome.id in (target, node.so_far if isinstance(node, Question) else "")
 
 
-def _side(walk: Walk, found: Conclusion) -> Side | None:
-    question = found.question
+def _side(walks: Iterable[Walk], question: Question) -> Side | None:
+    """None unless every walk decides it, and alike."""
+    sides = {_side_in(walk, question) for walk in walks}
+    return sides.pop() if len(sides) == 1 else None
+
+
+def _side_in(walk: Walk, question: Question) -> Side | None:
     # Another version of the graph may ask something else under the same id.
     if not any((q.id, q.when) == (question.id, question.when) for q in walk.graph.questions):
         return None

@@ -23,6 +23,11 @@ class RuntimeChange:
     time: Change
     failed: tuple[int, int]  # Before and after.
 
+    @property
+    def objection(self) -> str:
+        """Why the repeats give no verdict, where neither more of them nor a like setting would help."""
+        return "" if self.time.runs_needed or self.time.reason == CONFOUNDED else self.time.reason
+
 
 def runtime_changes(
     before: Result, after: Result, confounders: Sequence[Difference], tolerance: float

@@ -31,7 +31,7 @@ def compared_series(rubric: Rubric) -> Series | None:
 def paired_series(before: Result, after: Result) -> Iterator[tuple[str, Series, Series]]:
     """With their rubric's name."""
     for name in SCALING:
-        old, new = compared_series(before.rubrics[name]), compared_series(after.rubrics[name])
+        old, new = (compared_series(r.rubrics[name]) or r.rubrics[name].lone for r in (before, after))
         if old and new and same_scaling(before.rubrics[name], after.rubrics[name]):
             yield name, old, new
 

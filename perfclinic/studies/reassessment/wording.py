@@ -6,10 +6,10 @@ from typing import NamedTuple
 from perfclinic.model.formatting import counted, listed, percent, plain, ratio
 from perfclinic.model.result import Hotspot, Point
 from perfclinic.studies.comparison import verdict_word
-from perfclinic.studies.reassessment import SideBySide
+from perfclinic.studies.reassessment import SideBySide, progress
 from perfclinic.studies.reassessment.findings import Fate, FindingChange
 from perfclinic.studies.reassessment.hotspots import Move
-from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, lost_counts
+from perfclinic.studies.reassessment.runtimes import RuntimeChange
 from perfclinic.studies.reassessment.scores import ScoreChange
 
 FATE_TITLES: dict[Fate, str] = {
@@ -74,9 +74,17 @@ def _timed(point: Point, failed: int) -> tuple[str, str]:
     )
 
 
-def best_case(change: FindingChange) -> str:
-    now, earlier = change.finding.gain_term, change.earlier and change.earlier.gain_term
-    return f"Best case: {earlier.text} before, {now.text} after." if now and earlier else ""
+def best_case(pair: SideBySide, change: FindingChange) -> str:
+    """What the first lines do not give: the predictions for findings that have not gone."""
+    if change.fate == "gone":
+        return ""
+    sides = (("before", pair.before, change.before), ("now", pair.after, change.after))
+    said = [
+        f"{when}, {each.words}" + (f" on {each.layout}" if each.layout else "")
+        for when, result, found in sides
+        if found and (each := progress.prediction(result, found))
+    ]
+    return f"Gain predicted {'; '.join(said)}." if said else ""
 
 
 def share(spot: Hotspot | None) -> str:
@@ -95,8 +103,8 @@ def doubts(pair: SideBySide) -> Iterator[str]:
             f"More than the code differed: {listed([d.label.lower() for d in around.confounders])}. "
             "To tell them apart, time the earlier revision again in the later setting."
         )
-    withheld = (r.time for r in pair.runtimes if not r.time.runs_needed and r.time.reason != CONFOUNDED)
-    for reason in dict.fromkeys(time.reason for time in withheld if time.reason):
+    told = {runtime.objection for runtime in progress.leading_runtimes(pair)}
+    for reason in dict.fromkeys(r.objection for r in pair.runtimes if r.objection not in ("", *told)):
         where = listed([r.label for r in pair.runtimes if r.time.reason == reason])
         yield reason if where in reason else f"{where}: {reason}"
     if one_sided := [d.label.lower() for d in around.differences if not (d.before and d.after)]:
@@ -113,40 +121,20 @@ def doubts(pair: SideBySide) -> Iterator[str]:
 
 
 def headlines(pair: SideBySide) -> Iterator[str]:
-    yield from _runtime_headlines(pair)
+    """The first lines, then what else stands out."""
+    yield from progress.since_last(pair)
+    told = progress.leading_runtimes(pair)
+    if faster := [r for r in pair.runtimes if r.time.verdict == "faster" and r not in told]:
+        changes = sorted(runtime.time.change for runtime in faster)
+        span = " to ".join(dict.fromkeys(f"{-change:.0%}" for change in (changes[-1], changes[0])))
+        yield f"On {listed([runtime.label for runtime in faster])}, the runtime fell by {span}."
     for score in pair.scores:
         if score.change is not None and score.before.verdict != score.after.verdict:
             old, new = (
-                f"{side.verdict.label.lower()} ({side.score_text}{', overridden' if side.override else ''})"
+                f"{side.label.lower()} ({side.score_text}{', overridden' if side.override else ''})"
                 for side in (score.before, score.after)
             )
             yield f"{score.after.title} went from {old} to {new}."
-    fates = [change.fate for change in pair.findings]
-    if counts := [
-        f"{fates.count(fate)} {title.lower()}" for fate, title in FATE_TITLES.items() if fate in fates
-    ]:
-        yield f"Findings: {'; '.join(counts)}."
-
-
-def _runtime_headlines(pair: SideBySide) -> Iterator[str]:
-    if not pair.runtimes:
-        yield "No run was timed alike in both, so whether the code got faster is not known."
-    if lost := list(lost_counts(pair.before, pair.after)):
-        yield f"On {listed(lost)}, every later run failed."
-    openings = {
-        "faster": "Faster",
-        "slower": "Slower",
-        "no_change": "Unchanged",
-        "inconclusive": "Inconclusive",
-    }
-    for verdict, opening in openings.items():
-        if runtimes := [runtime for runtime in pair.runtimes if runtime.time.verdict == verdict]:
-            changes = sorted(runtime.time.change for runtime in runtimes)
-            span = " to ".join(dict.fromkeys(map(signed_percent, (changes[0], changes[-1]))))
-            but = ""
-            if any(runtime.time.reason == CONFOUNDED for runtime in runtimes):
-                but = ", but more than the code differed"
-            yield f"{opening} on {listed([r.label for r in runtimes])}: the runtime changed by {span}{but}."
     for score in pair.scores:
         times = [runtime.time.verdict for runtime in pair.runtimes if runtime.rubric == score.after.name]
         if (score.change or 0) < 0 and set(times) == {"faster"}:

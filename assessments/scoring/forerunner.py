@@ -1,0 +1,49 @@
+"""What a reassessment says of the assessment that it started from."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from uuid import UUID
+
+from django.db.models import Exists
+
+from assessments.models import Assessment, Membership, Report
+from perfclinic.files.stored_result import from_stored
+from perfclinic.model.decisions import Decision
+from perfclinic.model.result import Result
+from perfclinic.studies.reassessment import progress, side_by_side
+from perfclinic.studies.reassessment.circumstances import circumstances, decided
+
+
+def since_last(assessment: Assessment, result: Result, decisions: Sequence[Decision]) -> tuple[str, ...]:
+    if not (assessment.is_accepted and (report_id := _shared_report(assessment))):
+        return ()
+    before = _result_in(report_id)
+    marks = decided(circumstances(before, result).confounders, decisions)
+    return progress.since_last(
+        side_by_side(before, result, changed=marks["changed"], results=marks["results"])
+    )
+
+
+def _shared_report(assessment: Assessment) -> UUID | None:
+    """The forerunner's last issued one, if all who own this assessment own that too.
+
+    They will read these sentences and may publish them, so work in progress is never quoted.
+    """
+    if assessment.previous_id is None:
+        return None
+    owners = Membership.objects.filter(role=Membership.Role.OWNER)
+    earlier_owners = owners.filter(assessment=assessment.previous_id).values("user")
+    strangers = owners.filter(assessment=assessment).exclude(user__in=earlier_owners)
+    issued = Report.objects.released().filter(
+        ~Exists(strangers),
+        assessment=assessment.previous_id,
+        assessment__deleted_at=None,
+        kind=Report.Kind.FINAL,
+    )
+    return issued.order_by("version").values_list("pk", flat=True).last()
+
+
+@lru_cache(maxsize=4)
+def _result_in(report_id: UUID) -> Result:
+    """An issued report never changes, and decoding it takes about as long as scoring."""
+    return from_stored(Report.objects.values_list("result", flat=True).get(pk=report_id))

@@ -1,0 +1,225 @@
+"""A reassessment's first lines: which findings went, and the gain that came beside the one predicted."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from perfclinic.model.diagnosis import Conclusion, Layout
+from perfclinic.model.formatting import listed, number, plain
+from perfclinic.model.names import function_name
+from perfclinic.model.result import Result
+from perfclinic.studies.reassessment import SideBySide
+from perfclinic.studies.reassessment.findings import Fate
+from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, lost_counts
+
+MOST_NAMED, WIDEST_NAME = 4, 40
+OPENINGS: dict[Fate, str] = {
+    "new": "New",
+    "newly_measured": "Found now, and not ruled out before",
+    "remains": "Still there",
+    "not_measured_again": "Neither confirmed nor ruled out by the new measurements",
+}
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """What an assessment said that a cure could bring, and on which layout."""
+
+    finding: Conclusion
+    gain: float
+    error: float
+    text: str  # As that assessment printed it.
+    is_ceiling: bool
+    layout: Layout | None
+
+    @property
+    def words(self) -> str:
+        return f"at best {self.text}" if self.is_ceiling else f"{self.text}, perhaps more"
+
+
+def prediction(result: Result, found: Conclusion) -> Prediction | None:
+    if not (found.gain_term and (fact := result.facts.get(found.gain_term.fact))):
+        return None
+    layout = result.diagnosis.layout_of(found)
+    return Prediction(found, fact.value, fact.error, found.gain_term.text, fact.bound != "lower", layout)
+
+
+def since_last(pair: SideBySide) -> tuple[str, ...]:
+    gone = _with_fate(pair, "gone")
+    predictions = [each for found in gone if (each := prediction(pair.before, found))]
+    leading = leading_runtimes(pair)
+    lines = [f"Gone since the last assessment: {_named(gone, pair.before)}."] if gone else []
+    if not gone and pair.before.diagnosis.findings:
+        verb = "is known to have" if _with_fate(pair, "not_measured_again") else "has"
+        lines.append(f"No finding of the last assessment {verb} gone.")
+    lines += _untested([each for each in predictions if not timed_on(pair, each.layout)], names=len(gone) > 1)
+    for runtime in leading:
+        lines.append(
+            _tested(pair, runtime, [each for each in predictions if timed_on(pair, each.layout) is runtime])
+        )
+    lines += _setbacks(pair, leading)
+    lines += _credit(pair, leading)
+    for fate, opening in OPENINGS.items():
+        if findings := _with_fate(pair, fate):
+            lines.append(f"{opening}: {_named(findings, pair.after)}.")
+    return tuple(lines)
+
+
+def leading_runtimes(pair: SideBySide) -> list[RuntimeChange]:
+    """Where what went was found; else where the first finding was; else the largest that both timed."""
+
+    def where(findings: Sequence[Conclusion]) -> list[RuntimeChange]:
+        timed = [timed_on(pair, pair.before.diagnosis.layout_of(found)) for found in findings]
+        return [runtime for runtime in pair.runtimes if runtime in timed]
+
+    return (
+        where(_with_fate(pair, "gone"))
+        or where(pair.before.diagnosis.findings[:1])
+        or list(pair.runtimes[-1:])
+    )
+
+
+def speed_up(change: float) -> float:
+    """From a change of the runtime, such as −0.5."""
+    return 1 / (1 + change)
+
+
+def _with_fate(pair: SideBySide, fate: Fate) -> list[Conclusion]:
+    return [change.finding for change in pair.findings if change.fate == fate]
+
+
+def timed_on(pair: SideBySide, layout: Layout | None) -> RuntimeChange | None:
+    if layout is None:
+        return None
+    wanted = ("inter_node", layout.nodes) if layout.nodes > 1 else ("intra_node", layout.cores)
+    alike = [
+        runtime
+        for runtime in pair.runtimes
+        if (runtime.rubric, runtime.before.count) == wanted
+        if len({runtime.before.layout, layout.ranks_by_threads} - {""}) < 2
+    ]
+    # Among several problem sizes, the one that was profiled is not known.
+    return alike[0] if len(alike) == 1 else None
+
+
+def _name(found: Conclusion, result: Result) -> str:
+    place = found.subject or (found.where[0].function if found.where else "")
+    short = function_name(place, result.diagnosis.kernel_names, WIDEST_NAME)
+    return f"“{found.outcome.title}”" + (f" in {short}" if short else "")
+
+
+def _named(findings: Sequence[Conclusion], result: Result) -> str:
+    return listed([_name(found, result) for found in findings], MOST_NAMED)
+
+
+def _predicted(predictions: Sequence[Prediction], *, names: bool) -> str:
+    """To follow "the"."""
+    if not names:
+        return f"gain predicted was {predictions[0].words}"
+    each = [f"{p.words}{'' if p.is_ceiling else ','} for “{p.finding.outcome.title}”" for p in predictions]
+    return f"{'gains predicted were' if each[1:] else 'gain predicted was'} {listed(each, MOST_NAMED)}"
+
+
+def _untested(predictions: Sequence[Prediction], *, names: bool) -> Iterator[str]:
+    for layout in dict.fromkeys(each.layout for each in predictions):
+        said = _predicted([each for each in predictions if each.layout == layout], names=names)
+        if layout:
+            yield f"On {layout}, the {said}. To see what came, time that layout in both assessments."
+        else:
+            yield f"The {said}. It is not recorded for how many cores, so no runtime is a test of that."
+
+
+def _tested(pair: SideBySide, runtime: RuntimeChange, predictions: Sequence[Prediction]) -> str:
+    if not predictions:
+        return f"On {runtime.label}, {_came(runtime)}"
+    said = _predicted(predictions, names=len(_with_fate(pair, "gone")) > 1)
+    return f"On {runtime.label}, the {said}, and {_came(runtime)}" + _excess(pair, runtime, predictions[0])
+
+
+def _came(runtime: RuntimeChange) -> str:
+    """The end of a sentence, and a second one where the change is in doubt."""
+    time = runtime.time
+    was, now = (
+        plain(point.time, "s", 2 if abs(time.change) > 0.1 else 3)
+        for point in (runtime.before, runtime.after)
+    )
+    way = "fell" if runtime.after.time < runtime.before.time else "rose"
+    change = f"stayed at {now}" if was == now else f"{way} from {was} to {now}"
+    if runtime.objection:
+        return f"the median runtime {change}, but that is no proof. {runtime.objection}"
+    if not time.interval:
+        size = f" ({_times(speed_up(time.change), 0.5)} as fast)" if time.change < -0.1 else ""
+        return f"the runtime {change}{size}. To tell a change from noise, time each version three times."
+    low, high = time.interval
+    if time.verdict == "no_change":
+        return f"the runtime is unchanged, at {now}."
+    if high < 0:
+        least, most = speed_up(high), speed_up(low)
+        gain, least_text, most_text = (_times(x, most - least) for x in (speed_up(time.change), least, most))
+        return f"the run is now {gain} as fast ({_interval(least_text, most_text)})."
+    middle, least_text, most_text = (_percent(x, high - low) for x in (time.change, low, high))
+    if low > 0:
+        return f"the run is now slower: it takes {middle} longer ({_interval(least_text, most_text)})."
+    advice = f" About {time.runs_needed:,} runs of each version would settle it." if time.runs_needed else ""
+    span = f"from {least_text} less time to {most_text} more"
+    return f"no change is proven: the runs allow anything {span}.{advice}"
+
+
+def _interval(least: str, most: str) -> str:
+    return f"95% interval {least} to {most}" if least != most else "the repeats agree"
+
+
+def _times(gain: float, width: float) -> str:
+    """With the digits that an interval of this width allows."""
+    return f"{gain:.{0 if gain >= 10 else 1 if width >= 0.2 and gain >= 1.1 else 2}f}×"
+
+
+def _percent(change: float, width: float) -> str:
+    return (
+        f"{abs(change):.0%}" if width > 0.02 and abs(change) >= 0.01 else f"{number(100 * abs(change), 2)}%"
+    )
+
+
+def _is_shared(pair: SideBySide) -> bool:
+    """One that was not measured again may have been cured too."""
+    return len(_with_fate(pair, "gone")) + len(_with_fate(pair, "not_measured_again")) > 1
+
+
+def _excess(pair: SideBySide, runtime: RuntimeChange, predicted: Prediction) -> str:
+    time = runtime.time
+    if time.verdict != "faster" or not time.interval or not predicted.is_ceiling or _is_shared(pair):
+        return ""
+    if speed_up(time.interval[1]) <= predicted.gain + predicted.error:
+        return ""
+    return " That is above the best case, so the change did more than remove this cause."
+
+
+def _setbacks(pair: SideBySide, leading: Sequence[RuntimeChange]) -> Iterator[str]:
+    slower = [r for r in pair.runtimes if r not in leading and _is_slower(r)]
+    if len(slower) == 1:
+        yield f"On {slower[0].label}, {_came(slower[0])}"
+    elif slower:
+        worst = max(runtime.time.change for runtime in slower)
+        where = listed([runtime.label for runtime in slower])
+        yield f"On {where}, the runs are now slower: they take up to {_percent(worst, 1)} longer."
+    if lost := list(lost_counts(pair.before, pair.after)):
+        yield f"On {listed(lost)}, every later run failed."
+    if not pair.runtimes:
+        yield "No run was timed alike in both assessments, so whether the code got faster is not known."
+
+
+def _is_slower(runtime: RuntimeChange) -> bool:
+    """Whatever the cause may be."""
+    time = runtime.time
+    return time.verdict == "slower" or bool(
+        time.reason == CONFOUNDED and time.interval and time.interval[0] > 0
+    )
+
+
+def _credit(pair: SideBySide, leading: Sequence[RuntimeChange]) -> Iterator[str]:
+    """What the change may be put down to."""
+    rubrics = {"", *(runtime.rubric for runtime in leading)}
+    if leading and (others := [d for d in pair.circumstances.confounders if d.rubric in rubrics]):
+        what = listed(list(dict.fromkeys(each.in_a_sentence for each in others)), MOST_NAMED)
+        yield f"The change cannot be credited to the code, because the two also differ in {what}."
+    elif _with_fate(pair, "gone") and _is_shared(pair) and any(r.time.change < 0 for r in leading):
+        yield "That is the effect of all changes together. The runs do not show what each cure brought."
