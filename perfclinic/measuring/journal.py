@@ -14,7 +14,16 @@ from typing import TypeVar
 import msgspec
 
 from perfclinic.model.errors import InputError
-from perfclinic.readers.timing.measure_records import DECODER, OPENING, Copies, Pinning, Record, Setup, Timing
+from perfclinic.readers.timing.measure_records import (
+    DECODER,
+    OPENING,
+    Circumstances,
+    Copies,
+    Pinning,
+    Record,
+    Setup,
+    Timing,
+)
 
 TIMINGS, COPIES = "measure.jsonl", "copies.jsonl"
 OUTPUT = ".output"  # Hidden, so that what a program prints is never taken for evidence.
@@ -61,6 +70,12 @@ class Journal:
                 f"Use the same to resume, or {ELSEWHERE}"
             )
         self.add(setup)
+
+    def note(self, circumstances: Circumstances) -> None:
+        """Unless they are as before."""
+        last = next((r for r in reversed(self._records) if isinstance(r, Setup | Circumstances)), None)
+        if last != circumstances:
+            self.add(circumstances)
 
     def add(self, record: Record) -> None:
         with (self.folder / (COPIES if isinstance(record, Copies) else TIMINGS)).open("a+b") as file:

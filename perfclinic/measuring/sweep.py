@@ -11,6 +11,7 @@ import msgspec
 
 from perfclinic.measuring import host
 from perfclinic.measuring.benchmark import Benchmark
+from perfclinic.measuring.circumstances import circumstances_of
 from perfclinic.measuring.faults import Fault, fault_of
 from perfclinic.measuring.journal import Journal
 from perfclinic.measuring.own_logs import keep_log
@@ -44,7 +45,7 @@ class Sweep:
         if due:
             self.say(f"Warming up on {self._name(max(due))}")
             self._warm_up(max(due))
-        self._fill(due, self._time, self._name)
+        self._fill(due, lambda count: self._time(count, max(counts)), self._name)
 
     def over_copies(self, numbers: Sequence[int], cores: int) -> None:
         done = (c.copies for c in self.journal.all(Copies) if not c.failure and c.cores == cores)
@@ -145,12 +146,14 @@ class Sweep:
             "and measure into a new folder when the node is idle."
         )
 
-    def _time(self, count: int) -> Timing:
+    def _time(self, count: int, widest: int) -> Timing:
         started = time_ns()
         ending, load, output = self._run(count, f"cores-{count}.log", LIGHTLY)
         reported, failure = self.benchmark.reported_time(ending, output)
         if not failure:
             keep_log(self.journal, count, output, started)
+        # Only now, since the run may have changed the pinning.
+        self.journal.note(circumstances_of(self.benchmark, host.usable_cores()[:widest]))
         seen = self.benchmark.is_watchable and not failure
         ranks, threads = self.benchmark.division.of(count)
         return Timing(

@@ -27,6 +27,7 @@ ASPECTS: dict[Aspect, str] = {
     "date": "Measured on",
 }
 VERBATIM: tuple[Aspect, ...] = ("command", "environment", "modules", "compiler_flags")
+LONGEST_DETAIL = 2000
 
 
 class Detail(NamedTuple):
@@ -35,6 +36,12 @@ class Detail(NamedTuple):
     aspect: Aspect
     value: str  # One item of a list, such as one module. A date is written 2024-05-31.
     line: int | None = None  # If not the run's own.
+
+
+def detail_of(aspect: str, value: str, line: int | None = None) -> Detail | None:
+    """None for an empty value, and for an aspect that only a later version knows."""
+    known = next((each for each in ASPECTS if each == aspect), None)
+    return Detail(known, value.strip()[:LONGEST_DETAIL], line) if known and value.strip() else None
 
 
 @dataclass(frozen=True)

@@ -26,6 +26,10 @@ LAUNCHERS = {
     "aprun": {"-n": "ranks", "-d": "width"},
     "jsrun": {},
 }
+CHORES = frozenset({
+    "echo", "printf", "date", "cd", "tee", "grep", "tail", "cat", "set", "module", "for", "sleep", "mkdir",
+    "rm", "cp", "mv",
+})  # fmt: skip
 _WRAPPERS = re.compile(r"g?time|env|exec|nice|nohup|numactl|taskset|timeout|stdbuf|likwid-pin|(ba|z)?sh")
 _INTERPRETERS = re.compile(r"python[\d.]*|julia|Rscript|perl")
 PROFILERS = re.compile(

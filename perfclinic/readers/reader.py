@@ -11,12 +11,11 @@ from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Bound, Fact, Purpose, Run, Source, short_id
 from perfclinic.model.inputs import EvidenceFile
 from perfclinic.model.metrics import METRICS
-from perfclinic.model.setup import Aspect, Detail
+from perfclinic.model.setup import Aspect, detail_of
 from perfclinic.readers.document import Document
 from perfclinic.readers.reading import MOST_CELLS, Cell, Cells, Output, Reading
 
 MOST_FACTS, MOST_WARNINGS = 200_000, 20
-LONGEST_DETAIL = 2000
 ROOM_FOR_CELLS = 20_000  # In a file. Every page loads its reading, so later figures keep one cell each.
 # No real figure lies outside, and within them no product or quotient of a few figures overflows.
 SMALLEST, LARGEST = 1e-30, 1e30
@@ -47,8 +46,8 @@ class Collector:
 
     def state(self, run: Run, aspect: Aspect, value: str, line: int | None = None) -> None:
         """Something that it takes to repeat the run. An empty value states nothing."""
-        if value := value.strip()[:LONGEST_DETAIL]:
-            self.amend(run, setup=(*self._runs[run.id].setup, Detail(aspect, value, line)))
+        if detail := detail_of(aspect, value, line):
+            self.amend(run, setup=(*self._runs[run.id].setup, detail))
 
     def add(
         self,

@@ -17,6 +17,7 @@ from perfclinic.readers.plugins import PluginError
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Reading
 from perfclinic.readers.registry import READERS
+from perfclinic.readers.stated_setup import SETUP_MARK, with_stated_setup
 from perfclinic.readers.tables.runs import read_table
 from perfclinic.readers.unreadable import to_export, unknown
 
@@ -112,7 +113,7 @@ def candidates(document: Document) -> tuple[list[Reader], set[str]]:
     binary = [reader for reader in readers if reader.claims and reader.claims(document.head)]
     if binary or not document.is_text:
         return binary, set()
-    marks = {mark for reader in readers for mark in (*reader.marks, *reader.cues)} | set(JOB_MARKS)
+    marks = {mark for reader in readers for mark in (*reader.marks, *reader.cues)} | {*JOB_MARKS, SETUP_MARK}
     found = document.marks_among(marks, ends_only=True) if document.file.size > LARGE else set()
     # Searching all of a huge profile for other tools would take longer than reading it.
     if not any(reader.kind == "bulk" and found & set(reader.marks) for reader in readers):
@@ -135,6 +136,8 @@ def _tool_output(document: Document, faults: list[str]) -> Reading | None:
     reading = _joined(usable, warnings)
     if marks & set(JOB_MARKS):
         reading = with_mishaps(document.near(JOB_MARKS), reading)
+    if SETUP_MARK in marks:
+        reading = with_stated_setup(document.near((SETUP_MARK,)), reading)
     return without_summary_times(with_one_time_for_each_run(without_profiled_times(reading)))
 
 

@@ -3,14 +3,16 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from operator import attrgetter
+from dataclasses import replace
 
 from perfclinic.model.call_tree import MPI
 from perfclinic.model.facts import Run
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import FileSummary
 from perfclinic.model.setup import ASPECTS, Aspect, Detail, Setup, Stated
-from perfclinic.readers.commands import call_of, launcher_of
+from perfclinic.readers.commands import CHORES, call_of, launcher_of
+from perfclinic.readers.registry import title_of
+from perfclinic.readers.tables.words import word_set
 from perfclinic.selection.benchmark import BENCHMARK
 from perfclinic.selection.identity import ANY, NUMBER, PROGRAM, SCRIPT, program_and_build, stated_by, wording
 from perfclinic.selection.node import chosen_node
@@ -29,13 +31,13 @@ LISTS: dict[Aspect, str] = {
     "libraries": ", ",
     "tools": ", ",
 }
-PLACEHOLDERS = {"{cores}": "workers", "{ranks}": "ranks", "{threads}": "threads", "{nodes}": "nodes"}
 HOME = re.compile(r"(?<![\w.~/}-])(?:/(?:home\d?|Users)/[^/\s'\":]+|/root)(?![\w.-])")
 OF_MPI = re.compile(r"(likwid-)?mpi.*|[op]rterun|ibrun")  # srun starts any program.
-NAMES_NOTHING = re.compile(
-    r"((ba|z)?sh|wrap|stdin|interactive|jobs?|run|test|submit|slurm|s?batch|script|bench(mark)?|scaling|weak"
-    r"|strong|[\W_])*",
-    re.IGNORECASE,
+INLINE = re.compile(r"(python[\d.]*|julia|Rscript|perl) -[ce] ")
+OF_THE_SHELL = CHORES | {"ulimit", "source", ".", "unset", "ml"}
+NO_NAMES = word_set(
+    "sh bash zsh wrap stdin interactive job jobs run test submit slurm pbs batch sbatch script bench "
+    "benchmark scaling weak strong my cmd"
 )
 
 
@@ -44,14 +46,19 @@ def setup_of(
 ) -> Setup:
     """While several workloads have a claim to be the benchmark, only what all of them state alike."""
     tools = {file.name: file.tools for file in files}
+    first, *others = (_stated(undisputed, runs, tools) for runs in _claimants(selection, disputed))
+    agreed = (a for a in first if all(a in other and other[a].value == first[a].value for other in others))
+    return Setup(tuple(first[aspect] for aspect in agreed))
+
+
+def _claimants(selection: Selection, disputed: Collection[str]) -> list[list[Run]]:
+    if not selection.workloads:  # Runs that are all spoiled, or of a serial build, still say what was run.
+        timings = [run for run in selection.found.pool.runs.values() if run.purpose == "scaling"]
+        return list(grouped(timings, lambda run: run.source.name).values()) or [[]]
     doubt = selection.doubts.get(BENCHMARK)
     claims = {*doubt.defaults, *disputed} if doubt and doubt.is_open else set()
     rivals = [list(each.runs) for each in selection.candidates if each.key in claims]
-    if not rivals[1:]:
-        rivals = [[run for each in selection.used for run in each.runs]]
-    first, *others = (_stated(undisputed, runs, tools) for runs in rivals)
-    agreed = (a for a in first if all(a in other and other[a].value == first[a].value for other in others))
-    return Setup(tuple(first[aspect] for aspect in agreed))
+    return rivals if rivals[1:] else [[run for each in selection.used for run in each.runs]]
 
 
 def _stated(selection: Selection, runs: Sequence[Run], tools: Tools) -> dict[Aspect, Stated]:
@@ -59,12 +66,12 @@ def _stated(selection: Selection, runs: Sequence[Run], tools: Tools) -> dict[Asp
     found = _values(selection, [run for run in runs if run.purpose == "scaling"], tools)
     profiled = _values(selection, [run for run in runs if run.purpose != "scaling"], tools)
     for aspect, values in profiled.items():
-        if aspect in LISTS or aspect not in found:
+        if aspect in LISTS or not found[aspect]:
             found[aspect] = found[aspect] | {v: at for v, at in values.items() if v not in found[aspect]}
     node, _ = chosen_node(selection)
     if node and node.device and "processor" not in found:
         found["processor"] = {node.device: str(node.source)}
-    found["program"] = found["program"] or _programs(runs)
+    found["program"] = found["program"] or _programs(runs) or _job(runs)
     return {aspect: _joined(aspect, found[aspect]) for aspect in ASPECTS if found[aspect]}
 
 
@@ -72,10 +79,9 @@ def _values(selection: Selection, runs: Sequence[Run], tools: Tools) -> defaultd
     found = defaultdict[Aspect, Values](dict)
     for run in runs:
         for aspect, value, line in (*run.setup, *_implied(selection, run, tools)):
-            if value not in found[aspect]:
+            if aspect != "command" and value not in found[aspect]:
                 found[aspect][value] = _place(run, line)
-    if commands := _commands(runs):
-        found["command"] = found["command"] or commands
+    found["command"] = _commands(runs)
     return found
 
 
@@ -95,13 +101,17 @@ def _implied(selection: Selection, run: Run, tools: Tools) -> Iterator[Detail]:
     if any(path.region for path in paths):
         yield Detail("parallel_models", "OpenMP")
     if not (run.self_timed or run.tabulated or any(each.aspect == "tools" for each in run.setup)):
-        yield from (Detail("tools", tool) for tool in tools.get(run.source.name, ())[:1])
+        title = title_of(run.format)
+        yield from (Detail("tools", t) for t in tools.get(run.source.name, ()) if t.startswith(title))
 
 
 def _with_commands(runs: Iterable[Run]) -> list[Run]:
-    """One for each command and layout."""
+    """One for each command and layout. A command that is stated for showing is the fuller one."""
     distinct: dict[object, Run] = {}
     for run in runs:
+        if stated := next((each for each in run.setup if each.aspect == "command"), None):
+            source = replace(run.source, line=stated.line or run.source.line)
+            run = replace(run, command=stated.value, source=source)
         if run.command:
             distinct.setdefault((run.command, run.workers, run.ranks, run.nodes), run)
     return [run for run in distinct.values() if stated_by(run).keys() & {PROGRAM, SCRIPT}]
@@ -127,28 +137,47 @@ def _number_or_count(numbers: Sequence[str], runs: Sequence[Run]) -> str:
     """Empty where they differ, and follow no count."""
     if len(set(numbers)) == 1:
         return numbers[0]
-    for placeholder, count in PLACEHOLDERS.items():
-        if list(numbers) == [str(value) for value in map(attrgetter(count), runs)]:
-            return placeholder
-    return ""
+    counts = list(map(_counts, runs))
+    return next((f"{{{name}}}" for name in counts[0] if list(numbers) == [c[name] for c in counts]), "")
+
+
+def _counts(run: Run) -> dict[str, str]:
+    counts = {"cores": run.workers, "ranks": run.ranks, "threads": run.threads, "nodes": run.nodes}
+    counts |= {"ranks_per_node": (run.ranks or 0) // (run.nodes or 1), "size": round(run.size or 0)}
+    return {name: str(count) for name, count in counts.items()}
 
 
 def _programs(runs: Sequence[Run]) -> Values:
-    """From commands, those of timings first; or else the name of the script or job, if all have the same."""
-    called = sorted(_with_commands(runs), key=lambda run: run.purpose != "scaling")
-    if own := [run for run in called if PROGRAM in stated_by(run)]:
-        alike = (run for run in reversed(own) if (run.purpose == "scaling") == (own[0].purpose == "scaling"))
-        names = {call_of(run.command)[0]: _place(run) for run in alike}
-        return names if len(names) == 1 else {program_and_build(name)[0]: at for name, at in names.items()}
+    """From commands, and those of timings first. Several builds of one program go by its own name."""
+    called = [run for run in _with_commands(runs) if PROGRAM in stated_by(run)]
+    timed = [run for run in called if run.purpose == "scaling"]
+    names = {name: _place(run) for run in reversed(timed or called) if (name := _called_by(run.command))}
+    return names if len(names) == 1 else {program_and_build(name)[0]: at for name, at in names.items()}
+
+
+def _called_by(command: str) -> str:
+    if INLINE.search(command):
+        return ""
+    names = (call_of(part)[0] for part in re.split("[;&]", command))
+    return next((name for name in names if name and name not in OF_THE_SHELL), "")
+
+
+def _job(runs: Sequence[Run]) -> Values:
+    """The name of the script or job, if all have the same and it is a name."""
     jobs = {
-        wording(key, value).replace(ANY, ""): run
+        value if value.endswith("+") else wording(key, value): run  # sacct cuts long names with a plus.
         for run in reversed(runs)
         if not run.tabulated
         for key, value in stated_by(run).items()
         if key[0] == "job"
     }
-    named = {name: _place(run) for name, run in jobs.items() if not NAMES_NOTHING.fullmatch(name[:40])}
-    return named if len(jobs) == 1 else {}
+    if len(jobs) != 1:
+        return {}
+    name, run = jobs.popitem()
+    is_name = re.fullmatch(r"[\w.-]{2,40}", name) and not NO_NAMES.issuperset(
+        re.split(r"[._-]", name.lower())
+    )
+    return {name: _place(run)} if is_name else {}
 
 
 def _joined(aspect: Aspect, values: Values) -> Stated:

@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 
 from perfclinic.measuring import binding, counter_tools, file_tools, gpu_tools, message_tools, tools
+from perfclinic.measuring.circumstances import VARIABLES
 from perfclinic.measuring.own_logs import PRINTED
 from perfclinic.measuring.sampling import samplers, symbols
 from perfclinic.readers.applications.collecting import TIMED_ELSEWHERE
@@ -12,6 +13,8 @@ from perfclinic.readers.profiles.ompi_monitoring import COMMAND
 from perfclinic.readers.recognising import MARK
 from perfclinic.readers.registry import READERS
 from perfclinic.readers.samples import binaries, frames, kit_profile, perf_script
+from perfclinic.readers.stated_setup import SETUP_MARK
+from perfclinic.version import VERSION
 
 # The kit's own variables, which the shell fills in where a recipe is used.
 OUT, RATE = "${OUT}", "${RATE}"
@@ -59,6 +62,9 @@ def _constants() -> dict[str, object]:
         "MOST_LAUNCHES": gpu_tools.MOST_LAUNCHES,
         "MESSAGES_OPENING": COMMAND,
         "TIMED_ELSEWHERE": TIMED_ELSEWHERE,
+        "SETUP_MARK": SETUP_MARK,
+        "SETUP_VARIABLES": VARIABLES,
+        "PERFCLINIC_VERSION": VERSION,
     }
 
 

@@ -25,7 +25,7 @@ RUN_HELP = """\
 def fixed_scripts() -> dict[str, str]:
     folder = files("perfclinic.measuring.kit") / "scripts"
     names: tuple[str, ...] = ("submit.sh", "build.sh", "steps.sh", "launch.sh", "ranks.sh", "rank.sh")
-    names += ("profile.sh", "sample.sh", "stacks.awk", "gperftools.awk")
+    names += ("setup.sh", "profile.sh", "sample.sh", "stacks.awk", "gperftools.awk")
     return {name: (folder / name).read_text(encoding="utf-8") for name in names}
 
 

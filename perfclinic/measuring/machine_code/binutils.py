@@ -20,6 +20,16 @@ def _output(*words: str | Path) -> str:
     return printed(words, TIME_LIMIT, may_fail=True)
 
 
+def producers_of(path: Path) -> dict[int, str]:
+    """The compiler and flags of each source file that was built with -g, by the offset of its unit."""
+    text = _output("readelf", "--debug-dump=info", "--dwarf-depth=1", path.absolute())
+    return {
+        int(unit.split(":")[0], 16): producer[1]
+        for unit in text.split("Compilation Unit @ offset ")[1:]
+        if (producer := re.search(r"DW_AT_producer *: (?:\(.*?\): )*(.*)", unit))
+    }
+
+
 class Binary:
     def __init__(self, path: Path) -> None:
         self.path = path.absolute()
@@ -75,12 +85,7 @@ class Binary:
                     units |= {each: int(unit.split()[0], 16) for each in functions if each.start in extent}
         if not units:
             return {}
-        text = _output("readelf", "--debug-dump=info", "--dwarf-depth=1", self.path)
-        named = {
-            int(unit.split(":")[0], 16): producer[1]
-            for unit in text.split("Compilation Unit @ offset ")[1:]
-            if (producer := re.search(r"DW_AT_producer *: (?:\(.*?\): )?(.*)", unit))
-        }
+        named = producers_of(self.path)
         return {function: named[unit] for function, unit in units.items() if unit in named}
 
     def _bytes(self, address: int, count: int) -> bytes:

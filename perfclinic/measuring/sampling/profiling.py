@@ -145,7 +145,7 @@ class Profiling:
         heading = Heading(
             FORMAT, command, ranks, threads, setting.wall_time, _relative(tree), setting.cpu_time
         )
-        return heading, load
+        return replace(heading, sampler=sampler.with_version()), load
 
     def _recorded(self, sampler: Sampler, plain_time: float) -> Attempt:
         benchmark, journal = self.measurement.benchmark, self.measurement.journal

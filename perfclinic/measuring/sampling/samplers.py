@@ -19,6 +19,7 @@ from perfclinic.measuring.tools import (
     ObstacleError,
     in_each_rank,
     preloading,
+    printed,
     tool_environment,
     with_variables,
 )
@@ -51,6 +52,12 @@ class Sampler(NamedTuple):
     launch: Callable[[Launch, Path, float], Launch]
     read: Callable[[Path], Recording]
     spends_time: bool = False  # Its own processor time, and its pauses, would pass for the program's.
+    program: str = ""  # That tells its version.
+
+    def with_version(self) -> str:
+        """Empty where it is not known."""
+        found = re.search(r"\d+\.\S+", printed([self.program, "--version"])) if self.program else None
+        return f"{self.name} {found[0]}" if found else ""
 
 
 def rate_for(seconds: float, workers: int) -> int:
@@ -92,7 +99,7 @@ def perf(*, with_kernel: bool) -> Sampler:
         recording.sees_system = with_kernel
         return recording
 
-    return Sampler("perf", launch, read)
+    return Sampler("perf", launch, read, program="perf")
 
 
 @cache
@@ -175,4 +182,4 @@ def python_spy(*, with_compiled: bool) -> Sampler:
         recording.sees_interpreter = with_compiled
         return recording
 
-    return Sampler("py-spy", launch, read, spends_time=True)
+    return Sampler("py-spy", launch, read, spends_time=True, program=program)

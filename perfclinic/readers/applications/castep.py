@@ -26,7 +26,12 @@ class CastepLog(Log):
         "elapsed": rf"Total time *= *{NUMBER} s",
         "overall": rf"Overall parallel {RATING}",
         "distribution": rf"([\w-]{{1,20}}) \(\d+-way\); {RATING}",
+        "compiler": r"Compiler: (\w[^;\n]{0,80});",
+        "maths": r"MATHLIBS: (?!default)(\S.{0,100})",
+        "FFT": r"FFT Lib : (?!default)(\S.{0,100})",
+        "date": r"Run started: ",
     }
+    SETUP = {"compiler": "compilers", "maths": "libraries", "FFT": "libraries", "date": "date"}
 
     def __init__(self, line: int) -> None:
         super().__init__(line)

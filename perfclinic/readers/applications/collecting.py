@@ -85,9 +85,11 @@ def _add_setup(out: Collector, run: Run, account: Account, log: Log) -> None:
     out.state(run, "version", out.version, banner)
     problem = (f"{name}: {value}" for name, value in account.problem.items() if value)
     out.state(run, "input", ", ".join(problem))
-    for model, key, count in (("MPI", "ranks", run.ranks), ("OpenMP", "threads", run.threads)):
+    for key, count in (("ranks", run.ranks), ("threads", run.threads)):
         if count and count > 1:
-            out.state(run, "parallel_models", model, log.last[key].number if key in log.last else None)
+            out.state(
+                run, "parallel_models", account.models[key], log.last[key].number if key in log.last else None
+            )
     for detail in log.details():
         out.state(run, *detail)
 

@@ -23,7 +23,9 @@ class Cp2kLog(Log):
         "row": rf"([A-Za-z]\w{{0,60}}){ANY * 2} ++{NUMBER}{ANY * 3} *$",
         "stop": r"\* \[ABORT\]|\*\*\* .{0,60}exceeded requested execution time",
         "end": r"\*[* ]{1,30}PROGRAM ENDED AT",
+        "processor": r"GLOBAL\| CPU model name[ :]+(\S.{0,100})",
     }
+    SETUP = {"processor": "processor", "end": "date"}
 
     def see(self, key: str, line: Line) -> None:
         super().see(key, line)

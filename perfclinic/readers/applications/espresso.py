@@ -32,6 +32,7 @@ class EspressoLog(Log):
         "stop": r"Maximum CPU time exceeded|Program stopped by user request|Error in routine",
         "end": r"JOB DONE",
     }
+    SETUP = {"banner": "date"}
 
     def is_over_at(self, key: str, line: Line) -> bool:
         return key in ("banner", "other program")

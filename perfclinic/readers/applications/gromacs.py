@@ -15,7 +15,7 @@ class GromacsLog(Log):
         "nodes": rf"Running on {COUNT} nodes? with total",
         "processor": r"Brand: +(\S.{0,100})",
         "GPUs": r"GPU support: +(\w{1,20})",
-        "ranks": rf"Using {COUNT} MPI (?:process|thread)",
+        "ranks": rf"Using {COUNT} MPI (process|thread)",
         "PME ranks": rf"Using {COUNT} separate PME",
         "PME threads": rf"Using {COUNT} OpenMP threads? .{{0,30}}for PME",
         "threads": rf"Using {COUNT} OpenMP thread",
@@ -29,8 +29,24 @@ class GromacsLog(Log):
         "row": rf"([A-Z].{{1,24}}?)(?: \*)? ++(?:\d++ ++\d++ ++{COUNT} ++)?{NUMBER} ++[\d.]++ ++{NUMBER} *$",
         "stop": r"Fatal error:|Received the \w+(?: \w+)? signal|Step \d+: Run time exceeded",
         "end": r"Finished mdrun|GROMACS reminds you",
+        "command": r"((?:\S{0,200}/)?(?:gmx\w{0,12} mdrun|mdrun(?:_\w{1,12})?)(?: -.{0,800})?) *$",
+        "compiler": r"C\+\+ compiler: +\S{1,400} (.{1,80})",
+        "flags": r"C\+\+ compiler flags: +(\S.{0,800})",
+        "FFT": r"(?:CPU )?FFT library: +(\S{1,100})",
+        "GPU": r"#0: (?:name: )?([^,\n]{1,80}), ",
+        "pinning": r"(Pinning threads with .{1,80}|Non-default thread affinity set)",
+        "date": r"Started mdrun on ",
     }
-    SETUP = {"processor": "processor"}
+    SETUP = {
+        "command": "command",
+        "compiler": "compilers",
+        "flags": "compiler_flags",
+        "FFT": "libraries",
+        "processor": "processor",
+        "GPU": "gpu",
+        "pinning": "pinning",
+        "date": "date",
+    }
 
     def __init__(self, line: int) -> None:
         super().__init__(line)
@@ -47,6 +63,8 @@ class GromacsLog(Log):
         if "end" in self.last and not (account.elapsed or account.failure):
             account.failure = "mdrun states no time for it, as for a minimisation"
         account.machine = {"processor": self.text("processor").strip(), "GPU support": self.text("GPUs")}
+        if self.text("ranks", 2) == "thread":
+            account.models["ranks"] = "thread-MPI"
         self._count_pme_threads(account)
         self._add_timers(account)
         self._add_losses(account)

@@ -26,6 +26,7 @@ class NamdLog(Log):
 
     def account(self) -> Account:
         account = self.usual_account()
+        account.models = dict.fromkeys(account.models, "Charm++")
         cores, ranks, account.nodes = (self.figure("layout", group) for group in (1, 2, 3))
         account.cores, account.ranks = cores, ranks
         if cores and ranks and ranks.value and not cores.value % ranks.value:

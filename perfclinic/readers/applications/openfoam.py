@@ -22,7 +22,9 @@ class OpenFoamLog(Log):
         "begun": r"Create time",
         "stop": r"(?:\[\d+\] *){0,9}--> FOAM FATAL",
         "end": r"End *$",
+        "date": r"Date +: ",
     }
+    SETUP = {"date": "date"}
 
     def see(self, key: str, line: Line) -> None:
         super().see(key, line)

@@ -9,6 +9,7 @@ from typing import ClassVar, NamedTuple
 
 from perfclinic.model.facts import Bound
 from perfclinic.model.setup import Aspect, Detail
+from perfclinic.readers.days import day_in
 from perfclinic.readers.document import CHUNK, COLOURS, Document
 from perfclinic.readers.reading import MOST_CELLS, Cell
 
@@ -72,6 +73,7 @@ class Account:
     problem: dict[str, str] = field(default_factory=dict)  # Only what no layout changes.
     settings: dict[str, str] = field(default_factory=dict)
     machine: dict[str, str] = field(default_factory=dict)
+    models: dict[str, str] = field(default_factory=lambda: {"ranks": "MPI", "threads": "OpenMP"})
     timers: list[Timer] = field(default_factory=list)
     figures: dict[tuple[str, str], Figure | None] = field(default_factory=dict)  # By metric and scope.
     values: dict[str, float] = field(default_factory=dict)  # For `perfclinic read`, besides the usual ones.
@@ -115,7 +117,8 @@ class Log:
     def details(self) -> Iterator[Detail]:
         for key, aspect in self.SETUP.items():
             if line := self.last.get(key):
-                yield Detail(aspect, line.text(), line.number)
+                text = day_in(line.match.string) if aspect == "date" else " ".join(line.text().split())
+                yield Detail(aspect, text, line.number)
 
     def add(self, table: str, row: str, figure: Figure) -> None:
         rows = self.sums.setdefault(table, {})

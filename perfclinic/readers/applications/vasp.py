@@ -24,6 +24,7 @@ class VaspLog(Log):
         "end": r"Accumulative profile",
         "stop": r"(?:soft|hard) stop encountered",
     }
+    SETUP = {"outcar": "date"}
 
     def see(self, key: str, line: Line) -> None:
         super().see(key, line)

@@ -98,6 +98,8 @@ def _job(log: Log, out: Collector) -> Run:
     label = ", ".join(filter(None, [program, f"job {log.job['jobid']}" if "jobid" in log.job else ""]))
     purpose: Purpose = "calibration" if BENCHMARKS.fullmatch(program) else "profile"
     run = out.run(purpose, log.line, ranks=ranks, command=command, label=label)
+    if ranks > 1:  # Without MPI, each process has a log of its own.
+        out.state(run, "parallel_models", "MPI", log.job_lines.get("nprocs"))
     out.add(run, "ranks", ranks, log.job_lines.get("nprocs"), place="nprocs", text=log.job["nprocs"])
     line = log.job_lines.get("run time")
     out.add(run, "elapsed", elapsed, line, place="run time", text=log.job["run time"])

@@ -11,7 +11,6 @@ import numpy as np
 from perfclinic.model.call_tree import FILES, WORKING, Activity, CallTree, Frame, Path, Worker
 from perfclinic.model.facts import Run, Trait
 from perfclinic.model.formatting import counted
-from perfclinic.model.setup import Detail
 from perfclinic.readers.parallel.cube_file import Profile, Region, Times
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.profiles.mpip import MOST_RANKS
@@ -67,8 +66,10 @@ def report(profile: Profile, out: Collector) -> None:
         threads=sizes.pop() if len(sizes) == 1 else None,
         nodes=len({process.host for process in processes}),
         traits=(Trait("program", "executable", root.name),) if root.paradigm == "measurement" else (),
-        setup=(Detail("program", root.name.rpartition("/")[2]),) if root.paradigm == "measurement" else (),
     )
+    if root.paradigm == "measurement":
+        out.state(run, "program", root.name.rpartition("/")[2])
+    out.state(run, "tools", profile.creator)
     out.add(run, "elapsed", elapsed, place="longest time of a rank")
     out.add(run, "ranks", run.ranks, place="processes")
     add_functions(out, run, list(_functions(profile, times)))

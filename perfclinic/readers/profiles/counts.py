@@ -7,6 +7,7 @@ import msgspec
 
 from perfclinic.model.facts import Bound
 from perfclinic.readers.document import Document
+from perfclinic.readers.own_records import check_format, decoded_lines
 from perfclinic.readers.reader import Collector, Reader
 
 FORMAT = 1
@@ -44,19 +45,12 @@ def as_text(run: Counted, counts: Iterable[Count]) -> str:
 
 def read(document: Document, out: Collector) -> None:
     run = None
-    for number, line in document.lines():
-        if not line.startswith(MARKS):
-            continue
-        try:
-            record = DECODER.decode(line)
-        except ValueError:
-            out.warn("This record is damaged, and is left out.", number)
-            continue
+    for number, record in decoded_lines(document, out, DECODER, *MARKS):
         if isinstance(record, Counted):
-            if record.format != FORMAT:
-                raise out.fault(f"this version reads format {FORMAT} only. Upgrade Perfclinic.", number)
+            check_format(record.format, FORMAT, out, number)
             run = out.run("profile", number, label=record.tool, command=record.command)
             run = out.amend(run, nodes=1, ranks=record.ranks, threads=record.threads)
+            out.state(run, "tools", record.tool)
         elif not run:
             raise out.fault("the record of what was run is missing. Add the file unchanged.", number)
         else:

@@ -29,6 +29,7 @@ class Heading(msgspec.Struct, frozen=True, omit_defaults=True):
     wall_time: Seconds
     tree: CallTree  # Without its frames, paths and code, which have a line each.
     cpu_time: Annotated[float, msgspec.Meta(ge=0, lt=1e15)] | None = None
+    sampler: str = ""  # With its version.
 
 
 class Quoted(msgspec.Struct, frozen=True):
@@ -114,6 +115,7 @@ def read(document: Document, out: Collector) -> None:
     )
     out.add(run, "elapsed", heading.wall_time, line, place="wall_time")
     out.add(run, "cpu_time", heading.cpu_time, line, place="cpu_time")
+    out.state(run, "tools", heading.sampler)
     add_tree(out, run, tree)
 
 

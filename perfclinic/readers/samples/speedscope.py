@@ -65,6 +65,7 @@ def read(document: Document, out: Collector) -> None:
     if not stacks.total:
         raise out.fault("the profile has no samples. Profile a longer run.")
     run = out.run("profile", None, label=tool if file.exporter else "")
+    out.state(run, "tools", f"{tool} {out.version}" if file.exporter else "")
     if not any(profile.events for profile in profiles):
         count = sum(len(profile.samples) for profile in profiles)
         if all(len(set(profile.weights)) <= 1 for profile in profiles):

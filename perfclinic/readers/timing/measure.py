@@ -1,13 +1,17 @@
 """The timings of `perfclinic measure`, and what kept it from measuring more."""
 
 import shlex
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from itertools import islice
 from statistics import fmean
 
-from perfclinic.model.facts import Bound
+from perfclinic.model.facts import Bound, Run
+from perfclinic.model.setup import Detail, detail_of
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
+from perfclinic.readers.stated_setup import MOST_LINES
 from perfclinic.readers.timing.measure_records import (
+    Circumstances,
     Copies,
     Pinning,
     Setup,
@@ -40,10 +44,14 @@ TIMED = ("peak", "flops", "io", "talp", "topdown", "profile")
 def read(document: Document, out: Collector) -> None:
     setup_line, pinning = 0, Pinning()
     setup, timings, loads = None, 0, []
+    stated: tuple[Detail, ...] = ()
     steps: dict[tuple[object, ...], tuple[int, ToolStep]] = {}
     for line, record in records_in(document, out):
         if isinstance(record, Setup):
             setup, setup_line, pinning = record, line, Pinning()
+            stated = _details({"processor": [setup.processor], "tools": ["Perfclinic"]}, line)
+        elif isinstance(record, Circumstances) and setup:
+            stated = _details({"processor": [setup.processor]}, setup_line) + _details(record.stated, line)
         elif isinstance(record, Pinning):
             pinning = record
         elif isinstance(record, ToolStep):
@@ -53,7 +61,7 @@ def read(document: Document, out: Collector) -> None:
         elif isinstance(record, Timing):
             if not setup:
                 raise out.fault("the record of what was run is missing. Add the file unchanged.", line)
-            _timing(setup, setup_line, pinning, record, line, out)
+            out.amend(_timing(setup, setup_line, pinning, record, line, out), setup=stated)
             timings += 1
             loads += [record.other_load] if record.other_load is not None else []
     for line, step in steps.values():
@@ -61,6 +69,11 @@ def read(document: Document, out: Collector) -> None:
     _probes(sorted(steps.values(), key=lambda each: each[0]), out)
     if setup:
         out.values["runs"] = timings
+
+
+def _details(stated: Mapping[str, Sequence[str]], line: int) -> tuple[Detail, ...]:
+    details = (detail_of(aspect, value, line) for aspect, values in stated.items() for value in values)
+    return tuple(islice(filter(None, details), MOST_LINES))
 
 
 def not_measured(step: ToolStep) -> str:
@@ -77,7 +90,7 @@ def _probes(steps: Sequence[tuple[int, ToolStep]], out: Collector) -> None:
 
 def _timing(
     setup: Setup, setup_line: int, pinning: Pinning, timing: Timing, line: int, out: Collector
-) -> None:
+) -> Run:
     cores, is_untimed = timing.cores, setup.time_pattern and not timing.reported_time
     ranks = timing.ranks or (cores if setup.mpi else 1)
     threads = timing.threads or max(1, cores // ranks)
@@ -93,11 +106,9 @@ def _timing(
         command=shlex.join(filled(setup.argv, cores, ranks, threads)),
         remark=f"{printed} {pinning.remark}".strip(),
     )
-    out.state(run, "processor", setup.processor, setup_line)
-    out.state(run, "tools", "Perfclinic", setup_line)
     out.add(run, "cores", cores, line, place="cores")
     if run.failure:
-        return
+        return run
     if setup.time_pattern:  # The CPU time includes start-up, and so does not go with this time.
         out.add(run, "elapsed", timing.reported_time, line, place="reported_time")
     else:
@@ -116,6 +127,7 @@ def _timing(
     out.add(run, "peak_memory", timing.peak_memory, line, place="peak_memory", bound=bound)
     out.add(run, "other_load", timing.other_load, line, place="other_load")
     out.add(run, "usable_cores", setup.usable_cores, setup_line, place="usable_cores")
+    return run
 
 
 def _step(

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 
 from perfclinic.readers.document import Document
+from perfclinic.readers.own_records import check_format, decoded_lines
 from perfclinic.readers.reader import Collector
 
 FORMAT = 1
@@ -44,6 +45,12 @@ class Pinning(Line, frozen=True, tag="pinning"):
     has_no_inner_threads: bool = False  # Workers that the program starts get no threads of their own.
     is_remote: bool = False  # The ranks are not our descendants.
     remark: str = ""  # What was seen, and what was changed.
+
+
+class Circumstances(Line, frozen=True, tag="circumstances"):
+    """Of the runs from here on. It is for people to read, and may change within one benchmark."""
+
+    stated: dict[str, list[str]]  # By aspect of the setup.
 
 
 class Calls(msgspec.Struct, frozen=True):
@@ -92,7 +99,7 @@ class ToolStep(Line, frozen=True, tag="tool"):
     gpus_present: bool | None = None
 
 
-Record = Setup | Pinning | Timing | Copies | ToolStep
+Record = Setup | Pinning | Circumstances | Timing | Copies | ToolStep
 DECODER: msgspec.json.Decoder[Record] = msgspec.json.Decoder(Record)
 OPENING = '{"perfclinic":'
 
@@ -103,16 +110,9 @@ def filled(argv: Sequence[str], cores: int, ranks: int, threads: int) -> list[st
 
 
 def records_in(document: Document, out: Collector) -> Iterator[tuple[int, Record]]:
-    for number, line in document.lines():
-        if not line.startswith(OPENING):
-            continue
-        try:
-            record = DECODER.decode(line)
-        except ValueError:
-            out.warn("This record is damaged, and is left out.", number)
-            continue
-        if isinstance(record, Setup) and record.format != FORMAT:
-            raise out.fault(f"this version reads format {FORMAT} only. Upgrade Perfclinic.", number)
+    for number, record in decoded_lines(document, out, DECODER, OPENING):
+        if isinstance(record, Setup):
+            check_format(record.format, FORMAT, out, number)
         yield number, record
     if document.head.startswith(OPENING.encode()) and document.ends_in_mid_line:
         out.warn("The file has no last line end, so it may have been cut short. Resume the measurement.")

@@ -4,14 +4,18 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from perfclinic.readers.commands import LAUNCHERS, Statement, count_named, program_of, statements_in, whole
+from perfclinic.readers.commands import (
+    CHORES,
+    LAUNCHERS,
+    Statement,
+    count_named,
+    program_of,
+    statements_in,
+    whole,
+)
 from perfclinic.readers.crashes import CRASH
 
 TRACED = re.compile(r"(?:\++|(?:[^\s@]+@[^\s@]+(?: \S+)?)?\$) ((?:[.~]{0,2}/|[a-z][\w./+-]*(?: |$)|\w+=).*)")
-CHORES = frozenset({
-    "echo", "printf", "date", "cd", "tee", "grep", "tail", "cat", "set", "module", "for", "sleep", "mkdir",
-    "rm", "cp", "mv",
-})  # fmt: skip
 SHELL = re.compile(r"(?:sh|line \d+): ")
 MISSING = ("command not found", "No such file or directory", "Permission denied")
 COUNTED = re.compile(r"thread|rank|proc|task|core|cpus|node|np|ntomp")

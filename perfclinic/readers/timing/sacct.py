@@ -8,6 +8,7 @@ from functools import lru_cache
 from perfclinic.model.errors import InputError
 from perfclinic.model.facts import Bound, Run, Trait
 from perfclinic.model.units.durations import parse_duration
+from perfclinic.readers.days import day_in
 from perfclinic.readers.document import Document
 from perfclinic.readers.reader import Collector, Reader
 from perfclinic.readers.reading import Cell
@@ -101,6 +102,7 @@ def _collect(timed: Job, job: Row, step: Row | None, failure: str, out: Collecto
         ranks=ranks,
     )
     out.state(run, "machine", job.cells.get("Cluster", ""))
+    out.state(run, "date", day_in(job.cells.get("Start", "")))
     _add(out, run, "cores", cores[0], used, cores[1])
     _add(out, run, "nodes", nodes[0], used, nodes[1])
     seconds, column = _first(row, ELAPSED, _seconds)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from django.db import connection
 from django.test import Client
@@ -11,6 +13,7 @@ from assessments.issuing.reports.services import request_draft, request_pre_asse
 from assessments.models import Assessment, Code, Notice, Publication, Report
 from assessments.results.services import override_verdict
 from perfclinic.files.stored_result import from_stored, to_stored
+from perfclinic.model.setup import Setup, Stated
 from perfclinic.model.verdicts import Verdict
 from tests.reports.profiled import profiled
 
@@ -61,6 +64,14 @@ def test_nothing_is_public_until_the_owner_ticks_the_box(client, public, report)
     (event,) = report.assessment.events.filter(summary__contains="published")
     assert event.actor_name == "Owner"
     assert Notice.objects.get(subject__contains="published").address == "assessor@example.org"
+
+
+def test_the_owner_sees_the_setup_that_becomes_public(client, report):
+    setup = Setup((Stated("command", "mpirun /work/ada/<app>", "measure.jsonl"),))
+    Report.objects.filter(pk=report.pk).update(
+        result=to_stored(replace(from_stored(report.result), setup=setup))
+    )
+    assert "mpirun /work/ada/&lt;app&gt;" in client.get(url("publish", report)).text
 
 
 def test_an_overridden_verdict_is_marked_in_public(public, report, assessment, owner, assessor, issue):

@@ -103,6 +103,15 @@ def test_a_known_programs_log_gives_its_timers_and_no_further_timing(cluster):
     assert [profile.names[0] for profile in result.profiles] == ["Pair", "Pair"]
 
 
+def test_the_timings_say_how_to_repeat_them(cluster):
+    variables = {"LOADEDMODULES": "gcc/13:ompi/4", "OMP_SCHEDULE": "guided", "SLURM_CLUSTER_NAME": "alpha"}
+    setup = cluster.run("--cores 1,2 --repeats 1", "intra-node", **variables, OMP_TOKEN="s3cret").setup
+    assert re.fullmatch(r"srun --nodes=1 --ntasks=\{cores\} .*--cpu-bind=cores .* app 1", setup.of("command"))
+    assert [setup.of(each) for each in ("program", "modules", "machine")] == ["app", "gcc/13 ompi/4", "alpha"]
+    assert {"OMP_SCHEDULE=guided", "OMP_NUM_THREADS={threads}"} <= set(setup.of("environment").splitlines())
+    assert not any("s3cret" in path.read_text() for path in cluster.kit.glob("results/*/*"))
+
+
 @pytest.mark.parametrize("has_gnu_time", [True, False])
 def test_a_sweep_is_warmed_up_interleaved_and_records_failure(cluster, has_gnu_time):
     if not has_gnu_time:

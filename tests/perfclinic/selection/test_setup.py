@@ -5,7 +5,17 @@ import pytest
 from perfclinic.files.result_json import as_document
 from perfclinic.files.stored_result import findings_of, to_stored
 from tests.cases import SAMPLES
-from tests.perfclinic.selection.evidence import GOOD, POOR, assessed, io_log, rows, sweep, table, timing
+from tests.perfclinic.selection.evidence import (
+    GOOD,
+    POOR,
+    assessed,
+    io_log,
+    record,
+    rows,
+    sweep,
+    table,
+    timing,
+)
 
 SEFF = (SAMPLES / "seff" / "two-nodes.txt").read_text()
 
@@ -73,3 +83,48 @@ def test_a_telling_name_of_a_job_stands_in_for_the_program(job, name):
     )
     result = assessed({"sacct.txt": listing})
     assert (result.name, result.setup.of("machine"), result.setup.of("command")) == (name, "alpha", "")
+
+
+@pytest.mark.parametrize(
+    ("command", "program"),
+    [
+        ("cd run && ./heat", "heat"),
+        ("python -u etl/pipeline.py", "pipeline.py"),
+        ("python -c 'import a'", ""),
+    ],
+)
+def test_the_program_is_found_behind_the_shell_and_the_interpreter(command, program):
+    report = f'\tCommand being timed: "{command}"\n\tElapsed (wall clock) time (h:mm:ss or m:ss): 0:10.00\n'
+    assert stated({"time.txt": report}).get("program", "") == program
+
+
+def test_spoiled_runs_still_say_what_was_run():
+    assert stated({"measure.jsonl": record((1, 10, 2), (2, 5, 2))}, cores=2)["program"] == "app"
+
+
+def test_a_log_gives_the_build_and_the_day():
+    log = (SAMPLES / "gromacs-log" / "pme-ranks.log").read_text()
+    banner = next(line for line in log.splitlines(keepends=True) if ":-)" in line)
+    more = (
+        "Command line:\n  gmx mdrun -s a.tpr\nC++ compiler:   /home/ada/g++ GNU 12.2.0\n"
+        "C++ compiler flags:  -O3   -mavx2\nStarted mdrun on rank 0 Mon Oct  8 09:32:39 2018\n"
+    )
+    log = "".join(line for line in log.splitlines(keepends=True) if not line.startswith("Started"))
+    setup = stated({"md.log": log.replace(banner, banner + more)})
+    assert [setup[each] for each in ("program", "compilers", "compiler_flags", "date")] == [
+        "GROMACS",
+        "GNU 12.2.0",
+        "-O3 -mavx2",
+        "2018-10-08",
+    ]
+    assert setup["command"].startswith("gmx")
+
+
+def test_lines_in_a_jobs_output_add_to_the_setup_and_part_no_runs():
+    files = {
+        name: f"# Perfclinic setup, modules: gcc/{len(text)}\n# Perfclinic setup, machine: Alpha\n{text}"
+        for name, text in sweep("", "./heat", {1: 800, 2: 41}).items()
+    }
+    result = assessed(files)
+    assert (result.setup.of("machine"), len(result.setup.of("modules").split())) == ("Alpha", 2)
+    assert len(result.selected.workloads) == 1

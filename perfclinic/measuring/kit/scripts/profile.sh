@@ -82,6 +82,8 @@ sample() {
       [[ ! -f $object ]] || answers_about "$object"
     done
     echo end
+    cat -- "$KIT_SCRATCH/setup"
+    [[ $4 == gperftools ]] || "$4" --version | sed -nE "1s/^[^0-9]*([0-9]+\.[^ ]+).*/$4 \1/p" | stated tools
   ) >"$out"
   grep -qE '^(sample|folded) ' "$out" || return
   (($(wc -c <"$out") <= LARGEST_PROFILE)) || { note "The profile by $4 is too large to keep." && return 1; }

@@ -3,7 +3,7 @@
 # Usage: bash ranks.sh WORDS_OF_THE_TOOL [TOOL...] PROGRAM...
 # Starts the ranks so that they form one MPI job on cores of their own, or fails and says why.
 # shellcheck source=/dev/null disable=SC2153
-source "$KIT/recipes.sh"
+source "$KIT/recipes.sh" && source "$KIT/setup.sh"
 words=()
 program=("${@:$1+2}")
 shift
@@ -17,15 +17,18 @@ refuse() {
 start() (
   way=$1 nodes=$2 ranks=$3 threads=$4
   shift 4
+  launcher() { printf '%s\n' "$@" >"$KIT_SCRATCH/launcher" && exec "$@" "${started[@]}"; }
+  started=("$@")
   if [[ $way != mpirun ]]; then
     [[ $way == default ]] || export SLURM_MPI_TYPE=$way
     recipe ranks_inherit_mask # srun binds them, and no library is to move them afterwards.
-    exec env "${words[@]}" srun --nodes="$nodes" --ntasks="$ranks" --ntasks-per-node="$((ranks / nodes))" \
+    export "${words[@]}"
+    launcher srun --nodes="$nodes" --ntasks="$ranks" --ntasks-per-node="$((ranks / nodes))" \
       --cpus-per-task="$threads" --threads-per-core=1 --cpu-bind=cores --distribution=block:block \
-      --kill-on-bad-exit=1 --export=ALL "$@"
+      --kill-on-bad-exit=1 --export=ALL
   fi
   if mpirun --version 2>&1 | grep -qE 'Open ?(MPI|RTE)'; then
-    exec mpirun -n "$ranks" --map-by "ppr:$((ranks / nodes)):node:PE=$threads" --bind-to core "$@"
+    launcher mpirun -n "$ranks" --map-by "ppr:$((ranks / nodes)):node:PE=$threads" --bind-to core
   fi
   # Hydra starts one proxy on each node through srun, which must not bind it and all its ranks to one core.
   export SLURM_CPU_BIND=none
@@ -35,7 +38,7 @@ start() (
     recipe bind_hybrid_ranks && export "${words[@]}"
   fi
   ((nodes > 1)) || { recipe ranks_as_children && export "${words[@]}"; }
-  exec mpirun -n "$ranks" -ppn "$((ranks / nodes))" "$@"
+  launcher mpirun -n "$ranks" -ppn "$((ranks / nodes))"
 )
 
 linked_libraries() {
@@ -130,3 +133,8 @@ start "$way" "$NODES" "$RANKS" "$THREADS" bash "$KIT/rank.sh" "$@" || exit
 if [[ ${was_crowded:-} ]] && is_crowded 1; then
   refuse "other programs were using its cores; run the job on a node of its own"
 fi
+{
+  of_the_run "${program[0]}"
+  [[ $way == default || $way == mpirun ]] || stated environment <<<"SLURM_MPI_TYPE=$way"
+  [[ ! -s $KIT_JOB/way ]] || stated parallel_models <<<MPI
+} >"$KIT_SCRATCH/setup" 2>/dev/null

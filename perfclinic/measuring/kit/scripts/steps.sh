@@ -5,7 +5,7 @@ export KIT=$PWD
 unset TIMEFORMAT
 words=()
 # shellcheck source=/dev/null
-source ./recipes.sh && source ./profile.sh
+source ./recipes.sh && source ./setup.sh && source ./profile.sh
 
 stop() {
   echo "$1" >&2
@@ -29,13 +29,7 @@ unavailable() {
 fault() { [[ ! -s $KIT_SCRATCH/fault ]] || echo ": $(<"$KIT_SCRATCH/fault")"; }
 
 # The last run's command, on one line.
-launched() {
-  local word
-  while IFS= read -r word; do
-    [[ $word =~ ^[[:alnum:]_@%+=:,./-]+$ ]] || word="'${word//\'/\'\\\'\'}'"
-    echo "$word"
-  done <"$KIT_SCRATCH/launched" | paste -s -d ' '
-}
+launched() { as_command <"$KIT_SCRATCH/launched"; }
 
 # library_named PATTERN [ROOT...]: under the roots, on the loader's path, or known to the system.
 library_named() {
@@ -139,6 +133,7 @@ time_once() {
       # One rank's CPU time would pass for that of them all.
       sed -E -e "s/(Command being timed: ).*/\\1\"$program\"/" \
         -e "$( (($3 > 1)) && echo '/^(user|sys)|User time|System time|Percent of CPU/d')" "$KIT_SCRATCH/time"
+      cat -- "$KIT_SCRATCH/setup"
     fi
   } >"$KIT_SCRATCH/report"
   keep report "$name.txt"
