@@ -78,6 +78,7 @@ def assess_inputs(
         rubric = judging.with_next_step(judging.by_assessor(rubric, overrides.get(name)), checks)
         remarks = (*rubric.remarks, *warnings_behind(pool, rubric, summaries))
         next_step = commands.in_prose(rubric.next_step)
+        rubric = replace(rubric, workings=tuple(map(pool.adding_up, rubric.workings)))
         rubrics[name] = replace(rubric, note=notes.get(name, ""), remarks=remarks, next_step=next_step)
     undisputed = settled.undisputed()
     rubrics = with_region_choice(undisputed, rubrics)
@@ -103,7 +104,7 @@ def assess_inputs(
         files=summaries,
         diagnosis=diagnosis,
         time_spent=spent,
-        insights=tuple(insights(undisputed, rubrics, spent.budgets)),
+        insights=tuple(insights(undisputed, rubrics, spent.budgets, diagnosis.findings, checks)),
         selected=overview(pool, undecided=bool(settled.disputed)),
         setup=setup_of(pool, undisputed, settled.disputed, summaries),
         summary_note=notes.get("summary", ""),

@@ -86,4 +86,4 @@ def _understood(name: str, typed: str | None) -> str:
     if not field.metric:
         return str(value)
     unit = METRICS[field.metric].unit
-    return f"{number(100 * value, 6)}%" if unit == "ratio" else quantity(value, unit)
+    return f"{number(100 * value, 6)}%" if unit == "ratio" else quantity(value, unit, 6)

@@ -13,6 +13,7 @@ from perfclinic.diagnosis.given import given_in
 from perfclinic.diagnosis.layouts import layouts
 from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Conclusion, Diagnosis, Measurement
+from perfclinic.model.formatting import listed
 from perfclinic.model.result import Rubric
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict, reaches
 from perfclinic.rubrics.figures import Estimate, Figures, speed_up
@@ -123,7 +124,7 @@ def _conclusions(
             assumptions=tuple(f"{s.question.id}: {s.question.assumes}" for s in agreed if s.question.assumes),
             remark=" ".join(filter(None, remarks)),
             gain=gain.value if gain else None,
-            gain_term=figures.pool.term(gain) if gain else None,
+            gain_term=pool.term(gain, [pool.method.limit("least_gain")]) if gain else None,
             contradicted=tuple(step.question.id for step in way if step.doubt),
             where=tuple(locate(pool)) if locate else (),
             is_note=finding.is_note,
@@ -156,7 +157,7 @@ def _against(way: Sequence[Step], strayed: Sequence[Step]) -> Iterator[str]:
         ("The evidence points the other way at", strayed),
     ):
         if steps:
-            yield f"{words} {', '.join(step.question.id for step in steps)}."
+            yield f"{words} {listed([f'“{step.question.title}”' for step in steps])}."
 
 
 def _about_kernel(name: str, kernels: Kernels, has_gain: bool) -> str:

@@ -141,7 +141,7 @@ class Benchmark:
         if not seconds > 1e-12:
             return None, f"the time pattern found “{text[:40]}”, which is not a time above 0"
         if seconds > 1.05 * ending.wall_time + (0.01 if "." in text else 1):  # Programs round.
-            whole = quantity(ending.wall_time, "s", 2)
+            whole = quantity(ending.wall_time, "s")
             return None, f"the time pattern found “{text[:40]}”, but the whole run took {whole}"
         return seconds, ""
 

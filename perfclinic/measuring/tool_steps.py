@@ -143,7 +143,7 @@ class ToolSteps:
             each.wall_time for each in self.journal.all(Timing) if each.cores == cores and not each.failure
         ]
         if min(times, default=0) > (longest := trial.longest / cores):
-            most = f"{quantity(longest, 's', 2)} on {counted(cores, 'core')}"
+            most = f"{quantity(longest, 's')} on {counted(cores, 'core')}"
             raise ObstacleError(f"{trial.tool}'s trace could fill the disk; measure a run of at most {most}")
         return min(self.benchmark.time_limit, PROBE_LIMIT + longest)
 

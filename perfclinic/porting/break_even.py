@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 
 from perfclinic.model import units
 from perfclinic.model.errors import InputError
-from perfclinic.model.formatting import number, percent, plain
+from perfclinic.model.formatting import number, percent, plain, times
 from perfclinic.model.verdicts import exceeds
 
 ESTIMATE = "This is an estimate: it assumes that the overhead is fixed and that every unit costs the same."
@@ -140,8 +140,8 @@ def break_even(kind: str, values: Mapping[str, float], unit: str = "") -> BreakE
         sentence = (
             f"It pays from {_size(size, unit)}." if size else "It pays at any size: there is no overhead."
         )
-        sentence += f" With much more work the speed-up approaches {number(best, 3)}×." if best else ""
-        working = f"{_time(overhead)} ÷ {f'({shown})' if '−' in shown else shown} = {number(size, 6)} {unit}"
+        sentence += f" With much more work the speed-up approaches {times(best)}." if best else ""
+        working = f"{_time(overhead)} ÷ {f'({shown})' if '−' in shown else shown} = {number(size)} {unit}"
     assumptions = [ESTIMATE]
     if kind in ("threads", "processes") and "efficiency" not in values:
         assumptions.append("No parallel efficiency was given, so the work is taken to divide perfectly.")
@@ -192,4 +192,4 @@ def _size(size: float, unit: str) -> str:
 
 
 def _time(seconds: float) -> str:
-    return f"{number(seconds * 1e9)} ns" if 0 < seconds < 1e-6 else plain(seconds, "s")
+    return f"{number(seconds * 1e9)} ns" if 0 < seconds < 1e-6 else plain(seconds, "s", 4)

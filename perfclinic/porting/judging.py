@@ -1,10 +1,9 @@
 """The verdict on one target, and the sentence that gives its reason."""
 
-from perfclinic.model.facts import Fact
-from perfclinic.model.formatting import beside, listed, plain
+from perfclinic.model.formatting import against_memory, listed, times
 from perfclinic.model.porting import Outlook, Target
 from perfclinic.model.verdicts import exceeds, reaches
-from perfclinic.porting.citing import cite, field_name, times
+from perfclinic.porting.citing import field_name
 from perfclinic.porting.speed_up import Ends, Move
 
 MEMORY = f"Measure the memory that the ported part needs, and type {field_name('memory')}."
@@ -34,8 +33,8 @@ def judged(move: Move, whole_node: int | None) -> Target:
         compares=compares + caveat,
         low=ends.low.value if ends.low else None,
         high=ends.high.value if ends.high else None,
-        low_term=cite(sheet.pool, ends.low) if ends.low else None,
-        high_term=cite(sheet.pool, ends.high) if ends.high else None,
+        low_term=sheet.pool.term(ends.low, _limits(move)) if ends.low else None,
+        high_term=sheet.pool.term(ends.high, _limits(move)) if ends.high else None,
         limit="memory" if fits is False else ends.limit,
         fits=fits,
         best_time=ends.best_time.value if ends.best_time else None,
@@ -45,24 +44,30 @@ def judged(move: Move, whole_node: int | None) -> Target:
     )
 
 
+def _limits(move: Move) -> tuple[float, float]:
+    method = move.sheet.pool.method
+    return method.porting("worthwhile"), method.porting("marginal")
+
+
 def _by_speed(move: Move, ends: Ends) -> tuple[Outlook, str]:
-    worthwhile, marginal = map(move.sheet.pool.method.porting, ("worthwhile", "marginal"))
+    worthwhile, marginal = limits = _limits(move)
     low, high = ends.low, ends.high
+    least, most = (times(end.value, limits) if end else "" for end in (low, high))
     if high and not reaches(high.value, marginal):
         return (
             Outlook.NOT_WORTH_IT,
-            f"Even the upper end, {_beside(high, marginal)}, is below {times(marginal)}.",
+            f"Even the upper end, {most}, is below {marginal:g}×.",
         )
     if low and reaches(low.value, worthwhile):
-        return Outlook.WORTH_PORTING, f"Even the lower end, {times(low.value)}, reaches {times(worthwhile)}."
+        return Outlook.WORTH_PORTING, f"Even the lower end, {least}, reaches {worthwhile:g}×."
     if not (low and high) or (move.unknowns and reaches(high.value, worthwhile)):
         reasons = listed(move.unknowns or ["the counts give the roofline nothing to work with"])
         return Outlook.NOT_ENOUGH_EVIDENCE, f"No verdict can be given, because {reasons}."
     if reaches(high.value, worthwhile):
-        span = f"the lower end is {_beside(low, worthwhile)} and the upper {times(high.value)}"
-        return Outlook.MARGINAL, f"Only a well-tuned port would reach {times(worthwhile)}: {span}."
-    short = f"reaches {times(marginal)} but not {times(worthwhile)}"
-    return Outlook.MARGINAL, f"The upper end, {_beside(high, worthwhile)}, {short}."
+        span = f"the lower end is {least} and the upper {most}"
+        return Outlook.MARGINAL, f"Only a well-tuned port would reach {worthwhile:g}×: {span}."
+    short = f"reaches {marginal:g}× but not {worthwhile:g}×"
+    return Outlook.MARGINAL, f"The upper end, {most}, {short}."
 
 
 def _doubt(move: Move, verdict: Outlook, whole_node: int | None) -> str:
@@ -73,11 +78,6 @@ def _doubt(move: Move, verdict: Outlook, whole_node: int | None) -> str:
     if move.outnumbered(whole_node) and verdict in (Outlook.NOT_WORTH_IT, Outlook.MARGINAL):
         return f"the run used {move.workload.hardware}, more than one node, and the target is one node or GPU"
     return ""
-
-
-def _beside(speed_up: Fact, threshold: float) -> str:
-    text = times(speed_up.value)
-    return text if text != times(threshold) else f"{beside(speed_up.value, threshold, 'number')}×"
 
 
 def _fits(move: Move) -> bool | None:
@@ -95,7 +95,7 @@ def _fits(move: Move) -> bool | None:
 
 def _by_memory(move: Move, by_speed: Outlook) -> tuple[Outlook, str]:
     needed, there = (fact.value if fact else 0 for fact in (move.demands.memory, move.device.memory))
-    fault = f"The {plain(needed, 'B')} needed do not fit in its {plain(there, 'B')}."
+    fault = "The {} needed do not fit in its {}.".format(*against_memory(needed, there))
     move.sheet.assumptions.append("The range holds only if the problem is made to fit in memory.")
     if move.device.kind == "gpu" and not move.sheet.pool.entry("memory_needed"):
         move.sheet.to_measure.append(MEMORY)

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from perfclinic.model.facts import Fact
 from perfclinic.model.porting import Limit, Roof, RooflinePoint
-from perfclinic.porting.citing import Sheet, cite
+from perfclinic.porting.citing import Sheet
 from perfclinic.porting.workload import EITHER, Part, Workload
 from perfclinic.selection.pool import Pool
 
@@ -50,7 +50,7 @@ def points(sheet: Sheet, workload: Workload) -> Iterator[RooflinePoint]:
             how, terms = "operations ÷ data moved", [*terms, " ÷ ", part.traffic]
             ratio = sheet.step("intensity", total / part.traffic.value, f"FLOP per byte{of}", how, *terms)
             yield RooflinePoint(
-                part.name, ratio.value, rate.value, cite(sheet.pool, ratio), cite(sheet.pool, rate)
+                part.name, ratio.value, rate.value, sheet.pool.term(ratio), sheet.pool.term(rate)
             )
 
 
@@ -59,7 +59,7 @@ def roof(pool: Pool, device: Device, precision: str) -> Roof | None:
     if not (peak and bandwidth):
         return None
     scalar = device.scalar_peak.value if device.scalar_peak else None
-    terms = cite(pool, peak), cite(pool, bandwidth)
+    terms = pool.term(peak), pool.term(bandwidth)
     return Roof(device.name, peak.value, bandwidth.value, *terms, scalar, device.assessed)
 
 

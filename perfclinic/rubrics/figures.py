@@ -54,8 +54,10 @@ class Figures:
         requirement = requirement_of(condition)
         if not fact:
             return Figure(metric.meaning, requirement)
-        text = formatting.BOUNDS[fact.bound] + formatting.beside(fact.value, threshold, metric.unit)
-        text += f" ± {formatting.plain(fact.error, metric.unit, 2)}" if fact.error else ""
+        is_whole = metric.unit == "ratio" and not metric.unbounded and fact.value == 1
+        text = "" if is_whole and fact.bound == "lower" else formatting.BOUNDS[fact.bound]
+        text += formatting.beside(fact.value, threshold, metric.unit, fact.error)
+        text += f" ± {formatting.plain(fact.error, metric.unit, 1)}" if fact.error else ""
         cited = self.pool.term(fact).fact
         return Figure(metric.meaning, requirement, fact.value, fact.bound, text, cited, fact.error)
 

@@ -153,7 +153,7 @@ class Readings:
         rule = (
             f"{rubric.verdict.label} under every reading: the score is {span}, depending on “{doubt.label}”."
         )
-        summary = f"The score is {span}: the evidence can be read in several ways, and all give this verdict."
+        summary = f"The verdict is the same whatever the answer to this open question: {doubt.question}"
         ranged = replace(self._unscored(rubric, doubt), score_range=(outcomes[0].score, outcomes[-1].score))
         return replace(ranged, score=None, score_text=span, rule=rule, summary=summary)
 

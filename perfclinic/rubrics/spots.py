@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from math import sqrt
 
 from perfclinic.model.call_tree import Frame, Path
 from perfclinic.model.facts import Bound, Fact
+from perfclinic.model.margins import error_of
 from perfclinic.model.time_spent import SourceLine, Spot
 from perfclinic.rubrics.figures import derived
 from perfclinic.selection.pool import Pool
@@ -13,14 +13,6 @@ from perfclinic.selection.sampled_runs import Sampled
 
 Charges = Iterable[tuple[Frame | None, float]]  # Seconds, each with its place if that is known.
 MOST_SPOTS, LEAST_PART, AROUND = 3, 0.1, 2
-Z = 1.96
-
-
-def error_of(share: float, samples: float) -> float:
-    """Half of Agresti and Coull's 95% interval, which does not vanish at 0 or 1."""
-    count = samples + Z**2
-    middle = (min(max(share, 0), 1) * samples + Z**2 / 2) / count
-    return Z * sqrt(middle * (1 - middle) / count)
 
 
 def share_of(pool: Pool, of: Sampled, metric: str, seconds: float, what: str, bound: Bound = "exact") -> Fact:

@@ -3,19 +3,22 @@
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from math import hypot
 from statistics import median
 from typing import Any, NamedTuple, TypeVar
 
-from perfclinic.model import formatting
+from perfclinic.model import formatting, margins
+from perfclinic.model.arithmetic import outcome
 from perfclinic.model.call_tree import CallTree, Quote
 from perfclinic.model.decisions import Decision
-from perfclinic.model.facts import Fact, Purpose, Run, Term, derive
+from perfclinic.model.facts import Fact, Purpose, Run, Term, Working, derive
 from perfclinic.model.method import Method
 from perfclinic.model.result import Choice, Option, Series
+from perfclinic.model.verdicts import exceeds
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
-MOST_OPTIONS = 30
+MOST_OPTIONS, MOST_WORKED_DIGITS = 30, 9
 
 
 class Rivals(NamedTuple):
@@ -60,6 +63,7 @@ class _Index:
 
     def __init__(self, facts: Iterable[Fact]) -> None:
         self.by_id = {fact.id: fact for fact in facts}
+        self.errors: dict[str, float] = {}  # Of medians, by id.
         self.by_metric = grouped(self.by_id.values(), lambda fact: fact.metric)
         # By metric and then run, since a dictionary for each run would double the memory of a long listing.
         self.whole: dict[str, dict[str, Fact]] = defaultdict(dict)
@@ -91,6 +95,7 @@ class Pool:
         self.answered: list[Fact] = []  # Figures that an answer gave.
         self.cited: dict[str, Fact] = {}
         self.figures: dict[str, str] = {}
+        self._printed: dict[str, formatting.Printed] = {}
         self.rivals: list[Rivals] = []
         self.scored_series: dict[str, Series] = {}  # By rubric, for the questions to ask about.
         self._index: _Index = facts._index if isinstance(facts, Pool) else _Index(facts)
@@ -213,8 +218,30 @@ class Pool:
     def median(self, facts: Sequence[Fact], scope: str = "") -> Fact:
         if len(facts) == 1:
             return facts[0]
-        middle = median(fact.value for fact in facts)
-        return self.derive(facts[0].metric, middle, f"median of {len(facts)} repeats", facts, scope)
+        values = [fact.value for fact in facts]
+        middle = self.derive(facts[0].metric, median(values), f"median of {len(facts)} repeats", facts, scope)
+        self._index.errors[middle.id] = margins.error_of_median(values)
+        return middle
+
+    def error(self, fact: Fact) -> float:
+        """For printing, and 0 where it is not known. Only a fact's own error bears on a question."""
+        if known := fact.error or self._index.errors.get(fact.id):
+            return known
+        if fact.metric in margins.PRODUCTS:
+            shares = (self.error(each) / each.value for each in self._parents(fact) if each.value)
+            return fact.value * hypot(*shares)
+        if fact.metric in margins.SAMPLED_SHARES and (samples := self._samples_behind(fact)):
+            return margins.error_of(fact.value, samples.value)
+        return 0
+
+    def _parents(self, fact: Fact) -> list[Fact]:
+        return [self._index.by_id[parent] for parent in fact.source.parents]
+
+    def _samples_behind(self, fact: Fact) -> Fact | None:
+        if not fact.run:
+            return next(filter(None, map(self._samples_behind, self._parents(fact)[:1])), None)
+        is_counted = fact.run in self.trees and self.trees[fact.run].is_instrumented
+        return None if is_counted else self._index.whole["samples"].get(fact.run)
 
     def term(self, fact: Fact, thresholds: Iterable[float] = ()) -> Term:
         """Cite a fact and all that it rests on."""
@@ -223,8 +250,21 @@ class Pool:
                 self.term(self._index.by_id[parent], thresholds)
             self.cited[fact.id] = fact
         if thresholds or fact.id not in self.figures:
-            self.figures[fact.id] = formatting.figure(fact, thresholds)
+            self._printed[fact.id] = formatting.printed(fact, thresholds, self.error(fact))
+            self.figures[fact.id] = self._printed[fact.id].text
         return Term(self.figures[fact.id], fact.id)
+
+    def adding_up(self, working: Working) -> Working:
+        """With as many more digits as give its result, to within one in the last."""
+        facts = {term.fact: self.cited[term.fact] for term in working.terms if term.fact}
+        result = self._printed.get(working.result.fact)
+        for fewest in range(1, MOST_WORKED_DIGITS):
+            shown = {key: formatting.printed(f, (), self.error(f), fewest) for key, f in facts.items()}
+            reached = outcome(working.terms, {key: each.value for key, each in shown.items()})
+            if result and reached is not None and not exceeds(abs(reached - result.value), result.step):
+                terms = (replace(t, text=shown[t.fact].text) if t.fact else t for t in working.terms)
+                return replace(working, terms=tuple(terms))
+        return working
 
     def terms(self, *parts: Fact | Term | str) -> tuple[Term, ...]:
         return tuple(

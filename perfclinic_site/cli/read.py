@@ -87,4 +87,4 @@ def _shown(key: str, value: Any) -> str:
     if not isinstance(value, int | float):
         return str(value)
     metric = METRICS.get({"l3_cache": "last_level_cache"}.get(key, key))
-    return quantity(value, metric.unit) if metric else number(value, 6)
+    return quantity(value, metric.unit, 7) if metric else number(value, 6)

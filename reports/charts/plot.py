@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from perfclinic.model.result import Point, Series
 from reports.charts import svg
@@ -11,6 +12,7 @@ from reports.charts.legend import Entry, text_width
 WIDTH, RIGHT, TOP, BOTTOM = 360, 352, 26, 196
 COLOURS = (svg.ACCENT, "#b4531a", "#7b3f9e", "#0f7b7b", "#a8326e", "#5c6b1f")
 MOST_NAMED = 10  # A longer legend would dwarf the chart; the tables name every series.
+MOST_DRAWN, MOST_POINTS = 24, 240  # Series, and their points in all: more would only blot the chart.
 DASHES = ("", "7 3", "2 3", "8 3 2 3")
 
 
@@ -58,6 +60,7 @@ class Plot:
 
     def __init__(self, series: Sequence[Series], ticks: Sequence[float], log: bool) -> None:
         self.series = sorted(series, key=lambda one: not one.scored)
+        self.drawn = self.series[:MOST_DRAWN]
         self.points = [point for one in series for point in one.points]
         self.counts = sorted({point.count for point in self.points})
         self.ticks = ticks
@@ -71,7 +74,8 @@ class Plot:
         for tick in self.ticks:
             yield svg.line(self.across(tick), stroke=svg.GRID, stroke_width=0.8, class_="chart-grid")
             yield svg.muted((self.left - 6, self.y(tick) + 4), label(tick), "end")
-        marks = "".join(f"M{self.x(count):.1f} {BOTTOM}v4" for count in self.counts)
+        places = {round(self.x(count) / 2): self.x(count) for count in self.counts}.values()
+        marks = "".join(f"M{x:.1f} {BOTTOM}v4" for x in places)
         data = svg.path_data(self.across(self.ticks[0])) + marks
         yield svg.element("path", d=data, fill="none", stroke=svg.AXIS, class_="chart-axis")
         for count in count_ticks(self.counts, self.x):
@@ -82,13 +86,25 @@ class Plot:
     def across(self, value: float) -> list[svg.XY]:
         return [(self.left, self.y(value)), (RIGHT, self.y(value))]
 
+    def thinned(self, points: Sequence[Point], value: Callable[[Point], float], most: int) -> list[Point]:
+        """Of too many, the ends and each strip's lowest and highest, so that no dip or spike is lost."""
+        if len(points) <= most:
+            return list(points)
+        width, kept = 2 * WIDTH / most, {0, len(points) - 1}
+        for _, strip in groupby(range(len(points)), lambda n: self.x(points[n].count) // width):
+            ranked = sorted(strip, key=lambda n: value(points[n]))
+            kept |= {ranked[0], ranked[-1]}
+        return [points[n] for n in sorted(kept)]
+
     def curves(self, value: Callable[[Point, float], float]) -> Iterator[str]:
         """`value` turns one of a point's runtimes into what is plotted. The scored series lies on top."""
-        for index, series in reversed(list(enumerate(self.series))):
+        for index, series in reversed(list(enumerate(self.drawn))):
+            most = MOST_POINTS if index == 0 else max(24, MOST_POINTS // len(self.drawn))
+            points = self.thinned(series.points, lambda point: value(point, point.time), most)
             pen = Pen(index, 3.4 if len(series.points) <= 24 else 2)
-            places = [(self.x(point.count), self.y(value(point, point.time))) for point in series.points]
+            places = [(self.x(point.count), self.y(value(point, point.time))) for point in points]
             parts = [pen.line(places)]
-            for point, at in zip(series.points, places, strict=True):
+            for point, at in zip(points, places, strict=True):
                 if len(point.times) > 1:
                     heights = [self.y(value(point, time)) for time in point.times]
                     parts.append(pen.spread(at[0], min(heights), max(heights)))
@@ -101,11 +117,13 @@ class Plot:
             name = series.name + (" (scored)" if series.scored else "") if several else "Measured"
             yield Pen(index).entry(name)
         if unnamed := len(self.series[MOST_NAMED:]):
-            yield Entry(f"and {unnamed} more series", lambda start, end: "")
+            hidden = len(self.series) - len(self.drawn)
+            words = f"and {unnamed} more series" + (f", {hidden} of them not drawn" if hidden else "")
+            yield Entry(words, lambda start, end: "")
         if any(len(point.times) > 1 for point in self.points):
             yield _entry("Range of repeats", Pen(0), lambda pen, at: pen.spread(at[0], at[1] - 5, at[1] + 5))
         if any(point.jump for point in self.points):
-            yield _entry("Jump", Pen(0), lambda pen, at: pen.marker(at) + pen.ring(at))
+            yield _entry("Problem enlarged", Pen(0), lambda pen, at: pen.marker(at) + pen.ring(at))
         if not all(point.counts for point in self.points):
             yield _entry("Smaller size, not scored", Pen(0), lambda pen, at: pen.marker(at, hollow=True))
 

@@ -1,17 +1,17 @@
 """Efficiency and runtime against cores or nodes. Both are empty for a rubric without runs."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from django.utils.safestring import SafeString
 
-from perfclinic.model.formatting import counted, number
+from perfclinic.model.formatting import counted, percent
 from perfclinic.model.method import Method
 from perfclinic.model.result import Point, Rubric, Series
 from perfclinic.model.verdicts import Verdict
 from reports.charts import svg
 from reports.charts.axes import linear_ticks, log_ticks
 from reports.charts.legend import Entry, legend
-from reports.charts.plot import BOTTOM, WIDTH, Plot
+from reports.charts.plot import BOTTOM, MOST_POINTS, WIDTH, Plot
 
 
 def efficiency_chart(rubric: Rubric, method: Method) -> SafeString:
@@ -21,15 +21,15 @@ def efficiency_chart(rubric: Rubric, method: Method) -> SafeString:
     plot = Plot(series, linear_ticks(max(1, highest)), log=False)
     high, low = method.efficiency_high, method.efficiency_low
     parts = [
-        *plot.frame("Parallel efficiency"),
+        *plot.frame("Parallel efficiency (1 is ideal)"),
         _ideal(plot.across(1)),
         svg.threshold(plot.across(high), Verdict.GOOD),
         svg.threshold(plot.across(low), Verdict.POTENTIAL_FLAW),
         *plot.curves(_efficiency),
     ]
     thresholds = [
-        Entry(f"E = {number(high)}", lambda *ends: svg.threshold(ends, Verdict.GOOD)),
-        Entry(f"E = {number(low)}", lambda *ends: svg.threshold(ends, Verdict.POTENTIAL_FLAW)),
+        Entry(f"{percent(high)} efficient", lambda *ends: svg.threshold(ends, Verdict.GOOD)),
+        Entry(f"{percent(low)} efficient", lambda *ends: svg.threshold(ends, Verdict.POTENTIAL_FLAW)),
     ]
     ends = [(point.efficiency_term.text, point.count) for point in _ends(plot.series[0])]
     return _chart("efficiency", rubric, plot, parts, ends, thresholds)
@@ -47,14 +47,19 @@ def runtime_chart(rubric: Rubric) -> SafeString:
     shared = sorted((p for one in series if not one.is_aside for p in one.points), key=lambda p: p.count)
     ideals = [
         shared if lead.unit == "core" else lead.points,
-        *(one.points for one in plot.series if one.is_aside),
+        *(one.points for one in plot.drawn if one.is_aside),
     ]
     parts = [
         *plot.frame("Runtime in seconds"),
-        *(_ideal((plot.x(p.count), plot.y(p.time * p.efficiency)) for p in each) for each in ideals if each),
+        *(_ideal(_along(plot, each)) for each in ideals if each),
         *plot.curves(lambda point, time: time),
     ]
     return _chart("runtime", rubric, plot, parts, [(p.time_term.text, p.count) for p in _ends(lead)])
+
+
+def _along(plot: Plot, points: Sequence[Point]) -> Iterator[svg.XY]:
+    for point in plot.thinned(points, lambda point: point.time * point.efficiency, MOST_POINTS):
+        yield plot.x(point.count), plot.y(point.time * point.efficiency)
 
 
 def _times(point: Point) -> tuple[float, ...]:

@@ -23,7 +23,7 @@ def page_after(client, assessment, assessor):
 
 def test_a_finding_leads_to_its_walk_and_each_number_to_its_source(page_after, client, assessment):
     response = page_after(ONE_BIG_TASK)
-    assert "Finding 1: One task is too big At best 2.00× as fast" in words(response)
+    assert "Finding 1: One task is too big At best 2× as fast" in words(response)
     assert f'href="{url("walks:summary", assessment, "intra_node")}"' in response.text
     links = cited_links(response.text)
     assert url("walks:question", assessment, "intra_node", "T8") in links

@@ -83,4 +83,4 @@ def test_request_to_report(visitor, administrator_page, audit):
     for title, score, verdict in VERDICTS:
         assert re.search(rf"{title}\W+({score}\W+{verdict}|{verdict}\W+{score})", first)
     assert "Workers wait for each other" in first
-    assert "170.296 s ÷ (27 × 8.52 s)" in " ".join(rest)
+    assert "170 s ÷ (27 × 8.52 s)" in " ".join(rest)

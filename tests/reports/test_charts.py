@@ -47,6 +47,19 @@ def scaling(*series, names="ab"):
     return Rubric("intra_node", Verdict.GOOD, "", series=tuple(named))
 
 
+def test_the_compact_diagram_names_only_the_spokes():
+    texts = [e.text for e in ElementTree.fromstring(spider(result_with(core=0.9), compact=True)).iter()]
+    assert [t for t in texts[2:] if t] == ["Core", "Intra-", "node", "Inter-node", "GPU", "I/O"]
+
+
+def test_a_thousand_counts_give_a_small_chart_that_keeps_its_one_dip():
+    points = [point(p, 1e3 / p, 0.05 if p == 700 else 1, (990 / p, 1010 / p)) for p in range(1, 1001)]
+    chart = efficiency_chart(scaling(points), METHOD)
+    assert max(len(chart), len(runtime_chart(scaling(points)))) < 60_000
+    line = corners(drawn(chart, "chart-series-0")[0][0])
+    assert len({y for _, y in line}) == 2
+
+
 def test_a_rubric_without_a_score_has_no_marker_and_is_not_joined():
     chart = spider(result_with(core=0.9, intra_node=0.0, gpu=0.8))
     places = markers(chart)

@@ -40,7 +40,7 @@ def test_there_is_no_section_without_a_budget():
 def test_markdown_has_the_budget_the_growth_and_the_marked_line(result):
     text = render_markdown_report(result, Edition())
     assert "| MPI waiting | – | 20% | `halo` at mpi/util.c:7 (20%) |" in text
-    assert "| `halo` at mpi/util.c:7 | 0.01 s | 4 s | 20% |" in text
+    assert "| `halo` at mpi/util.c:7 | 10 ms | 4 s | 20% |" in text
     assert (
         "````\n   97  for (int i = 0; i < n; i++) {\n   98      // <b>hot</b> ```\n>  99      u[i] =" in text
     )

@@ -36,7 +36,7 @@ def test_port_prints_the_range_for_people_and_scripts(port, capsys):
     assert target["speed_up"] == pytest.approx([100 / 21, 100 / 12.7])
     assert main(port) == 0
     printed = capsys.readouterr().out
-    assert "There: one G  ● Worth porting  4.76× to 7.87×" in printed
+    assert "There: one G  ● Worth porting  4.8× to 7.9×" in printed
     assert "estimates" in printed
 
 

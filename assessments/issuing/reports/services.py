@@ -125,7 +125,7 @@ def _substance(result: Result) -> tuple[object, ...]:
 
 
 def _claim(found: Conclusion) -> tuple[object, ...]:
-    gain = found.gain_term.text if found.gain_term else ""
+    gain = round(found.gain or 0, 2)
     return found.graph, found.outcome.id, found.subject, found.contradicted, gain
 
 

@@ -43,7 +43,7 @@ def written(figure: Figure, value: float) -> str:
     """Caches and devices' memories come in whole MiB, which read better as such."""
     if figure.unit == "B" and value % 2**20 == 0 and value % 1e9:
         return f"{value / 2**30:.0f} GiB" if value % 2**30 == 0 else f"{value / 2**20:.0f} MiB"
-    return str(value) if figure.unit == "text" else quantity(value, figure.unit)
+    return str(value) if figure.unit == "text" else quantity(value, figure.unit, 6)
 
 
 def source_of(part: Content, key: str) -> str:

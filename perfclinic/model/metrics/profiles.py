@@ -41,6 +41,7 @@ METRICS = {
     "budget_share": Metric("Share of the workers' time", "ratio"),
     "place_share": Metric("Share of the workers' time at one place", "ratio"),
     # From a program's own log. The scope is the cause, the thing rated or counted, the phase or the timer.
+    "dedicated_ranks": Metric("Share of the ranks that are set aside for one task", "ratio"),
     "stated_loss": Metric("Share of the run time that the program says is lost", "ratio"),
     "stated_rating": Metric("Efficiency as the program rates it", "ratio"),
     "work_count": Metric("Work done", "count"),

@@ -17,6 +17,8 @@ METRICS = {
     "measured_speed_up": Metric("Speed-up", "number"),
     "core_hours": Metric("Cost in core-hours", "number"),
     "node_hours": Metric("Cost in node-hours", "number"),
+    "core_seconds": Metric("Cost in core-seconds", "number"),
+    "node_seconds": Metric("Cost in node-seconds", "number"),
     "cost_factor": Metric("One cost as a multiple of another", "number"),
     "domain_cores": Metric("Cores of a socket or NUMA domain", "count"),
     "communication_share": Metric("Share of the run in the communication timers", "ratio"),

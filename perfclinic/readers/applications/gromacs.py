@@ -110,6 +110,11 @@ class GromacsLog(Log):
         if load := self.figure("PME load"):
             cause = f"PME ranks with too {'little' if load.value < 1 else 'much'} work"
             account.figures["stated_loss", cause] = self.figure("loss to PME", per=100)
+            ranks, apart = account.ranks, self.figure("PME ranks")
+            if ranks and apart and apart.value < ranks.value:
+                cells = [*apart.cells, *ranks.cells]
+                share = Figure(apart.value / ranks.value, cells, "PME ranks ÷ all ranks")
+                account.figures["dedicated_ranks", cause] = share
 
 
 READER = reader_of(

@@ -10,7 +10,7 @@ from typing import Any, Literal
 import msgspec
 
 from perfclinic.model.errors import InputError
-from perfclinic.model.formatting import quantity
+from perfclinic.model.formatting import decimal_size
 from perfclinic.model.units.numbers import LARGEST, SMALLEST
 
 PYTEST, GOOGLE = "pytest-benchmark", "google-benchmark"
@@ -164,7 +164,7 @@ def _of_google(export: dict[str, Any]) -> Suite:
         [_repeated(name, own) for name, own in rows.items()],
         _text(context, "library_version").removeprefix("v"),
         _text(context, "host_name"),
-        f"{_text(context, 'num_cpus')} CPUs, {quantity(max(sizes), 'B', 3)} of cache" if has_cache else "",
+        f"{_text(context, 'num_cpus')} CPUs, {decimal_size(max(sizes))} of cache" if has_cache else "",
         "",
         _text(context, "date"),
         next((_text(context, key) for key in context if COMMIT_KEY.fullmatch(key)), ""),

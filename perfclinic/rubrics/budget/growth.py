@@ -6,9 +6,9 @@ from math import sqrt
 from typing import NamedTuple
 
 from perfclinic.model.call_tree import Activity, Frame
+from perfclinic.model.margins import Z
 from perfclinic.rubrics.budget.account import Account
 from perfclinic.rubrics.budget.ledger import Blame, scaled
-from perfclinic.rubrics.spots import Z
 
 
 class Change(NamedTuple):

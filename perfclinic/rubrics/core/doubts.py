@@ -79,9 +79,9 @@ def _cores(pool: Pool, run: Run) -> Iterator[Doubt]:
 
 def _peak(pool: Pool, rate: Fact, peak: Fact) -> Iterator[Doubt]:
     if exceeds(times := rate.value / peak.value, pool.method.limit("implausible_rate")):
-        message = f"{figure(rate)} is {number(times)} times the peak of {figure(peak)}."
+        message = f"{figure(rate)} is {number(times, 3)} times the peak of {figure(peak)}."
         check = raise_check(pool, "implausible-rate", "core", message, SWAPPED, [rate, peak])
-        yield Doubt(0, inf, f"no core calculates at {number(times)} times its peak", SWAPPED, check)
+        yield Doubt(0, inf, f"no core calculates at {number(times, 3)} times its peak", SWAPPED, check)
     if peak.bound == "lower":
         step = "Measure the peak within the cache (likwid-bench -t peakflops -W N:16kB:1)."
         yield Doubt(0, 1, "memory may have held the benchmark below the peak", step)

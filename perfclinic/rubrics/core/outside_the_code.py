@@ -4,10 +4,11 @@ from collections.abc import Sequence
 
 from perfclinic.model.call_tree import FILES, MPI, Activity
 from perfclinic.model.facts import Bound, Fact, Run
+from perfclinic.model.margins import error_of
 from perfclinic.model.time_spent import Spot
 from perfclinic.readers.commands import launcher_of
 from perfclinic.rubrics.figures import derived
-from perfclinic.rubrics.spots import charges_of, error_of, spots
+from perfclinic.rubrics.spots import charges_of, spots
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.sampled_runs import Sampled, narrowest
 

@@ -6,11 +6,12 @@ from typing import NamedTuple
 
 from perfclinic.model.call_tree import WORKING, Activity, Frame, HotCode, Path
 from perfclinic.model.facts import Bound, Fact
+from perfclinic.model.margins import error_of
 from perfclinic.model.time_spent import Spot
 from perfclinic.rubrics.core.loops import Loop
 from perfclinic.rubrics.core.outside_the_code import unseen_system_time
 from perfclinic.rubrics.figures import Locate, derived
-from perfclinic.rubrics.spots import charges_of, error_of, share_of, spots
+from perfclinic.rubrics.spots import charges_of, share_of, spots
 from perfclinic.selection.pool import Pool, grouped
 from perfclinic.selection.sampled_runs import Sampled, narrowest
 

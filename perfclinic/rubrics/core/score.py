@@ -43,7 +43,8 @@ def score(pool: Selection) -> Scored:
     if doubts and share.value in (low, high):
         share = replace(share, bound="lower" if share.value == low else "upper")
     words = {"exact": "", "lower": "no less than ", "upper": "no more than "}[share.bound]
-    summary = f"Each core calculates at {words}{judged_percent(share.value, bands)} of its peak rate."
+    whole = "its peak rate" if "vector" in best.metric else "the most that it can without vector units"
+    summary = f"Each core does arithmetic at {words}{judged_percent(share.value, bands)} of {whole}."
     working = Working("Score", "observed ÷ peak", pool.terms(rate, " ÷ ", best), pool.term(share, bands))
     notes = list(remarks(pool, observed, peak))
     rubric = judged(pool, "core", share, MEASURE_TITLES["core"], summary)

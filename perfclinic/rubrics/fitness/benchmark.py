@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.model.formatting import figure, judged_percent, percent, quantity
+from perfclinic.model.formatting import BOUNDS, against_memory, figure, judged_percent, percent, quantity
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.rubrics.checks import raise_check
@@ -76,9 +76,10 @@ def _footprint(pool: Pool, peak: Fact) -> Iterator[Check]:
         advice = "Use a larger problem, unless production runs are as small: caches flatter small problems."
     else:
         return
+    used, there = against_memory(peak.value, node.value)
     shown = judged_percent(share, [least, most], upper=share > most)
     message = (
-        f"Peak memory is {figure(peak)}, {shown} of the node's {figure(node)}; "
+        f"Peak memory is {BOUNDS[peak.bound]}{used}, {shown} of the node's {there}; "
         f"a benchmark should use {percent(least)} to {percent(most)}."
     )
     yield raise_check(pool, "memory-footprint", "", message, advice, [peak, node])

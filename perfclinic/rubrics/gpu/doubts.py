@@ -138,7 +138,7 @@ def unweighted(pool: Selection, occupancy: Fact) -> list[Check]:
 def implausible_rate(pool: Selection, share: Fact | None) -> Check | None:
     if not (share and exceeds(share.value, 1)):
         return None
-    message = f"The operations and runtime give {number(share.value)} times the GPU's peak."
+    message = f"The operations and runtime give {number(share.value, 3)} times the GPU's peak."
     advice = "Check the units, and that operations and runtime cover the same launches."
     return raise_check(pool, "implausible-rate", "gpu", message, advice, [share])
 

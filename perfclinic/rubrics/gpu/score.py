@@ -19,8 +19,8 @@ from perfclinic.selection.gpu_profiles import Profiles, figure, plain_runtime, s
 from perfclinic.selection.selection import Selection
 
 SUMMARIES = {
-    "occupancy": "The kernels keep {} of the GPU's thread slots occupied.",
-    "flop_ratio": "The GPU calculates at {} of its peak rate.",
+    "occupancy": "While the kernels run, the GPU holds {} of the threads that it has room for.",
+    "flop_ratio": "The GPU does arithmetic at {} of its peak rate.",
 }
 HOW = {
     "occupancy": "Measure the achieved occupancy and the duration of every launch (ncu --set basic ./app).",
@@ -92,9 +92,8 @@ def score(pool: Selection) -> Scored:
             remarks.insert(0, f"{stand_in} {_how(pool, wanted)}")
     else:
         checks += filter(None, [doubts.tensor_cores(pool, None)])
-        rubric = not_assessed(
-            pool, "gpu", "neither the occupancy nor the FLOP ratio is known", _how(pool, wanted)
-        )
+        because = "nothing shows how full the GPU is (its occupancy), or how near it comes to its peak rate"
+        rubric = not_assessed(pool, "gpu", because, _how(pool, wanted))
     rubric = replace(rubric, workings=(*workings, *shown), remarks=tuple(remarks), choices=profiles.choices)
     return Scored(rubric, checks, has_evidence=bool(measures) or any(map(pool.all, EVIDENCE)))
 

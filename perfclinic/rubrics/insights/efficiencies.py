@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from perfclinic.model.diagnosis import Conclusion
 from perfclinic.model.facts import Bound, Fact, Run
 from perfclinic.model.formatting import counted, number
 from perfclinic.model.insights import Insight, Row, Statement, Table
@@ -40,6 +41,13 @@ STATED: dict[Factor, str] = {
 }
 SIGNS = (*STATED.values(), "mpi_fraction")
 USEFUL: tuple[PartName, ...] = ("useful", "gpu", "io", "system")
+COUNTED_UNDER: dict[Factor, dict[str, str]] = {
+    "balance": {"t-serial": "workers that idle while one works count as imbalance"},
+    "communication": {
+        "t-gil": "a thread that waits for another counts as communicating",
+        "t-tiny": "managing threads counts as communicating",
+    },
+}
 REGION, WHOLE_RUN = "efficiencies.region", Option("whole", "The whole run")
 FROM_SAMPLES = (
     "From samples, without start-up. Serial work counts as imbalance. "
@@ -69,7 +77,9 @@ def region_choice(pool: Pool) -> Choice | None:
     return pool.choose(REGION, "Region in the table of efficiencies", options, "It covers the most.")
 
 
-def efficiencies(pool: Selection, budgets: Sequence[Budget], kind_on_nodes: str) -> Iterator[Insight]:
+def efficiencies(
+    pool: Selection, budgets: Sequence[Budget], kind_on_nodes: str, findings: Sequence[Conclusion]
+) -> Iterator[Insight]:
     """`kind_on_nodes` is "strong" or "weak", or empty where it is not known how the work grows."""
     choice = region_choice(pool)
     region = choice.chosen_label if choice and choice.chosen != WHOLE_RUN.id else ""
@@ -101,7 +111,9 @@ def efficiencies(pool: Selection, budgets: Sequence[Budget], kind_on_nodes: str)
     )
     title = f"Region “{region}”" if region else WHOLE_RUN.label
     table = Table("efficiencies", title, "Efficiency", tuple(c.label for c in columns), tuple(rows), note)
-    yield Insight("efficiencies", "POP's efficiencies", tuple(_weakest(pool, columns[-1])), (table,))
+    yield Insight(
+        "efficiencies", "POP's efficiencies", tuple(_weakest(pool, columns[-1], findings)), (table,)
+    )
 
 
 def _measured(pool: Pool) -> list[Run]:
@@ -200,12 +212,22 @@ def _add_scaling(pool: Pool, columns: Sequence[Column], kind: str) -> None:
             )
 
 
-def _weakest(pool: Pool, column: Column) -> Iterator[Statement]:
+def _weakest(pool: Pool, column: Column, findings: Sequence[Conclusion]) -> Iterator[Statement]:
     """Only where the parallel efficiency is wholly split into its factors."""
     known = [(name, column.factors[name]) for name in LEAVES if name in column.factors]
     is_split = {"balance", "communication"} <= column.factors.keys()
     if is_split and all(fact.bound == "exact" for _, fact in known):
         name, fact = min(known, key=lambda pair: pair[1].value)
         if not reaches(fact.value, pool.method.efficiency_high):
-            terms = pool.terms("It is ", share(pool, fact), f" on {column.label}.")
+            same = _same_as(name, findings)
+            terms = pool.terms("It is ", share(pool, fact), f" on {column.label}.{same}")
             yield Statement("weakest-factor", f"{TITLES[name]} is the weakest factor", terms)
+
+
+def _same_as(factor: Factor, findings: Sequence[Conclusion]) -> str:
+    """POP's name for a finding can read as a second fault."""
+    titles = {each.outcome.id: each.outcome.title for each in findings}
+    for finding, why in COUNTED_UNDER.get(factor, {}).items():
+        if finding in titles:
+            return f" That is the finding “{titles[finding]}” seen another way: {why}."
+    return ""

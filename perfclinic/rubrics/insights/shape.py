@@ -6,7 +6,8 @@ from math import log2
 
 from perfclinic.model.formatting import counted
 from perfclinic.model.insights import Statement
-from perfclinic.rubrics.insights.wording import Part, on, rounded, speed_up, times
+from perfclinic.model.verdicts import exceeds
+from perfclinic.rubrics.insights.wording import Part, on, rounded, share, speed_up, times
 from perfclinic.rubrics.scaling.curves import Curve, Step
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool, grouped
@@ -41,14 +42,16 @@ def _plateaus(pool: Pool, curve: Curve) -> Iterator[Statement]:
         if level[-1].p < 2 * level[0].p:
             start += 1
             continue
-        low, high = (rounded(pool, pick(level, key=_time).at.time) for pick in (min, max))
-        parts: list[Part] = ["The runtime stays between ", low, " and ", high, ", so "]
-        parts.append(f"the further {curve.unit}s gain little or nothing.")
+        first, last, span = level[0], level[-1], f"from {level[0].p} to {on(curve, level[-1])}"
+        is_slower = exceeds(_time(last) / _time(first), 1 + pool.method.limit("noise"))
+        parts: list[Part] = ["The runtime goes from ", rounded(pool, first.at.time), " to "]
+        gain = "nothing" if _time(first) <= min(map(_time, level)) else "little or nothing"
+        parts += [rounded(pool, last.at.time), f", so the further {curve.unit}s gain {gain}."]
         if curve.unit == "core" and level[0].p > 1:
             parts.append(
                 " Memory that is at its limit gives this shape, as does work that is not shared out."
             )
-        title = f"A plateau from {level[0].p} to {on(curve, level[-1])}"
+        title = f"It gets slower {span}" if is_slower else f"A plateau {span}"
         yield Statement("plateau", title, pool.terms(*parts), is_headline=True)
         start = end
 
@@ -124,8 +127,11 @@ def _rises_again(before: Step, after: Step) -> bool:
 
 def _rise(pool: Pool, curve: Curve, before: Step, after: Step) -> Statement:
     terms = pool.terms(
-        *(f"It is higher on {on(curve, after)} (", after.efficiency, f") than on {before.p} ("),
-        *(before.efficiency, "). The runtimes give no reason. Repeat both, and see how the problem divides."),
+        *(f"It is higher on {on(curve, after)} (", share(pool, after.efficiency), f") than on {before.p} ("),
+        *(
+            share(pool, before.efficiency),
+            "). The runtimes give no reason. Repeat both, and see how the problem divides.",
+        ),
     )
     return Statement("efficiency-rises", "Efficiency rises again", terms)
 

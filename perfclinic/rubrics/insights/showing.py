@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
+from perfclinic.model.diagnosis import Conclusion
 from perfclinic.model.insights import Insight
-from perfclinic.model.result import Rubric
+from perfclinic.model.result import Check, Rubric
 from perfclinic.model.time_spent import Budget
 from perfclinic.model.verdicts import Verdict
 from perfclinic.rubrics.insights import shape
@@ -13,22 +14,34 @@ from perfclinic.rubrics.insights.efficiencies import efficiencies, region_choice
 from perfclinic.rubrics.insights.timers import OwnFigures
 from perfclinic.rubrics.inter_node.efficiency import node_scaling
 from perfclinic.rubrics.intra_node.efficiency import strong_scaling
+from perfclinic.rubrics.intra_node.idle_cores import how_to_run
 from perfclinic.rubrics.scaling.curves import Curve
 from perfclinic.selection.selection import Selection
 
 
-def insights(pool: Selection, rubrics: Mapping[str, Rubric], budgets: Sequence[Budget]) -> Iterator[Insight]:
+def insights(
+    pool: Selection,
+    rubrics: Mapping[str, Rubric],
+    budgets: Sequence[Budget],
+    findings: Sequence[Conclusion],
+    checks: Sequence[Check],
+) -> Iterator[Insight]:
     """A series is spoken of only once it is scored, since until then its reading is in doubt."""
     problem = pool.cores.problem
     on_cores = strong_scaling(pool, problem.groups, problem.serial).curves
-    if (curve := _scored(rubrics["intra_node"], on_cores)) and not pool.cores.may_span_nodes:
+    curve = None if pool.cores.may_span_nodes else _scored(rubrics["intra_node"], on_cores)
+    if any(check.id == "idle-cores" and not check.dismissal for check in checks):
+        advised = Costs(pool, curve).chosen().p if curve else 0
+        if statement := how_to_run(pool, advised):
+            yield Insight("allocation", "Cores asked for", (statement,))
+    if curve:
         yield _of_curve(pool, "intra_node", "Scaling over cores", curve, on_cores)
     kind = str(pool.typed.get("inter_node.scaling", ""))
     curve = _scored(rubrics["inter_node"], node_scaling(pool, pool.nodes.series).curves)
     if curve and not pool.nodes.kind_is_open:
         yield _of_curve(pool, "inter_node", "Scaling over nodes", curve, ())
         kind = "strong" if curve.is_fixed else "weak" if curve.kind == "weak" else ""
-    yield from efficiencies(pool, budgets, kind)
+    yield from efficiencies(pool, budgets, kind, findings)
 
 
 def with_region_choice(pool: Selection, rubrics: Mapping[str, Rubric]) -> dict[str, Rubric]:
@@ -49,5 +62,6 @@ def _of_curve(pool: Selection, name: str, title: str, curve: Curve, layouts: Seq
     costs, own = Costs(pool, curve), OwnFigures(pool, curve)
     statements = [*shape.threads_against_ranks(pool, layouts), *own.statements()]
     if curve.is_fixed and not own.is_other_work:
-        statements = [*costs.count_to_run_on(), *statements, *shape.of_curve(pool, curve)]
+        serial = pool.cores.problem.serial if curve.unit == "core" else None
+        statements = [costs.count_to_run_on(serial), *statements, *shape.of_curve(pool, curve)]
     return Insight(name, title, tuple(statements), (costs.table(), *own.tables()))

@@ -111,14 +111,27 @@ class OwnFigures:
 
     def _loss(self, name: str, trend: Trend) -> Iterator[Statement]:
         opening = f"By the program's own account, the time lost to {name}"
+        apart = self._ranks_apart(name, trend)
         if _change(trend) >= LEAST_CHANGE:
-            terms = self.pool.terms(f"{opening} grows ", *self._from_to(trend), ".")
+            terms = self.pool.terms(f"{opening} grows ", *self._from_to(trend), ".", *apart)
             yield Statement("loss-grows", "A stated loss grows", terms, is_headline=True)
         elif _change(trend) <= -LEAST_CHANGE:
             falls = trend[-1].step.efficiency.value < trend[0].step.efficiency.value
-            so = " So it does not explain the fall in efficiency." if falls else ""
-            terms = self.pool.terms(f"{opening} shrinks ", *self._from_to(trend), f".{so}")
+            so = " As the loss shrinks, it does not explain the fall in efficiency." if falls else ""
+            terms = self.pool.terms(f"{opening} shrinks ", *self._from_to(trend), ".", *apart, so)
             yield Statement("loss-shrinks", "A stated loss shrinks", terms)
+
+    def _ranks_apart(self, name: str, trend: Trend) -> list[Part]:
+        """Where the loss is that of ranks which are set aside for one task, how many they are."""
+        pool, ends = self.pool, []
+        for each in (trend[0], trend[-1]):
+            if fact := pool.of(pool.runs[each.repeats[0].run], "dedicated_ranks", name):
+                ends.append(each._replace(middle=fact))
+        if len(ends) < 2:
+            return []
+        if share(pool, ends[0].middle).text == share(pool, ends[1].middle).text:
+            return [" Those ranks are ", share(pool, ends[1].middle), " of all."]
+        return [" Their share of all ranks goes ", *self._from_to(ends), "."]
 
     def _of_communication(self) -> Iterator[Statement]:
         if (trend := self.communication) and _change(trend) >= LEAST_CHANGE:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from perfclinic.model import formatting
 from perfclinic.model.facts import Fact, Term
-from perfclinic.model.formatting import BOUNDS, counted, number, percent, plain
+from perfclinic.model.formatting import BOUNDS, counted, percent, plain
 from perfclinic.rubrics.scaling.curves import Curve, Step
 from perfclinic.selection.pool import Pool
 
@@ -14,15 +15,20 @@ MOST_COLUMNS = 7  # As many as fit on paper beside the labels.
 
 
 def share(pool: Pool, fact: Fact) -> Term:
-    return Term(BOUNDS[fact.bound] + percent(fact.value), pool.term(fact).fact)
+    return Term(BOUNDS[fact.bound] + percent(fact.value, pool.error(fact)), pool.term(fact).fact)
 
 
 def times(pool: Pool, fact: Fact) -> Term:
-    return Term(f"{number(fact.value, 3)}×", pool.term(fact).fact)
+    return Term(f"{pool.term(fact).text}×", fact.id)
+
+
+def spoken(pool: Pool, fact: Fact) -> Term:
+    """A factor in advice, where two digits are enough."""
+    return Term(formatting.times(fact.value), pool.term(fact).fact)
 
 
 def rounded(pool: Pool, fact: Fact) -> Term:
-    text = plain(fact.value, fact.unit, 5) if fact.unit in ("s", "count") else number(fact.value, 3)
+    text = plain(fact.value, fact.unit, error=pool.error(fact))
     return Term(BOUNDS[fact.bound] + text, pool.term(fact).fact)
 
 

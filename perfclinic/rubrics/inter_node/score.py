@@ -21,6 +21,7 @@ from perfclinic.rubrics.scaling.curves import (
     reach_fact,
     symbol,
 )
+from perfclinic.rubrics.scaling.summaries import summary_of
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.selection import Selection
@@ -29,9 +30,9 @@ NAME = "inter_node"
 HOW = "Time the benchmark on 1, 2, 4… full nodes, enlarging the problem as efficiency falls."
 ASK = "Say whether the runs were weak or strong scaling, or give the total problem size of every run."
 KINDS = {
-    "sized": "p is the node count, t the runtime and n the problem size; work grows as n^g, with g = {:g}.",
-    "strong": "Strong scaling: the problem is the same on every node count p; t is the runtime.",
-    "weak": "Weak scaling: every node has the same work on every node count; t is the runtime.",
+    "sized": "The work is taken to grow {}.",
+    "strong": "Strong scaling: the problem is the same on every node count.",
+    "weak": "Weak scaling: every node has the same work on every node count.",
 }
 
 
@@ -75,7 +76,7 @@ def score(pool: Selection) -> Scored:
         p80=curve.reach(high),
         p60=curve.reach(low),
         remarks=(
-            KINDS[curve.kind].format(pool.typed.get("inter_node.complexity", 1)),
+            _kind_in_words(pool, curve),
             *rubric.remarks,
             *selected.remarks,
             *scaling.remarks,
@@ -91,6 +92,12 @@ def score(pool: Selection) -> Scored:
             *checks,
         ],
     )
+
+
+def _kind_in_words(pool: Pool, curve: Curve) -> str:
+    power = pool.typed.get("inter_node.complexity", 1)
+    growth = "in proportion to the problem size"
+    return KINDS[curve.kind].format(growth if power == 1 else f"{growth} to the power of {power:g}")
 
 
 def _on_varying(curve: Curve) -> Iterator[str]:
@@ -126,13 +133,7 @@ def _by_reach(pool: Pool, curve: Curve) -> Rubric:
     )
     formula = f"{symbol('p', low)} ÷ largest node count run"
     share = pool.derive("score", reach.value / largest.value, formula, [reach, largest], "inter-node reach")
-    extent = (
-        f"on up to {counted(round(reach.value), 'node')}" if reach.value else "on none of the node counts"
-    )
-    summary = (
-        f"The code runs at {percent(low)} efficiency or better {extent}; the most timed is {curve.largest.p}."
-    )
-    rubric = judged(pool, NAME, share, MEASURE_TITLES["p60"], summary)
+    rubric = judged(pool, NAME, share, MEASURE_TITLES["p60"], summary_of(pool, curve, low))
     workings = (
         _efficiency(pool, curve, curve.last_holding(low) or curve.largest),
         *(Working(fact.scope, fact.source.name, (), pool.term(fact)) for fact in (upper, reach)),
@@ -152,7 +153,8 @@ def _by_jumps(pool: Pool, curve: Curve) -> Rubric:
     formula = f"{noun}s with E ≥ {high:g} ÷ {noun}s" + ("" if real else " after the baseline")
     share = pool.derive("score", over_high / len(jumps), formula, [holding, total], "inter-node jumps")
     what = "enlargement" if real else "larger node count"
-    summary = f"Efficiency is {percent(high)} or better at {over_high} of {counted(len(jumps), what)}."
+    summary = summary_of(pool, curve, low)
+    summary += f" Efficiency is {percent(high)} or better at {over_high} of {counted(len(jumps), what)}."
     rubric = judged(pool, NAME, share, MEASURE_TITLES["jumps"], summary)
 
     held = f"{over_low} of {counted(len(jumps), noun)} reach E ≥ {low:g}"

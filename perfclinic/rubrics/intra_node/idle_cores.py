@@ -1,9 +1,11 @@
 """Cores that a run was given and did not use, from processor time alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from math import ceil
 
-from perfclinic.model.facts import Fact
+from perfclinic.model.facts import Fact, Term
 from perfclinic.model.formatting import counted, number, percent
+from perfclinic.model.insights import Statement
 from perfclinic.model.result import Check
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.intra_node.worker_figures import SERIAL, SERIALISATION
@@ -24,9 +26,8 @@ ADVICE = (
 def idle_cores(pool: Selection) -> Iterator[Check]:
     if not (idle := idle_runs(pool)):
         return
-    widest = sorted((e for e in idle if e.run.workers == idle[-1].run.workers), key=lambda each: each.busy)
-    typical = widest[len(widest) // 2]
-    hours = sum(each.run.workers * each.elapsed.value - each.cpu_time.value for each in idle) / 3600
+    typical = _typical(idle)
+    seconds = sum(each.run.workers * each.elapsed.value - each.cpu_time.value for each in idle)
     message = (
         f"{typical.run.title} kept {number(typical.busy, 2)} of its {typical.run.workers} cores busy "
         f"({percent(typical.share)}), by its processor time. "
@@ -35,9 +36,37 @@ def idle_cores(pool: Selection) -> Iterator[Check]:
         message += f"{counted(len(idle), 'run')} left most of their cores idle, for "
     else:
         message += "The others stood idle for "
-    message += f"{number(hours, 3)} core-hours in all."
+    amount, unit = (seconds / 3600, "hours") if seconds >= 360 else (seconds, "seconds")
+    message += f"{number(amount, 3)} core-{unit} in all."
     facts = [_busy(pool, typical), typical.cpu_time, typical.elapsed]
     yield raise_check(pool, "idle-cores", "", message, ADVICE, facts)
+
+
+def _typical(idle: Sequence[Usage]) -> Usage:
+    widest = sorted((e for e in idle if e.run.workers == idle[-1].run.workers), key=lambda each: each.busy)
+    return widest[len(widest) // 2]
+
+
+def how_to_run(pool: Selection, advised: int) -> Statement | None:
+    """`advised` is the count that a timed series speaks for, or 0 without one."""
+    if not (idle := idle_runs(pool)):
+        return None
+    typical = _typical(idle)
+    given, is_serial = typical.run.workers, typical.busy <= ONE_CORE[1]
+    enough = advised or (1 if is_serial else max(ceil(typical.busy), typical.run.ranks or 1))
+    check = "check that it starts as many threads or ranks as it is given"
+    if enough >= given:
+        title, advice = f"Put all {given} cores to work", f"Fewer cores are slower still, so {check}."
+    elif advised or is_serial:
+        title = f"Ask for {counted(enough, 'core')}, not {given}"
+        advice = f"If the program is meant to use them all, {check}."
+    else:
+        title = f"Try {counted(enough, 'core')} in place of {given}"
+        advice = f"Time that, as it may use more in bursts. If it is meant to use them all, {check}."
+    busy = Term(number(typical.busy, 2), pool.term(_busy(pool, typical)).fact)
+    memory = "Keep the cores only if they are held for their memory."
+    terms = pool.terms("On average a run keeps only ", busy, f" of its {given} cores busy. {advice} {memory}")
+    return Statement("idle-cores", title, terms, is_headline=True)
 
 
 def serial_figures(pool: Selection) -> Iterator[Fact]:

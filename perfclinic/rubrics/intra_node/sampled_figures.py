@@ -4,12 +4,13 @@ from collections.abc import Callable, Iterator, Sequence
 
 from perfclinic.model.call_tree import WORKING
 from perfclinic.model.facts import Bound, Fact
+from perfclinic.model.margins import error_of
 from perfclinic.model.time_spent import PartName, Spot
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.budget.growth import changes
 from perfclinic.rubrics.budget.ledger import Blame
 from perfclinic.rubrics.figures import Estimate, Gain, Locate, derived, speed_up
-from perfclinic.rubrics.spots import error_of, share_of, spots
+from perfclinic.rubrics.spots import share_of, spots
 from perfclinic.selection.pool import Pool
 
 MPI_PARTS: tuple[PartName, ...] = ("mpi", "mpi_waiting", "mpi_transfer")

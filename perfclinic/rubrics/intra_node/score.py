@@ -13,6 +13,7 @@ from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed, withhe
 from perfclinic.rubrics.scaling import node_checks, run_checks
 from perfclinic.rubrics.scaling.curves import Curve, as_aside, as_series, efficiencies, reach_fact, symbol
 from perfclinic.rubrics.scaling.node_checks import ASK_NODES
+from perfclinic.rubrics.scaling.summaries import Baseline, summary_of
 from perfclinic.selection.corrections import lacks_counts
 from perfclinic.selection.node import chosen_node, node_figure
 from perfclinic.selection.pool import Pool
@@ -160,7 +161,7 @@ def _judge(pool: Pool, scaling: StrongScaling, curve: Curve, whole: Fact, node_k
 
     scored = _scored_efficiency(pool)
     measure = pool.method.measure_title(NAME)
-    summary = _summary(curve.reach(scored), scored, round(whole.value), node_known)
+    summary = _summary(pool, scaling, curve, whole if node_known else None)
     rubric = replace(judged(pool, NAME, shares[scored], measure, summary), workings=tuple(workings))
     if scored == low or rubric.verdict == Verdict.GOOD:
         return rubric
@@ -170,7 +171,10 @@ def _judge(pool: Pool, scaling: StrongScaling, curve: Curve, whole: Fact, node_k
         f"{verdict.label}, because {symbol('C', scored)} = {rubric.score_text} is under {bands[0]:g} and "
         f"{symbol('C', low)} = {pool.term(shares[low]).text} is {side} {bands[1]:g}."
     )
-    summary += f" It holds {percent(low)} on up to {curve.reach(low)}, which sets the verdict."
+    if holding := curve.reach(low):
+        summary += (
+            f" The efficiency is still {percent(low)} on {counted(holding, 'core')}, which sets the verdict."
+        )
     return replace(rubric, verdict=verdict, rule=rule, summary=summary)
 
 
@@ -194,13 +198,10 @@ def _reach_workings(
     yield Working(symbol("p", efficiency), reach.source.name, (), pool.term(reach))
 
 
-def _summary(reach: int, efficiency: float, whole: int, node_known: bool) -> str:
-    if not reach:
-        return f"No core count that was run reaches {percent(efficiency)} efficiency."
-    if reach > whole:
-        extent = f"{reach} workers, on a node of {counted(whole, 'core')}"
-    else:
-        extent = f"up to {reach} of " + (
-            f"the node's {whole} cores" if node_known else f"the {whole} cores timed"
-        )
-    return f"The code runs at {percent(efficiency)} efficiency or better on {extent}."
+def _summary(pool: Pool, scaling: StrongScaling, curve: Curve, node: Fact | None) -> str:
+    at, serial = scaling.baseline, scaling.total
+    baseline = Baseline(at.time, at.p) if at else Baseline(serial, 0) if serial else None
+    summary = summary_of(pool, curve, _scored_efficiency(pool), baseline)
+    if node and node.value != curve.largest.p:
+        summary += f" The node has {counted(round(node.value), 'core')}."
+    return summary

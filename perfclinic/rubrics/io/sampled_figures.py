@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from perfclinic.model.call_tree import FEWEST_SAMPLES, FILES, Activity
 from perfclinic.model.facts import Fact
+from perfclinic.model.margins import error_of
 from perfclinic.model.time_spent import Spot
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.figures import Locate, derived, first
-from perfclinic.rubrics.spots import error_of, spots
+from perfclinic.rubrics.spots import spots
 from perfclinic.selection.pool import Pool
 
 LEAST_SHARE = 0.1  # With less I/O there is nothing to explain.

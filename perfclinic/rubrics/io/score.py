@@ -11,7 +11,7 @@ from perfclinic.model.verdicts import Verdict
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.figures import derived
 from perfclinic.rubrics.io.doubts import doubts_about
-from perfclinic.rubrics.ranges import Doubt, within_doubts
+from perfclinic.rubrics.ranges import COARSE, Doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
 from perfclinic.selection.io_runs import LABELS, SLOWEST, Share, own_runs, timed_shares, typed_shares
 from perfclinic.selection.selection import Selection
@@ -63,15 +63,14 @@ def _scored(
     pool: Selection, shares: dict[str, Share], parts: Sequence[Fact], doubts: Sequence[Doubt]
 ) -> Scored:
     """`parts` are the read and write shares, or one share for both."""
-    bands, total = pool.method.bands("io"), sum(part.value for part in parts)
+    total = sum(part.value for part in parts)
     formula = "1 − (read share + write share)" if len(parts) > 1 else "1 − I/O share"
     free = pool.derive("score", max(0.0, 1 - total), formula, parts, "I/O")
-    spent = judged_percent(min(total, 1), [1 - band for band in bands], upper=True)
     if any(part.bound == "lower" for part in parts):
-        free, spent = replace(free, bound="upper"), f"at least {spent}"
+        free = replace(free, bound="upper")
     elif any(part.bound == "upper" for part in parts):
-        free, spent = replace(free, bound="lower"), f"at most {spent}"
-    summary = f"Reading and writing take {spent} of the runtime."
+        free = replace(free, bound="lower")
+    summary = f"Reading and writing take {_spent(pool, parts, free, doubts)} of the runtime."
     rubric = judged(pool, "io", free, MEASURE_TITLES["io"], summary)
     terms = (
         pool.terms("1 − (", parts[0], " + ", parts[1], ")") if len(parts) > 1 else pool.terms("1 − ", *parts)
@@ -81,6 +80,23 @@ def _scored(
     if rubric.score is None:
         return Scored(replace(rubric, workings=workings[:-1]), checks)
     return Scored(rubric, [*checks, *_metadata(pool, free, shares.get("meta"), rubric.verdict)])
+
+
+def _spent(pool: Selection, parts: Sequence[Fact], free: Fact, doubts: Sequence[Doubt]) -> str:
+    """What was seen, or the range that the doubts leave if that is wider than its error."""
+    limits, error = [1 - band for band in pool.method.bands("io")], max(map(pool.error, parts))
+    seen = min(1, sum(part.value for part in parts))
+
+    def share(value: float, error: float = error) -> str:
+        return judged_percent(value, limits, upper=True, error=error)
+
+    if free.bound != "exact":
+        return f"{'at least' if free.bound == 'upper' else 'at most'} {share(seen, min(error, seen))}"
+    most = min(1, 1 - min((doubt.least for doubt in doubts), default=1))
+    if most <= seen + max(error, COARSE):
+        return share(seen)
+    most_text = share(most, 0.01 if most > 0.02 else 0)  # It is a rough bound.
+    return f"at most {most_text}" if seen < error else f"between {share(seen)} and {most_text}"
 
 
 def _metadata(pool: Selection, score: Fact, meta: Share | None, verdict: Verdict) -> Iterator[Check]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.model.formatting import counted, figure, listed, number
+from perfclinic.model.formatting import counted, figure, listed, number, percent
 from perfclinic.model.method import deciding_count
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
@@ -71,9 +71,8 @@ def unsettled(
         improves = JUDGEMENTS.index(better) < JUDGEMENTS.index(verdict)
         if improves and reach < decisive < (fails.p if fails else whole + 1):
             counts.append(decisive)
-            claims.append(
-                f"E ≥ {efficiency:g} on {counted(decisive, curve.unit)} gives “{better.label.lower()}”"
-            )
+            held = f"{percent(efficiency)} efficiency on {counted(decisive, curve.unit)}"
+            claims.append(f"{held} would give “{better.label.lower()}”")
             facts += [step.efficiency for step in (curve.last_holding(efficiency), fails) if step]
     if counts:
         message = f"The verdict hangs on counts that were not run: {listed(claims)}."

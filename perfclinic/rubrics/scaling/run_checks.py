@@ -27,7 +27,7 @@ def failed(rubric: str, runs: Sequence[Run]) -> Iterator[Check]:
 def of_curves(pool: Pool, rubric: str, curves: Sequence[Curve]) -> Iterator[Check]:
     limit = pool.method.limit
     rules = (
-        ("superlinear", _superlinear, f"Efficiency is above {limit('superlinear'):g}",
+        ("superlinear", _superlinear, f"Efficiency is above {percent(limit('superlinear'))}",
          "Check the baseline run and the problem sizes. Caches can cause this, but so can a slow baseline."),
         ("efficiency-recovers", _recovering, "Efficiency returns above a threshold",
          "Repeat the runs around the dip, and check their pinning and how the domain divides."),
@@ -48,9 +48,11 @@ def of_curves(pool: Pool, rubric: str, curves: Sequence[Curve]) -> Iterator[Chec
 
 
 def _superlinear(pool: Pool, curve: Curve) -> Found:
+    limit = pool.method.limit("superlinear")
     for step in curve.steps:
-        if exceeds(step.efficiency.value, pool.method.limit("superlinear")):
-            yield f"{step.at.label} ({ratio(step.efficiency.value)})", [step.efficiency]
+        if exceeds(step.efficiency.value, limit):
+            shown = judged_percent(step.efficiency.value, [limit], upper=True, error=0.01)
+            yield f"{step.at.label} ({shown})", [step.efficiency]
 
 
 def _recovering(pool: Pool, curve: Curve) -> Found:
@@ -62,7 +64,7 @@ def _recovering(pool: Pool, curve: Curve) -> Found:
             elif dip:
                 # More work on each node is meant to restore efficiency.
                 if not exceeds(step.load, dip.load):
-                    words = f"{step.at.label} (after falling under {threshold:g} on {dip.p})"
+                    words = f"{step.at.label} (after falling under {percent(threshold)} on {dip.p})"
                     yield words, [dip.efficiency, step.efficiency]
                 dip = None
 

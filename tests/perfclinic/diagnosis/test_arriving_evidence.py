@@ -57,7 +57,8 @@ def test_nameless_answers_pass_to_the_only_kernel_and_are_held_against_its_profi
     assert (found.outcome.id, found.subject, found.gain) == ("g-diverge", "step", None)
     assert found.contradicted == ("G6", "G7", "G8", "G11")
     assert diagnosis.state_of("gpu") == "Answers in doubt"
-    assert "Newer evidence contradicts the answer to G6, G7, G8, G11." in render_html(result, Edition())
+    assert "Newer evidence contradicts the answer to “" in render_html(result, Edition())
+    assert " and “Do threads diverge?”." in found.remark
 
 
 def test_with_two_kernels_they_wait_for_a_choice():
@@ -192,4 +193,4 @@ def test_a_second_branch_against_the_evidence_says_so():
     files = {"ncu.csv": profile(full(compute=40, memory=10)), "decisions.toml": made}
     (found,) = assess(files).diagnosis.findings
     assert (found.outcome.id, found.by_evidence) == ("g-pipe", False)
-    assert "The evidence points the other way at G7." in found.remark
+    assert "The evidence points the other way at “Is compute or memory busy?”." in found.remark

@@ -83,7 +83,7 @@ def test_the_range_is_amdahls_law_around_the_roofs():
     # 100 / (10 + 0.9 × 3 / 0.3 + 0.6 / 0.3), and 100 / (10 + max(0.9 × 3, 0.6)).
     assert (target.low, target.high) == pytest.approx((100 / 21, 100 / 12.7))
     assert (target.verdict, target.limit, target.fits) == ("worth_porting", "remainder", True)
-    assert target.range_text == "4.76× to 7.87×"
+    assert target.range_text == "4.8× to 7.9×"
 
 
 @pytest.mark.parametrize(

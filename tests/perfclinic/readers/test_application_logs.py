@@ -34,6 +34,7 @@ def gromacs(nodes, seconds, atoms=81000):
 @pytest.mark.parametrize(
     ("text", "metric", "scope", "value", "bound"),
     [
+        (GROMACS, "dedicated_ranks", "PME ranks with too little work", 2 / 8, "exact"),
         (GROMACS, "stated_loss", "load imbalance", 0.12, "exact"),
         (GROMACS, "stated_loss", "PME ranks with too little work", 0.04, "exact"),
         (GROMACS.replace("0.800", "1.300"), "stated_loss", "PME ranks with too much work", 0.04, "exact"),

@@ -33,6 +33,15 @@ def test_jobs_that_use_one_core_of_ten_are_named_with_the_hours_lost():
     assert not findings(result)
 
 
+@pytest.mark.parametrize(
+    ("busy", "title"), [(1, "Ask for 1 core, not 16"), (3, "Try 3 cores in place of 16")]
+)
+def test_idle_cores_say_how_to_run_instead(busy, title):
+    (insight,) = assessed(job(1, 16, 600, busy * 600)).insights
+    (statement,) = insight.statements
+    assert (statement.id, statement.title, statement.is_headline) == ("idle-cores", title, True)
+
+
 def test_too_few_ranks_for_the_nodes_are_idle_cores():
     assert raised(assessed(job(1, 64, 600, 4 * 600, nodes=2, tasks=4)), "idle-cores")
 

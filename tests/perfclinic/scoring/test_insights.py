@@ -2,9 +2,11 @@
 
 import json
 import re
+from pathlib import Path
 
 import pytest
 
+import perfclinic
 from perfclinic.files.result_json import as_document
 from perfclinic.files.stored_result import from_stored, to_stored
 from perfclinic.rubrics.insights.showing import insights
@@ -32,8 +34,8 @@ def test_the_count_to_run_on_is_set_against_the_fastest():
     result = assess(toml=node(8), runs=cores((1, 3600), (2, 1800), (4, 1125), (8, 900)))
     assert said(result) == {
         "count-to-run-on": "Within a node, run on 4 cores. It is the fastest count that holds 80% "
-        "efficiency: 1125 s for 1.25 core-hours. The fastest of all, 8 cores, is 1.25× as fast and costs "
-        "1.6× as much: 900 s for 2 core-hours."
+        "efficiency. It takes 1125 s, at a cost of 1.25 core-hours. If time matters more than cost, or the "
+        "node is allocated whole, use 8 cores: that is 1.3× as fast (900 s) for 1.6× the core-hours."
     }
     assert rows(result, "cost")["8"] == [900, 4, 0.5, 2]
 
@@ -41,7 +43,53 @@ def test_the_count_to_run_on_is_set_against_the_fastest():
 @pytest.mark.parametrize(("machine", "cost", "noun"), [("", 2, "node-hours"), (node(64), 128, "core-hours")])
 def test_nodes_are_paid_for_whole(machine, cost, noun):
     result = assess(toml=machine + "\n" + STRONG, runs=table("nodes,time", (1, 7200), (2, 3600)))
-    assert f"3600 s for {cost} {noun}. No larger count was timed." in said(result)["count-to-run-on"]
+    assert f"3600 s, at a cost of {cost} {noun}. No larger" in said(result)["count-to-run-on"]
+
+
+@pytest.mark.parametrize(
+    ("times", "advice"),
+    [
+        (((1, 100), (2, 64)), "run on 2 cores. That is 1.6× as fast as 1 core"),  # For 1.28 times the cost.
+        (((1, 100), (2, 80)), "run on 1 core. It takes 100 s. If time matters more"),
+        (((1, 100), (2, 95)), "run on 1 core. It takes 100 s. More cores cost more, and gain next to"),
+        (((1, 100), (2, 370)), "run on 1 core. It takes 100 s. More cores make it slower."),
+        (((1, 640), (2, 640), (64, 40)), "run on 64 cores. That is 16× as fast as 1 core"),  # For 4 times.
+    ],
+)
+def test_an_inefficient_count_is_advised_only_where_it_is_the_better_buy(times, advice):
+    assert said(assess(runs=cores(*times)))["count-to-run-on"].startswith(f"Within a node, {advice}")
+
+
+def test_a_code_that_runs_on_several_nodes_is_told_to_use_the_node_that_it_pays_for():
+    within = table("nodes,ranks,threads per rank,time", (1, 1, 1, 800), (1, 1, 4, 600), (1, 2, 4, 400))
+    across = table("nodes,cores,time", (1, 8, 400), (2, 16, 200))
+    (first, *_), _ = (
+        each.statements for each in assess(node(8) + STRONG, within=within, across=across).insights
+    )
+    assert first.title.startswith("Within a node, run on 8 cores")
+    assert "allocated whole" in first.text
+
+
+def test_a_serial_build_that_no_count_beats_is_the_one_to_run():
+    result = assess('[intra_node]\nserial_time = "50 s"', runs=cores((1, 100), (2, 60)))
+    assert said(result)["count-to-run-on"] == (
+        "Within a node, run the serial build. It takes 50 s, and the parallel build at best 60 s, on 2 cores."
+    )
+
+
+def test_a_short_run_costs_core_seconds():
+    result = assess(runs=cores((1, 3), (2, 1.5)))
+    assert "1.5 s, at a cost of 3 core-seconds" in said(result)["count-to-run-on"]
+
+
+def test_a_level_that_rises_is_said_to_get_slower():
+    found = said(assess(runs=cores((1, 100), (2, 108))))
+    assert found["plateau"].startswith("It gets slower from 1 to 2 cores. The runtime goes from 100 s to 108")
+
+
+def test_serial_work_is_not_made_a_second_fault_by_pops_name_for_it():
+    result = perfclinic.assess(Path(__file__).parents[2] / "recorded" / "relax")
+    assert "That is the finding “Too much serial work” seen another way" in said(result)["weakest-factor"]
 
 
 def test_a_growing_problem_has_costs_and_no_plateau():
@@ -57,9 +105,7 @@ def test_nothing_is_said_while_the_kind_of_scaling_is_open():
 def test_a_plateau_and_a_slow_down_are_named():
     times = ((1, 900), (2, 460), (4, 268), (8, 264), (16, 266), (32, 265), (64, 400))
     found = said(assess(toml=node(64), runs=cores(*times)))
-    assert found["plateau"].startswith(
-        "A plateau from 4 to 32 cores. The runtime stays between 264 s and 268"
-    )
+    assert found["plateau"].startswith("A plateau from 4 to 32 cores. The runtime goes from 268 s to 265 s")
     assert "400 s on 64 cores, against 264 s on 8" in found["slow-down"]
 
 
@@ -110,16 +156,20 @@ def of_logs(*logs):
     runs = [run({"elapsed": t} | own, "scaling", "runs.csv", nodes=n, cores=8 * n) for n, t, own in logs]
     pool = selection(runs, {"inter_node.scaling": "strong"})
     rubrics = {name: scorer(pool).rubric for name, scorer in SCORERS.items()}
-    return {each.id: each.text for one in insights(pool, rubrics, ()) for each in one.statements}
+    return {each.id: each.text for one in insights(pool, rubrics, (), (), ()) for each in one.statements}
 
 
 def test_a_loss_that_shrinks_does_not_explain_the_fall():
+    apart = {"dedicated_ranks@idle ranks": 0.25}
     found = of_logs(
-        (1, 100, {"stated_loss@imbalance": 0.02, "stated_loss@idle ranks": 0.1}),
-        (4, 40, {"stated_loss@imbalance": 0.06, "stated_loss@idle ranks": 0.04}),
+        (1, 100, {"stated_loss@imbalance": 0.02, "stated_loss@idle ranks": 0.1} | apart),
+        (4, 40, {"stated_loss@imbalance": 0.06, "stated_loss@idle ranks": 0.04} | apart),
     )
     assert found["loss-grows"].endswith("imbalance grows from 2% on 1 node to 6% on 4.")
-    assert found["loss-shrinks"].endswith("to 4% on 4. So it does not explain the fall in efficiency.")
+    assert found["loss-shrinks"].endswith(
+        "to 4% on 4. Those ranks are 25% of all. As the loss shrinks, it does not explain the fall in "
+        "efficiency."
+    )
 
 
 def test_timers_that_grow_are_named_and_communication_is_added_up():
@@ -139,9 +189,9 @@ def test_ratings_work_and_a_rise_in_efficiency():
         return {"stated_rating@grid": grid, "stated_rating@bands": 0.9, "work_count@cycles": cycles}
 
     found = of_logs((1, 400, own(0.8, 7)), (2, 400, own(0.7, 6)), (4, 125, own(0.5, 8)), (8, 99, own(0.3, 8)))
-    assert "“grid” at 0.8 on 1 node but 0.3 on 8. Its rating of “bands” stays at 0.9" in found["rating-falls"]
+    assert "“grid” at 80% on 1 node but 30% on 8. Its rating of “bands” stays at 90%" in found["rating-falls"]
     assert "cycles is 7 on 1 node, 6 on 2 nodes and 8 on 4 to 8 nodes" in found["work-differs"]
-    assert "higher on 4 nodes (0.800) than on 2 (0.500)" in found["efficiency-rises"]
+    assert "higher on 4 nodes (80%) than on 2 (50%)" in found["efficiency-rises"]
 
 
 def test_half_the_work_on_more_nodes_recommends_no_count():

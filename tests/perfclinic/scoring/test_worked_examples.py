@@ -70,7 +70,7 @@ def test_every_number_leads_back_to_a_file_or_an_entry(case, method):
 def test_the_formula_holds_this_assessments_numbers():
     workings = perfclinic.assess(CASES / "lammps").rubrics["intra_node"].workings
     lines = {w.label: "".join(term.text for term in w.terms) + " = " + w.result.text for w in workings}
-    assert lines["E(27)"] == "170.296 s ÷ (27 × 8.52 s) = 0.740"
+    assert lines["E(27)"] == "170 s ÷ (27 × 8.52 s) = 0.740"
     assert lines["C60"] == "27 ÷ 128 = 0.211"
 
 
