@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from perfclinic.model.call_tree import CallTree
 from perfclinic.model.facts import Fact
 from perfclinic.model.formatting import listed
 from perfclinic.porting.citing import Sheet
@@ -41,6 +42,9 @@ def _hotspot_share(sheet: Sheet) -> Fact | None:
         is_of_functions = not (run.self_timed or pool.of(run, "kernel_launches"))
         shares = pool.scoped(run, "time_share").values() if is_of_functions else []
         own = [f for f in shares if f.value >= LEAST_SHARE and not NOT_THE_CODES_OWN.match(f.scope)]
+        if tree := pool.trees.get(run.id):
+            others = _not_calculating(tree)
+            own = [fact for fact in own if fact.scope not in others]
         own = [fact for fact in own if fact.bound != "upper"]  # From a shortened list.
         if leading := sorted(own, key=lambda fact: -fact.value)[:MOST_HOTSPOTS]:
             names = listed([fact.scope[:60] for fact in leading])
@@ -64,3 +68,10 @@ def _measured_memory(sheet: Sheet, workload: Workload) -> Fact | None:
         return None
     sheet.assumptions.append("The memory needed is the benchmark's peak, from whichever run recorded most.")
     return peak
+
+
+def _not_calculating(tree: CallTree) -> set[str]:
+    from perfclinic.readers.samples.hotspots import hotspot_of  # Late, to keep other assessments quick.
+
+    calculating = {hotspot_of(tree, path) for path in tree.doing("work", "maths")}
+    return {hotspot_of(tree, path) for path in tree.paths} - calculating

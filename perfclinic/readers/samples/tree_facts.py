@@ -9,6 +9,7 @@ from perfclinic.model.facts import Run
 from perfclinic.readers.profiles.functions import Function, add_functions
 from perfclinic.readers.reader import Collector
 from perfclinic.readers.reading import MOST_CELLS, Cell
+from perfclinic.readers.samples.hotspots import hotspot_of
 
 PARSING = re.compile(r"scanf|strto|ato[fi]|_extract|istream|st_read|transfer_(?!\w+_write)")
 
@@ -23,11 +24,7 @@ def add_tree(out: Collector, run: Run, tree: CallTree) -> None:
     activities, functions = defaultdict(list), defaultdict(list)
     for path in tree.paths:
         activities[path.activity].append(path)
-        named = (
-            frame for index in reversed(path.frames) if (frame := tree.frames[index]).function[:1] != "["
-        )
-        if last := next(named, None) or tree.place_of(path):
-            functions[last.function].append(path)
+        functions[hotspot_of(tree, path)].append(path)
     for activity, paths in activities.items():
         _add_sum(out, run, "sampled_time", _total(paths) * tree.period, paths, activity)
     rows = [

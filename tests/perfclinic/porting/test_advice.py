@@ -170,6 +170,12 @@ def test_hotspots_suggest_the_share_of_the_lower_end_only():
     assert (target.low, target.high) == pytest.approx((8 / (2.4 + 0.7 * 0.004 / 0.3), 8 / 0.004))
 
 
+def test_a_sampled_wait_is_never_offloaded():
+    profile = (SAMPLES / "perfclinic-profile" / "profile-cores-2.jsonl").read_text()
+    porting = measured('[porting]\ntransferred = "0"', gpu=GPU, likwid=LIKWID, profile=profile)
+    assert "assumes that fill and smooth can be offloaded" in porting.assumptions[0]
+
+
 def test_thresholds_are_the_methods():
     method = perfclinic.load_method(settings={"porting.worthwhile": 5})
     assert on_gpu(method=method).verdict == "marginal"

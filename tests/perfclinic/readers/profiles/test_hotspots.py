@@ -1,5 +1,7 @@
 import pytest
 
+from perfclinic.model.call_tree import CallTree, Frame, Path, Worker
+from perfclinic.readers.samples.hotspots import hotspot_of
 from tests.folders import read
 from tests.profiles import by_scope, facts, figures, sample, warns
 
@@ -146,3 +148,33 @@ def test_vtunes_shares_for_each_kind_of_core_are_left_out():
         return [fact.value for fact in read(text).facts if fact.metric == "retiring"]
 
     assert (shares("0.0"), shares("60.0")) == ([0.3], [])
+
+
+def frame(function, library="", *, own=False):
+    return Frame(function, library, is_own=own)
+
+
+STEP = frame("step", "app", own=True)
+
+
+@pytest.mark.parametrize(
+    ("frames", "activity", "is_python", "name"),
+    [
+        ([STEP, frame("dispatcher_vectorcall", "_umath.so")], "work", True, "step"),
+        ([STEP, frame("savetxt")], "text", True, "step (in savetxt)"),
+        ([STEP, frame("_find_and_load")], "start", True, "Start-up and imports"),
+        ([STEP, frame("std::vector::at", "app")], "work", False, "step"),
+        ([STEP, frame("dgemm_", "libopenblas.so.0")], "work", False, "step (in dgemm_)"),
+        ([STEP, frame("__GI___libc_write", "libc.so.6")], "write", False, "step (in write)"),
+        ([STEP, frame("PMPI_Wait", "libmpi.so.40")], "receive", False, "step (in the MPI library)"),
+        ([frame("mca_btl_vader.so", "mca_btl_vader.so")], "mpi", False, "The MPI library"),
+        ([frame("libgomp.so.1.0.0", "libgomp.so.1.0.0")], "idle", False, "The OpenMP runtime"),
+        ([frame("[kernel]", "[kernel]")], "sleep", False, "The operating system"),
+    ],
+)
+def test_a_sampled_hotspot_is_the_codes_own_function_or_says_what_it_is(frames, activity, is_python, name):
+    path = Path(tuple(range(len(frames))), activity, (1,))
+    assert (
+        hotspot_of(CallTree("perf", 1, (Worker(),), tuple(frames), (path,), is_python=is_python), path)
+        == name
+    )
