@@ -103,6 +103,7 @@ class Run:
     device: str = ""  # The model of the processor or GPU that it describes or ran on.
     gpu_maker: Literal["", "nvidia", "amd"] = ""  # Of the GPU that it ran on.
     allocated: bool = False  # The counts are what the job was given, which it may not all have used.
+    anonymous: bool = False  # A scheduler's summary that names neither job nor program.
     serial: bool = False  # Of a serial build.
     tabulated: bool = False  # A row of a table, so somebody has vouched for its counts.
     self_timed: bool = False  # From the log of the program itself, so its time may leave out the start.

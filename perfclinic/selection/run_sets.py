@@ -24,7 +24,6 @@ COUNT_OPTION = re.compile(
     r"(?:^|^[^-]*\s|-\w{0,2}[tpjnc][ =]?|(?:thread|proc|core|cpu|work|job|omp|mpi)\S*\s?)$"
 )
 NAMED: Key = ("setting", "named as")
-JOB_ID: Key = ("job", "Job ID")
 CLUSTER: Key = ("machine", "cluster")
 
 
@@ -133,9 +132,7 @@ def _by_statement(place: Place, runs: list[Run]) -> Iterator[RunSet]:
         if run.purpose == "scaling" and (kind := scaling_named(run)):
             stated[run.id][NAMED] = kind
     keys = sorted({key for each in stated.values() for key in each}, key=_precedence)
-    # A scheduler's summary comes with any job, so those that name nothing may be of unrelated ones.
-    are_nameless = all(run.format == "seff" for run in runs)
-    waiting = [RunSet(place, tuple(runs), {}, varying=(JOB_ID,) if are_nameless else ())]
+    waiting = [RunSet(place, tuple(runs), {})]
     for key in keys:
         waiting = [part for each in waiting for part in _split(each, key, stated)]
     yield from waiting

@@ -19,6 +19,8 @@ INTRA, INTER = "intra_node", "inter_node"
 UNITS = {INTRA: "core", INTER: "node"}
 WEAK = Option("weak", "Weak scaling: the problem changes with the count")
 STRONG = Option("strong", "Strong scaling: the problem is the same throughout")
+APART = Option("apart", "No: they are different workloads")
+TOGETHER = Option("together", "Yes: they are one series")
 MOST_RIVALS = 6
 WEAK_IN_PROSE = re.compile(r"weak[ _-]scal", re.IGNORECASE)
 
@@ -32,6 +34,7 @@ class NodeRuns:
     series: list[tuple[Group, str]] = field(default_factory=list)  # With its kind: sized, weak or strong.
     rivals: list[tuple[Group, str]] = field(default_factory=list)
     kind_is_open: bool = False
+    unrelated: list[Group] = field(default_factory=list)  # Until the assessor says otherwise.
     choices: list[Choice] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
 
@@ -138,6 +141,7 @@ class Scaling:
         sweeps = sweeps_of(self.pool, taken, self.node) if len(taken) != 1 else self.sweeps[taken[0]]
         runs.remarks += sweeps.remarks
         groups = self._node_series(sweeps, runs)
+        groups = self._without_unrelated(groups, runs)
         kinds = {group: self._kind(group) for group in groups}
         kind = WEAK.id
         if unknown := [group for group in groups if not kinds[group]]:
@@ -158,6 +162,25 @@ class Scaling:
         others_series = (g for each in shown for g in self._node_series(self.sweeps[each], NodeRuns()))
         runs.rivals = [(group, self._kind(group) or kind) for group in others_series]
         return runs
+
+    def _without_unrelated(self, groups: list[Group], runs: NodeRuns) -> list[Group]:
+        """Whether weak or strong, any two jobs make a curve, so nothing in the times can vouch for them."""
+        if not (doubted := [group for group in groups if group.may_be_unrelated]):
+            return groups
+        names = listed([group.name for group in doubted])
+        doubt = Ambiguity(
+            f"{INTER}.jobs",
+            label="Jobs without names",
+            options=[APART, TOGETHER],
+            why="Their summaries name neither job nor program.",
+            rubrics=(INTER,),
+            question=f"Are the jobs in {names} all runs of the benchmark?",
+            because=f"the jobs in {names} have no names, and may have nothing to do with each other",
+            is_open=False,
+        )
+        runs.choices.append(choice := self.pool.doubt(doubt))
+        runs.unrelated = [] if choice.chosen == TOGETHER.id else doubted
+        return [group for group in groups if group not in runs.unrelated]
 
     def _node_series(self, sweeps: Sweeps, runs: NodeRuns) -> list[Group]:
         groups = []
@@ -249,19 +272,15 @@ class Scaling:
         if not more:
             return []
         names = listed([each.title for each in more], most=3)
-        options = [
-            Option("apart", "No: they are different workloads"),
-            Option("together", "Yes: they are one series"),
-        ]
         doubt = Ambiguity(
             f"{rubric}.joined",
             label=f"{names} as part of the series",
-            options=options,
+            options=[APART, TOGETHER],
             why="They share no count, so nothing shows it.",
             rubrics=(rubric,),
             question=f"Do {main.title} and {names} time the same workload?",
             because="runs on different counts may or may not be of one workload",
-            defaults=("apart",),
+            defaults=(APART.id,),
         )
         choices.append(choice := self.pool.doubt(doubt))
-        return more if choice.chosen == "together" else []
+        return more if choice.chosen == TOGETHER.id else []

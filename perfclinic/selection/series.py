@@ -28,6 +28,10 @@ class Group:
         return replace(self, id=short_id(self.id, name), name=f"{self.name}, {name}", runs=tuple(runs))
 
     @cached_property
+    def may_be_unrelated(self) -> bool:
+        return any(run.anonymous and not run.failure for run in self.runs)
+
+    @cached_property
     def counts(self) -> dict[str, set[int]]:
         """By unit."""
         return {unit: {of(run) for run in self.runs if not run.failure} - {0} for unit, of in COUNTS.items()}

@@ -111,6 +111,8 @@ def sign_of_weak_scaling(group: Group, shape: Shape, *, requested: bool) -> str:
     """Why a series on one node seems to have a growing problem; empty if it does not."""
     if group.named:
         return f"{group.name} is named as weak scaling" if group.named == "weak" else ""
+    if group.may_be_unrelated:
+        return f"the jobs in {group.name} have no names, so they may be of different problems"
     if changing := group.varying or (group.rising if shape.is_flat else ()):
         what = "the command" if changing[0] == "command" else f"“{changing[0]}”"
         return f"{what} changes with the cores in {group.name}, so the problem may change too"

@@ -98,6 +98,7 @@ def _run(job: Summary, out: Collector) -> Run:
         failure=failure,
         traits=tuple(trait for trait in traits if trait.value),
         allocated=True,
+        anonymous=not job.name,
         cores=round(job.get("cores")) or None,
         nodes=round(job.get("nodes")) or None,
     )

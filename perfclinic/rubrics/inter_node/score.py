@@ -45,6 +45,8 @@ def score(pool: Selection) -> Scored:
         because, step = "no runs on several nodes were timed", HOW
         if scaling.unclear:
             because, step = "the problem sizes are unclear", ASK
+        elif selected.unrelated:
+            because = "the jobs on several nodes are not known to be runs of one benchmark"
         elif selected.runs or selected.remarks:
             because = "fewer than two node counts were timed"
         elif pool.cores.unplaced:

@@ -75,12 +75,33 @@ def test_summaries_make_a_series():
     assert assess_files({**files, "assessment.toml": node(8)}).rubrics["intra_node"].verdict.value == "good"
 
 
+# Twice the nodes in half the time.
+LARGER = SEFF.replace("Nodes: 2", "Nodes: 4").replace("00:40:00", "00:20:00")
+TOGETHER = 'choose.inter_node.jobs = "together"\n'
+STRONG = '[inter_node]\nscaling = "strong"\n'
+
+
 @pytest.mark.parametrize(("second", "is_scored"), [("alpha", True), ("beta", False)])
 def test_jobs_of_two_clusters_are_no_series(second, is_scored):
-    # Twice the nodes in half the time.
-    larger = SEFF.replace("Nodes: 2", "Nodes: 4").replace("00:40:00", "00:20:00").replace("alpha", second)
-    series = assess_files({"a.txt": SEFF, "b.txt": larger}).rubrics["inter_node"]
-    assert (series.verdict != "not_assessed") == is_scored
+    files = {"a.txt": SEFF, "b.txt": LARGER.replace("alpha", second), "decisions.toml": TOGETHER}
+    assert (assess_files(files).rubrics["inter_node"].verdict != "not_assessed") == is_scored
+
+
+@pytest.mark.parametrize("description", ["", STRONG])
+@pytest.mark.parametrize("folder", ["", "strong-scaling/"])
+@pytest.mark.parametrize("smaller", [SEFF, "JobID|JobName|AllocCPUS|NNodes|ElapsedRaw\n7|wave|64|2|2400\n"])
+def test_nameless_jobs_on_nodes_have_no_verdict_until_they_are_said_to_belong(smaller, folder, description):
+    files = {f"{folder}a.txt": smaller, f"{folder}b.txt": LARGER, "assessment.toml": description}
+    result = assess_files(files)
+    asked = result.rubrics["inter_node"]
+    assert (asked.verdict, asked.score, asked.question.key) == ("not_assessed", None, "inter_node.jobs")
+    assert not result.diagnosis.findings
+    assert assess_files({**files, "decisions.toml": TOGETHER}).rubrics["inter_node"].score == 1
+    apart = assess_files({**files, "decisions.toml": TOGETHER.replace("together", "apart")})
+    assert (apart.rubrics["inter_node"].verdict, apart.rubrics["inter_node"].question) == (
+        "not_assessed",
+        None,
+    )
 
 
 @pytest.mark.parametrize(
