@@ -94,6 +94,7 @@ def _workload(workload: WorkloadSummary) -> dict[str, Any]:
         "title": workload.title,
         "use": workload.use,
         "why": workload.why,
+        "holds": workload.holds,
         "parts": [asdict(part) for part in workload.parts],
         "members": [
             {"key": each.key, "holds": each.holds, "files": list(each.files), "why": each.why}

@@ -136,8 +136,9 @@ class WorkloadSummary:
     title: str
     use: Literal["benchmark", "candidate", "used", "left_out"]
     why: str
-    parts: tuple[Trait, ...]  # What is known of its program, input, build and machine.
+    parts: tuple[Trait, ...]  # Of its program, input, build and machine, each to be read as "name: value".
     members: tuple[Member, ...]
+    holds: str = ""  # All its members, such as "6 timings and 2 profiles on 1 to 2 cores".
 
     @property
     def standing(self) -> str:

@@ -14,6 +14,7 @@ Identity = Mapping[Key, str]  # What is missing is not known, and conflicts with
 
 PROGRAM: Key = ("program", "command")
 APPLICATION: Key = ("program", "application")  # As its own log names it.
+VERSION: Key = ("build", "version")
 BUILD: Key = ("build", "command")
 INPUT: Key = ("input", "command")
 SCRIPT: Key = ("job", "command")
@@ -77,11 +78,15 @@ def _input(arguments: list[str]) -> str:
     return " ".join(word for word in kept if word != "<")
 
 
+def is_of_hosts(key: Key) -> bool:
+    return key[0] == "machine" and key[1].lower().startswith(("host", "node"))
+
+
 def wording(key: Key, value: str) -> str:
     """What is left of a value without the numbers that may differ within one workload."""
     if key[0] == "job":
         return re.sub(r"([\W_])[\W_]+", r"\1", PIECE.sub("", value)).strip("-_.+ ")
-    if key[0] == "machine" and key[1].lower().startswith(("host", "node")):  # cn1 and cn2 are one machine.
+    if is_of_hosts(key):  # cn1 and cn2 are one machine.
         return " ".join(sorted(set(re.findall(r"(?<![\w.-])[^\W\d_]+", value))))
     return NUMBER.sub(ANY, value) if key == INPUT else value
 

@@ -1,19 +1,21 @@
 """The selection as people read it: the workloads, what belongs to each, and what was left out."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from functools import partial
 
-from perfclinic.model.facts import Trait
+from perfclinic.model.facts import Purpose, Trait
 from perfclinic.model.formatting import counted, listed
 from perfclinic.model.result import LeftOut, Member, Selected, WorkloadSummary
 from perfclinic.selection.benchmark import BENCHMARK
+from perfclinic.selection.identity import ANY, Key, is_of_hosts
 from perfclinic.selection.pool import grouped
 from perfclinic.selection.run_sets import RunSet
 from perfclinic.selection.selection import Selection
 from perfclinic.selection.workloads import Workload
 
 MOST_SHOWN = 50
-HOLDS = {"scaling": "timing", "counters": "counter run", "profile": "profile"}
+OF_A_COMMAND = {"program": "Program", "build": "Build", "input": "Arguments", "job": "Script"}
+HOLDS: dict[Purpose, str] = {"scaling": "timing", "counters": "counter run", "profile": "profile"}
 
 
 def overview(selection: Selection, *, undecided: bool) -> Selected:
@@ -29,10 +31,13 @@ def overview(selection: Selection, *, undecided: bool) -> Selected:
 
 
 def _summary(selection: Selection, workload: Workload, *, undecided: bool) -> WorkloadSummary:
-    parts = tuple(Trait(part, name, value) for (part, name), value in workload.identity.items())
+    parts = tuple(_part(key, value) for key, value in workload.identity.items())
     members = tuple(_member(selection, workload, each) for each in workload.sets[:MOST_SHOWN])
     why_not = selection.why_left_out.get(workload)
-    summary = partial(WorkloadSummary, workload.key, workload.title, parts=parts, members=members)
+    holds = _holds(workload.sets)
+    summary = partial(
+        WorkloadSummary, workload.key, workload.title, parts=parts, members=members, holds=holds
+    )
     if undecided and workload in selection.candidates and (why_not or workload is selection.benchmark):
         return summary("candidate", "It may be the benchmark.")
     if workload is selection.benchmark:
@@ -44,20 +49,43 @@ def _summary(selection: Selection, workload: Workload, *, undecided: bool) -> Wo
     )
 
 
+def _part(key: Key, value: str) -> Trait:
+    part, name = key
+    if name == "command":
+        return Trait(part, OF_A_COMMAND[part], value)
+    if is_of_hosts(key):  # Only the start of their names is kept.
+        value = listed([f"{start}{ANY}" for start in value.split()])
+    return Trait(part, name[:1].upper() + name[1:], value)
+
+
 def _member(selection: Selection, workload: Workload, each: RunSet) -> Member:
-    holds = counted(len(each.runs), HOLDS[each.runs[0].purpose])
-    for unit, counts in (
-        ("node", {s.nodes for s in each.times} - {1}),
-        ("core", {s.workers for s in each.times} - {0}),
-    ):
-        if counts:
-            least = min(s.nodes for s in each.times) if unit == "node" else min(counts)
-            holds += f" on {f'{least} to ' if least < max(counts) else ''}{counted(max(counts), unit)}"
-            break
-    title = f"{each.where}: {each.apart}" if each.apart else each.where
     files = tuple(dict.fromkeys(run.source.name for run in each.runs))
+    where = each.where if each.place.folder else listed(files, most=3)
+    title = f"{where}: {each.apart}" if each.apart else where
     is_moved = each.key in selection.found.links
-    return Member(each.key, title, holds, files[:200], workload.reasons.get(each, ""), is_moved)
+    return Member(each.key, title, _holds([each]), files[:200], workload.reasons.get(each, ""), is_moved)
+
+
+def _holds(sets: Sequence[RunSet]) -> str:
+    """The counts are said only of those kinds of run that are known to lie within them."""
+    layouts = {setting[:2] for each in sets for setting in each.times}
+    within, others = list[str](), list[str]()
+    by_purpose = grouped((run for each in sets for run in each.runs), lambda run: run.purpose)
+    for purpose, noun in HOLDS.items():
+        if runs := by_purpose.get(purpose):
+            fits = purpose == "scaling" or all((run.nodes or 1, run.cores) in layouts for run in runs)
+            (within if fits and layouts else others).append(counted(len(runs), noun))
+    counts = f"{listed(within)}{_span(layouts)}" if within else ""
+    return ", and ".join(filter(None, [counts, listed(others) if others else ""]))
+
+
+def _span(layouts: Collection[tuple[int, int]]) -> str:
+    unit, counts = "node", {nodes for nodes, _ in layouts}
+    if counts == {1}:
+        unit, counts = "core", {cores for _, cores in layouts} - {0}
+    if not counts:
+        return ""
+    return f" on {f'{min(counts)} to ' if len(counts) > 1 else ''}{counted(max(counts), unit)}"
 
 
 def _left_out(selection: Selection) -> Iterator[LeftOut]:

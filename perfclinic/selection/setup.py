@@ -20,6 +20,7 @@ from perfclinic.selection.pool import grouped
 from perfclinic.selection.selection import Selection
 
 Values = dict[str, str]  # With the first place that states each.
+Workloads = Sequence[Sequence[Run]]  # The benchmark, and those that are used with it.
 Tools = Mapping[str, Sequence[str]]  # By file.
 
 MOST_VALUES, MOST_LISTED = 6, 80
@@ -46,23 +47,23 @@ def setup_of(
 ) -> Setup:
     """While several workloads have a claim to be the benchmark, only what all of them state alike."""
     tools = {file.name: file.tools for file in files}
-    first, *others = (_stated(undisputed, runs, tools) for runs in _claimants(selection, disputed))
+    first, *others = (_stated(undisputed, each, tools) for each in _claimants(selection, disputed))
     agreed = (a for a in first if all(a in other and other[a].value == first[a].value for other in others))
     return Setup(tuple(first[aspect] for aspect in agreed))
 
 
-def _claimants(selection: Selection, disputed: Collection[str]) -> list[list[Run]]:
+def _claimants(selection: Selection, disputed: Collection[str]) -> list[Workloads]:
     if not selection.workloads:  # Runs that are all spoiled, or of a serial build, still say what was run.
         timings = [run for run in selection.found.pool.runs.values() if run.purpose == "scaling"]
-        return list(grouped(timings, lambda run: run.source.name).values()) or [[]]
+        return [[runs] for runs in grouped(timings, lambda run: run.source.name).values()] or [[]]
     doubt = selection.doubts.get(BENCHMARK)
     claims = {*doubt.defaults, *disputed} if doubt and doubt.is_open else set()
-    rivals = [list(each.runs) for each in selection.candidates if each.key in claims]
-    return rivals if rivals[1:] else [[run for each in selection.used for run in each.runs]]
+    rivals: list[Workloads] = [[list(each.runs)] for each in selection.candidates if each.key in claims]
+    return rivals if rivals[1:] else [[list(each.runs) for each in selection.used]]
 
 
-def _stated(selection: Selection, runs: Sequence[Run], tools: Tools) -> dict[Aspect, Stated]:
-    runs = [run for run in runs if not run.failure] or runs
+def _stated(selection: Selection, workloads: Workloads, tools: Tools) -> dict[Aspect, Stated]:
+    runs = _successful([run for each in workloads for run in each])
     found = _values(selection, [run for run in runs if run.purpose == "scaling"], tools)
     profiled = _values(selection, [run for run in runs if run.purpose != "scaling"], tools)
     for aspect, values in profiled.items():
@@ -71,8 +72,14 @@ def _stated(selection: Selection, runs: Sequence[Run], tools: Tools) -> dict[Asp
     node, _ = chosen_node(selection)
     if node and node.device and "processor" not in found:
         found["processor"] = {node.device: str(node.source)}
-    found["program"] = found["program"] or _programs(runs) or _job(runs)
+    first, *others = [_programs(_successful(each)) for each in workloads] or [{}]
+    found["program"] = first or {name: at for each in others for name, at in each.items()} or _job(runs)
     return {aspect: _joined(aspect, found[aspect]) for aspect in ASPECTS if found[aspect]}
+
+
+def _successful(runs: Sequence[Run]) -> Sequence[Run]:
+    """A failed run may have had a mistyped command, so it speaks only where all have failed."""
+    return [run for run in runs if not run.failure] or runs
 
 
 def _values(selection: Selection, runs: Sequence[Run], tools: Tools) -> defaultdict[Aspect, Values]:
@@ -148,7 +155,10 @@ def _counts(run: Run) -> dict[str, str]:
 
 
 def _programs(runs: Sequence[Run]) -> Values:
-    """From commands, and those of timings first. Several builds of one program go by its own name."""
+    """As it is stated, or else called, by timings first. Several builds of one program go by its own name."""
+    details = ((each, run) for run in reversed(runs) for each in run.setup if each.aspect == "program")
+    if stated := {each.value: _place(run, each.line) for each, run in details}:
+        return stated
     called = [run for run in _with_commands(runs) if PROGRAM in stated_by(run)]
     timed = [run for run in called if run.purpose == "scaling"]
     names = {name: _place(run) for run in reversed(timed or called) if (name := _called_by(run.command))}

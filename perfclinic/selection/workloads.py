@@ -8,7 +8,7 @@ from itertools import combinations
 
 from perfclinic.model.facts import Run, short_id
 from perfclinic.model.formatting import counted, number
-from perfclinic.selection.identity import NUMBER, PROGRAM, Identity, Key, conflict
+from perfclinic.selection.identity import NUMBER, PROGRAM, VERSION, Identity, Key, conflict
 from perfclinic.selection.pool import Pool, grouped
 from perfclinic.selection.run_sets import NAMED, RunSet, folder_of, homes_of, run_sets
 from perfclinic.selection.variants import STEADY
@@ -35,9 +35,10 @@ class Workload:
     @property
     def title(self) -> str:
         first = self.sets[0]
-        command = " ".join(value for key, value in first.identity.items() if key[1] == "command")
-        more = [words for words in first.apart.split(", ") if words not in command]
-        known = ", ".join(filter(None, [command, *more]))
+        naming = {key: first.identity[key] for key in _naming(first.identity)}
+        name, said = " ".join(naming.values()), {f"{key[1]} {value}" for key, value in naming.items()}
+        more = [words for words in first.apart.split(", ") if words not in name and words not in said]
+        known = ", ".join(filter(None, [name, *more]))
         return f"{known} ({first.where})" if known else first.where
 
     @property
@@ -47,6 +48,15 @@ class Workload:
     @cached_property
     def counts(self) -> set[tuple[int, int]]:
         return {setting[:2] for each in self.sets for setting in each.times}
+
+
+def _naming(identity: Identity) -> list[Key]:
+    """Its command, or else the program as its log or a column names it, or else its job."""
+    if of_command := [key for key in identity if key[1] == "command"]:
+        return of_command
+    if programs := [key for key in identity if key[0] == "program"]:
+        return [programs[0], VERSION] if VERSION in identity else programs[:1]
+    return [key for key in identity if key[0] == "job"][:1]
 
 
 class Found:

@@ -59,7 +59,7 @@ def _add_run(out: Collector, account: Account, line: int) -> Run:
         Trait("program", "application", account.program),
         Trait("build", "version", out.version),
         *(Trait("input", name, value) for name, value in account.problem.items()),
-        *(Trait("machine", f"{name} in the log", value) for name, value in account.machine.items()),
+        *(Trait("machine", name, value) for name, value in account.machine.items()),
         *(Trait("setting", name, value) for name, value in account.settings.items()),
     )
     run = out.run(

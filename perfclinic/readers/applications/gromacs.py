@@ -62,7 +62,7 @@ class GromacsLog(Log):
         account = self.usual_account()
         if "end" in self.last and not (account.elapsed or account.failure):
             account.failure = "mdrun states no time for it, as for a minimisation"
-        account.machine = {"processor": self.text("processor").strip(), "GPU support": self.text("GPUs")}
+        account.machine = {"processor model": self.text("processor"), "GPU support": self.text("GPUs")}
         if self.text("ranks", 2) == "thread":
             account.models["ranks"] = "thread-MPI"
         self._count_pme_threads(account)

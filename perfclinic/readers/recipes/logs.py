@@ -109,6 +109,7 @@ def _collect(search: Search, out: Collector, failure: str) -> None:
     traits = (Trait("program", TRAIT, search.name),)
     run = out.run("scaling", measured.line, failure=failure, traits=traits, self_timed=True)
     out.version = quoted(search.name)
+    out.state(run, "program", search.name)
     if failure:
         out.warn(f"This run does not count as a timing: {failure}.")
     for key, match in search.last.items():

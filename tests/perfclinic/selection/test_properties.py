@@ -21,7 +21,7 @@ def workload(draw, name, scale):
         st.sampled_from(
             [
                 sweep(f"{folder}{name}-", command, times),
-                {f"{folder}{name}.csv": table(times, program=name)},
+                {f"{folder}{name}.csv": table(times, code=name)},
                 {
                     f"{folder}{name}.log": "".join(
                         timing(t, f"mpirun -np {n} ./{name}") for n, t in times.items()
@@ -83,4 +83,4 @@ def test_no_benchmark_combines_two_programs(one, other, unnamed, data):
     key = data.draw(st.sampled_from([each.key for each in assessed(files).selected.workloads]))
     workloads = assessed(files, choice_line("benchmark", key)).selected.workloads
     used = [part for each in workloads if each.use != "left_out" for part in each.parts]
-    assert len({part.value for part in used if (part.part, part.name) == ("program", "command")}) < 2
+    assert len({part.value for part in used if part.name == "Program"}) < 2

@@ -128,3 +128,8 @@ def test_lines_in_a_jobs_output_add_to_the_setup_and_part_no_runs():
     result = assessed(files)
     assert (result.setup.of("machine"), len(result.setup.of("modules").split())) == ("Alpha", 2)
     assert len(result.selected.workloads) == 1
+
+
+def test_the_benchmark_names_the_program_before_anything_that_is_used_with_it():
+    files = sweep("", "./heat", GOOD) | {"nodes.csv": "code,nodes,time\nHeat 2,1,100\nHeat 2,2,60\n"}
+    assert stated(files)["program"] == "heat"

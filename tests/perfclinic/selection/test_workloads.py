@@ -5,6 +5,7 @@ from hashlib import sha256
 
 import pytest
 
+from perfclinic import assess
 from perfclinic.files.decisions_file import choice_line, write_decisions
 from perfclinic.model.decisions import Decision
 from perfclinic.model.facts import short_id
@@ -290,3 +291,21 @@ def test_counters_that_name_no_program_are_of_the_one_that_their_folder_names(ne
     result = assess_files({"assessment.toml": '[core]\npeak = "8 GFLOP/s"', **files})
     assert result.rubrics["core"].score == (0.5 if counts else None)
     assert bool(raised(result, "other-program")) != counts
+
+
+def test_a_workloads_summary_adds_its_members_up():
+    (diagnosed,) = assess(SAMPLES.parent / "recorded" / "cells").selected.workloads
+    assert diagnosed.holds == "6 timings and 2 profiles on 1 to 2 cores"
+    (swept,) = assessed(
+        sweep("", "./heat a.in", GOOD) | {"io.txt": io_log("./heat a.in", 5)}
+    ).selected.workloads
+    assert swept.holds == "4 timings on 1 to 8 cores, and 1 profile"
+    assert [(part.name, part.value) for part in swept.parts] == [("Program", "heat"), ("Arguments", "a.in")]
+
+
+def test_logs_go_by_their_program():
+    log = (SAMPLES / "lammps-log" / "two-loops.log").read_text()
+    other = log.replace("on 4 procs", "on 8 procs").replace("4 MPI", "8 MPI")
+    (logged,) = assessed({"4.log": log, "8.log": other}).selected.workloads
+    assert re.fullmatch(r"LAMMPS \d.* \(2 logs\)", logged.title)
+    assert logged.members[0].title == "4.log and 8.log"
