@@ -70,7 +70,8 @@ def change_account(person: User, by: User, *, role: str, is_active: bool) -> int
         Invitation.objects.filter(invited_by=person).delete()
     if person.is_assessor and person.is_active:
         return 0
-    stranded = list(Assessment.objects.assigned_to(person).unfinished().order_by("pk"))
+    own = Assessment.objects.self_assessed_by(person)  # These need no role, and nobody waits for them.
+    stranded = list(Assessment.objects.assigned_to(person).unfinished().exclude(pk__in=own).order_by("pk"))
     for assessment in stranded:
         assign(assessment, None, by)
     return len(stranded)

@@ -54,8 +54,8 @@ def first_administrator(request: HttpRequest, token: str) -> HttpResponse:
             login(request, user)
             if form.cleaned_data["examples"]:
                 add_examples(user)
-            messages.success(request, "You are the administrator. Invite your colleagues under People.")
-            return redirect("casework:queue")
+            messages.success(request, "You are the administrator. Invite colleagues under Site, then People.")
+            return redirect("home")
     return render(request, "accounts/first_administrator.html", {"form": form})
 
 

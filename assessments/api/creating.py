@@ -4,15 +4,11 @@ from collections.abc import Mapping
 from typing import Any
 
 from django.db import transaction
-from django.utils import timezone
 
 from assessments.api.errors import ApiError
-from assessments.casework.intake.services import start_request
+from assessments.casework.intake.services import accept_own, start_request
 from assessments.common.editing.basis import digest
-from assessments.models import Assessment, IdempotencyKey, Membership, Stage, User
-from assessments.results.services import use_method
-from assessments.scoring import changes
-from perfclinic.files.method_file import load_method
+from assessments.models import Assessment, IdempotencyKey, User
 
 
 @transaction.atomic
@@ -27,16 +23,7 @@ def create(by: User, answers: Mapping[str, Any], key: str, *, accepted: bool) ->
         return earlier.assessment, False
     assessment = start_request(by, answers)
     if accepted:
-        _accept_own(assessment, by)
+        accept_own(assessment, by)
     if key:
         IdempotencyKey.objects.create(user=by, key=key, fingerprint=fingerprint, assessment=assessment)
     return assessment, True
-
-
-def _accept_own(assessment: Assessment, by: User) -> None:
-    """As with an import, there is nobody to ask and so no pre-assessment."""
-    assessment.memberships.create(user=by, role=Membership.Role.ASSESSOR)
-    assessment.stage, assessment.submitted_at = Stage.ACCEPTED, timezone.now()
-    assessment.save(update_fields=["stage", "submitted_at"])
-    changes.record(assessment, by, "began to assess it", owner_sees=True)
-    use_method(assessment, by, load_method())

@@ -7,13 +7,12 @@ from django.db import transaction
 from pydantic import WithJsonSchema
 
 from assessments.api.errors import ApiError
-from assessments.casework.intake.services import name_code, save_answers
+from assessments.casework.intake.services import save_answers
 from assessments.casework.services import save_section
 from assessments.common.forms import EMPTY, LONGEST_LINE, LONGEST_TEXT, merged
 from assessments.common.runs_field import LONGEST_CELL, MOST_RUNS
 from assessments.evidence.services import FIGURE_SECTIONS, type_figures
 from assessments.models import Assessment, Code, User
-from assessments.scoring import changes
 from assessments.scoring.case import description_of
 from perfclinic.model.description import PARSERS, contradictions, parse_description, parse_value
 from perfclinic.model.errors import InputError
@@ -92,15 +91,15 @@ def _stored(key: str, value: Any) -> Any:
 
 def obstacles(assessment: Assessment, by: User) -> dict[str, str]:
     """The values that this person cannot change now, each with the reason."""
-    is_assessing = by.is_assessor and assessment.assessor == by
+    is_assessing = assessment.assessor == by and assessment.is_open_to(by)
     open_sections = {"machine", "pre_assessment"} if is_assessing else set()
     if is_assessing and assessment.is_accepted:
         open_sections |= {*FIGURE_SECTIONS}
     why = dict.fromkeys(SECTIONS.keys() - open_sections, "it is for the assessor who accepts the request")
     if by not in assessment.owners:
         why["code"] = "only an owner can change the request"
-    elif assessment.is_with_owner or (is_assessing and assessment.is_accepted):
-        del why["code"]  # In the second case they assess their own request, so nobody else relies on it.
+    elif assessment.request_may_change_by(by):
+        del why["code"]
     else:
         why["code"] = "the request has been submitted"
     barred = {key: why[name] for key in FIELDS if (name := key.partition(".")[0]) in why}
@@ -117,7 +116,8 @@ def save(assessment: Assessment, by: User, values: Mapping[str, Any]) -> None:
     for key, message in contradictions({key: parse_value(FIELDS[key], v) for key, v in after.items()}):
         raise fault(422, key, f"{key}: {message}")
     if answers := section(values, "code"):
-        (save_answers if assessment.is_with_owner else _save_own_request)(assessment, by, answers)
+        _check_revision(assessment, answers)
+        save_answers(assessment, by, answers)
     for name in ("machine", "pre_assessment"):
         if answers := section(values, name):
             save_section(assessment, by, name, answers)
@@ -127,14 +127,9 @@ def save(assessment: Assessment, by: User, values: Mapping[str, Any]) -> None:
         type_figures(assessment, by, figures)
 
 
-def _save_own_request(assessment: Assessment, by: User, answers: Mapping[str, Any]) -> None:
-    before, after = assessment.request, merged(assessment.request, answers)
-    if before.get("revision") not in (None, after.get("revision")):
-        detail = f"This assessment is of revision “{before['revision']}”. Start another for a new revision."
+def _check_revision(assessment: Assessment, answers: Mapping[str, Any]) -> None:
+    """A script that sends each new revision to one assessment would mix their runs."""
+    frozen, sent = assessment.request.get("revision"), merged(assessment.request, answers).get("revision")
+    if not assessment.is_with_owner and frozen not in (None, sent):
+        detail = f"This assessment is of revision “{frozen}”. Start another for a new revision."
         raise fault(409, "code.revision", detail)
-    if differences := changes.differences("code", before, after):
-        assessment.request = after
-        assessment.save(update_fields=["request"])
-        if assessment.previous_id is None:  # Otherwise earlier assessments share the name.
-            name_code(assessment)
-        changes.record(assessment, by, "changed the request", differences, owner_sees=True)

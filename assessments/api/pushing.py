@@ -92,8 +92,9 @@ def _push_values(
     taken, kept = _merged(offered, held, keys, last, overwrite, str)
     descriptions.save(assessment, by, {key: offered.get(key) for key in taken})
     refused: dict[str, list[str]] = {}
+    is_open = by.is_assessor or assessment.is_open_to(by)
     for key, why in barred.items():
-        seen = held.get(key) if by.is_assessor or key.startswith("code.") else None
+        seen = held.get(key) if is_open or key.startswith("code.") else None
         if key not in descriptions.OUTCOME and digest_of(key, offered.get(key)) not in (
             "",
             digest_of(key, seen),

@@ -66,7 +66,7 @@ def detail(assessment: Assessment, user: User) -> dict[str, Any]:
     """As it is now, after whatever the call did."""
     assessment = Assessment.objects.for_listing().get(pk=assessment.pk)
     description = description_of(assessment)
-    if not user.is_assessor:
+    if not assessment.is_open_to(user):
         outcome = {key: text for key, text in assessment.checklist.items() if key in ("outcome", "reasons")}
         description = {"code": assessment.request} | ({"pre_assessment": outcome} if outcome else {})
     return summary(assessment) | {"description": description}

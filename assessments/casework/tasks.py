@@ -24,12 +24,6 @@ class Task(NamedTuple):
     url: str = ""
 
 
-def next_task(tasks: list[Task]) -> Task | None:
-    """Evidence may stay incomplete for good, but a walk that was begun is meant to be ended."""
-    due = (task for task in tasks if task.status == "To do" or (task.title, task.status) == (WALK, "Started"))
-    return next(due, None)
-
-
 def _url(assessment: Assessment, name: str, *more: str) -> str:
     return reverse(name, args=[assessment.pk, *more])
 
@@ -71,7 +65,7 @@ def _request_task(assessment: Assessment) -> Task:
 
 
 def assessor_tasks(assessment: Assessment, *, is_mine: bool) -> list[Task]:
-    tasks = _pre_assessment_tasks(assessment, is_mine)
+    tasks = pre_assessment_tasks(assessment, is_mine=is_mine)
     if assessment.stage == Stage.REJECTED:
         return [task for task in tasks if task.status == "Done"]
     later = _assessment_tasks(assessment)
@@ -83,11 +77,12 @@ def assessor_tasks(assessment: Assessment, *, is_mine: bool) -> list[Task]:
     return tasks + later
 
 
-def _pre_assessment_tasks(assessment: Assessment, is_mine: bool) -> list[Task]:
+def pre_assessment_tasks(assessment: Assessment, *, is_mine: bool) -> list[Task]:
     def page(name: str) -> str:
         return _url(assessment, f"casework:{name if is_mine else 'pre_assessment'}")
 
-    knows_node = "cores_per_node" in assessment.machine or _files_give_cores(assessment)
+    has_files = assessment.is_accepted  # None can be added before.
+    knows_node = "cores_per_node" in assessment.machine or (has_files and _files_give_cores(assessment))
     machine_hint = (
         "" if knows_node else "The intra-node score needs the node's physical cores: paste lscpu's output."
     )
@@ -98,6 +93,8 @@ def _pre_assessment_tasks(assessment: Assessment, is_mine: bool) -> list[Task]:
     elif not assessment.is_accepted:
         hint = "Build the code and run the benchmark as the request says."
         tasks.append(Task("Fill in the checklist", "To do", hint, page("checklist")))
+    if assessment.is_accepted and "outcome" not in assessment.checklist:  # Nobody was asked.
+        return tasks
     title, summary = "Decide the outcome", _url(assessment, "casework:pre_assessment")
     if assessment.stage == Stage.SUBMITTED:
         return [*tasks, Task(title, "To do", "Accept, return or reject the request.", page("outcome"))]
@@ -123,6 +120,8 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
     has_note = assessment.decisions.filter(kind="note").exists()
     is_issued = assessment.stage == Stage.ISSUED
     has_draft = assessment.reports.filter(kind=Report.Kind.FINAL).exists()
+
+    until_issued = "" if assessment.is_self_assessed else "The owner sees no result until then."
 
     def status(done: bool) -> Status:
         return "Done" if done or is_issued else "To do" if scored else "Not yet"
@@ -150,7 +149,7 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
         Task(
             "Issue the report",
             status(False),
-            "A reissue makes a new version." if is_issued else "The owner sees no result until then.",
+            "A reissue makes a new version." if is_issued else until_issued,
             _url(assessment, "reporting:list"),
         ),
     ]

@@ -1,14 +1,16 @@
 from django.urls import path
 
-from assessments.casework import comments, pre_assessment, queue, views
+from assessments.casework import comments, home, pre_assessment, queue, views
 
 ONE = "assessments/<uuid:assessment_id>/"
 
 app_name = "casework"
 urlpatterns = [
     path("assessments/", queue.queue, name="queue"),
+    path("assessments/drop/", home.drop, name="drop"),
     path("assessments/examples/", queue.examples, name="examples"),
     path(ONE, views.tasks, name="tasks"),
+    path(ONE + "next-step/", views.next_step, name="next_step"),
     path(ONE + "take/", views.take, name="take"),
     path(ONE + "assign/", views.assign, name="assign"),
     path(ONE + "comments/", comments.comments, name="comments"),

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from assessments.casework import services
 from assessments.casework.forms import AssignForm
-from assessments.casework.tasks import assessor_tasks, next_task, owner_tasks
+from assessments.casework.tasks import assessor_tasks, owner_tasks
 from assessments.common import access
 from assessments.common.administrators import hold_administrators
 from assessments.common.editing import authors
@@ -25,18 +25,16 @@ from assessments.studies.codes.sides import link_to_previous
 def tasks(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment, user = access.visible(request, assessment_id), access.signed_in(request)
     prefetch_related_objects([assessment], "memberships__user")
-    as_assessor = user.is_assessor and assessment.stage != Stage.DRAFT
+    as_assessor = assessment.is_open_to(user)
     is_mine = as_assessor and assessment.assessor == user
     # Someone who is both has the owner's list only while the request is with them.
     as_owner = user in assessment.owners and (assessment.is_with_owner or not as_assessor)
     listed = owner_tasks(assessment) if as_owner else assessor_tasks(assessment, is_mine=is_mine)
-    is_due = as_owner or (is_mine and assessment.stage in (Stage.SUBMITTED, Stage.ACCEPTED))
+    may_assign = as_assessor and user.is_assessor
     context = {
         "assessment": assessment,
         "tasks": listed,
-        "next": next_task(listed) if is_due else None,
-        "as_owner": as_owner,
-        "assign_form": AssignForm(initial={"assessor": assessment.assessor}) if as_assessor else None,
+        "assign_form": AssignForm(initial={"assessor": assessment.assessor}) if may_assign else None,
         "changes": assessment.changed_since_return() if assessment.stage == Stage.SUBMITTED else None,
         "comment": assessment.comments.last(),
         "comparison": link_to_previous(assessment, user),
@@ -44,8 +42,17 @@ def tasks(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     return render(request, "casework/tasks.html", context)
 
 
+@require_safe
+def next_step(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    """What a page polls for while a job is due to end."""
+    return render(
+        request, "casework/polled_step.html", {"assessment": access.visible(request, assessment_id)}
+    )
+
+
 def _for_assigning(request: HttpRequest, assessment_id: UUID) -> Assessment:
     """Waits for any change of role, or a request could go to someone who is just leaving."""
+    access.assessor(request)
     assessment = access.readable(request, assessment_id)
     hold_administrators()
     access.signed_in(request).refresh_from_db()
@@ -87,7 +94,7 @@ def assign(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
 def history(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.visible(request, assessment_id)
     events = assessment.events.all()
-    if not access.signed_in(request).is_assessor:
+    if not assessment.is_open_to(access.signed_in(request)):
         events = events.filter(owner_sees=True)
     page = Paginator(events, 50).get_page(request.GET.get("page"))
     return render(request, "casework/history.html", {"assessment": assessment, "page": page})

@@ -13,6 +13,7 @@ urlpatterns = [
     path("counts/", count_views.counts, name="counts"),
     path("workloads/", workloads.place, name="place"),
     path("progress/", views.progress, name="progress"),
+    path("arrival/", views.arrival, name="arrival"),
     path(FILE, file_views.source, name="source"),
     path(FILE + "figures/", file_views.facts, name="facts"),
     path(FILE + "trace/", file_views.trace, name="trace"),

@@ -7,6 +7,7 @@ from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect, JsonResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from assessments.common import access
@@ -16,11 +17,11 @@ from assessments.evidence import own_files, services
 from assessments.evidence.counts import PAGE_RUNS, CountsForm, timings
 from assessments.evidence.figures import FiguresForm, groups
 from assessments.evidence.forms import FilterForm, PasteForm, UploadForm
-from assessments.evidence.listing import listing
+from assessments.evidence.listing import Listed, listing
 from assessments.evidence.workloads import PlaceForm
-from assessments.models import Assessment
+from assessments.models import Assessment, Job
 from assessments.scoring.case import Case
-from assessments.scoring.readings.current import SMALL
+from assessments.scoring.readings.current import JOB_KIND, SMALL
 from assessments.scoring.readings.keeping import as_file
 from perfclinic.files import archive_members, archives
 from perfclinic.model.formatting import counted, listed
@@ -94,6 +95,28 @@ def progress(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     return response
 
 
+@require_safe
+@never_cache
+def arrival(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    """Waits until a dropped folder has been read and scored, and then goes on to its results."""
+    assessment = access.readable(request, assessment_id)
+    # Asked first, so that what a job leaves as it ends is seen below.
+    is_busy = assessment.jobs.filter(kind=JOB_KIND, state__in=[Job.State.WAITING, Job.State.RUNNING]).exists()
+    case = Case(assessment)
+    if is_busy:
+        context = {"assessment": assessment, "unread": case.readings.awaited}
+        return render(request, "evidence/arrival.html", context)
+    has_results = assessment.figures or _any_counts(listing(case))
+    address = reverse("results:page" if has_results else "evidence:list", args=[assessment.pk])
+    if "HX-Request" in request.headers:
+        return HttpResponse(headers={"HX-Redirect": address})
+    return HttpResponseRedirect(address)
+
+
+def _any_counts(files: list[Listed]) -> bool:
+    return any(file.counts and not file.members for file in files)
+
+
 def _list_page(request: HttpRequest, assessment: Assessment, **sent: UploadForm | PasteForm) -> HttpResponse:
     case, filters = Case(assessment), FilterForm(request.GET)
     files, rubrics = listing(case), case.result.ordered_rubrics
@@ -113,6 +136,7 @@ def _list_page(request: HttpRequest, assessment: Assessment, **sent: UploadForm 
         "uncounted": len(uncounted),
         "counts_form": CountsForm(uncounted[:PAGE_RUNS]),
         "unknown": [f for f in files if f.may_be_marked and f.reading.error and not f.reading.format],
+        "none_is_known": files and not _any_counts(files) and not any(f.unread or f.exclusion for f in files),
         "has_timings": any(file.timings for file in files),
         "readers": sorted(READERS.values(), key=lambda reader: reader.title.casefold()),
         "archive_limits": {

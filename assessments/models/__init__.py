@@ -1,7 +1,7 @@
 """Import models and querysets from here, and only a helper from the module of its model."""
 
 from assessments.models.account import Allowance, Identity, Invitation
-from assessments.models.assessment import Assessment, AssessmentQuerySet, Code, Membership, Stage
+from assessments.models.assessment import Assessment, AssessmentQuerySet, Code, Due, Membership, Stage
 from assessments.models.decision import Decision
 from assessments.models.evidence import Evidence
 from assessments.models.graph import GraphVersion
@@ -27,6 +27,7 @@ __all__ = [
     "Code",
     "Comment",
     "Decision",
+    "Due",
     "Event",
     "Evidence",
     "GraphVersion",

@@ -21,6 +21,18 @@ class Stage(models.TextChoices):
     ISSUED = "issued", "Report issued"
 
 
+class Due(models.TextChoices):
+    """What an accepted assessment needs next, the most pressing first."""
+
+    READING = "reading"
+    BENCHMARK = "benchmark"
+    QUESTION = "question"
+    CORRECTION = "correction"
+    WALK = "walk"
+    EVIDENCE = "evidence"
+    REPORT = "report"
+
+
 class Code(models.Model):
     """A program, which may be assessed again after each round of tuning."""
 
@@ -50,8 +62,12 @@ class AssessmentQuerySet(models.QuerySet["Assessment"]):
         return self.filter(_member(user, Membership.Role.OWNER))
 
     def open_to(self, user: User) -> Self:
-        """Work in progress (evidence, results, walks, drafts), which every assessor may read."""
-        return self.exclude(stage=Stage.DRAFT) if user.is_assessor else self.none()
+        """Work in progress (evidence, results, walks, drafts): all for assessors, else only one's own."""
+        return self.exclude(stage=Stage.DRAFT) if user.is_assessor else self.self_assessed_by(user)
+
+    def self_assessed_by(self, user: User) -> Self:
+        """Anyone may assess their own code."""
+        return self.owned_by(user).assigned_to(user).filter(stage__in=[Stage.ACCEPTED, Stage.ISSUED])
 
     def assessed_by(self, user: User) -> Self:
         return self.open_to(user).filter(_member(user, Membership.Role.ASSESSOR))
@@ -115,6 +131,7 @@ class Assessment(models.Model):
     verdicts = models.JSONField(default=dict, blank=True)
     overridden = models.JSONField(default=list, blank=True)  # Rubrics whose verdict is the assessor's own.
     qualified = models.JSONField(default=list, blank=True)  # Rubrics that are good, but with a flaw found.
+    due = models.CharField(max_length=20, choices=Due, blank=True)  # So that no page scores to say it.
 
     # Copies for the queue's filters, kept by casework/indexing.py.
     keywords = models.TextField(blank=True, editable=False)
@@ -162,7 +179,6 @@ class Assessment(models.Model):
 
     @property
     def is_with_owner(self) -> bool:
-        """Only then may the request change."""
         return self.stage in (Stage.DRAFT, Stage.RETURNED)
 
     @property
@@ -177,6 +193,22 @@ class Assessment(models.Model):
     @property
     def assessor(self) -> User | None:
         return next((m.user for m in self.memberships.all() if m.role == Membership.Role.ASSESSOR), None)
+
+    @property
+    def is_self_assessed(self) -> bool:
+        return self.is_accepted and self.assessor in self.owners
+
+    def is_open_to(self, user: User) -> bool:
+        """As `open_to`, from the memberships that are at hand."""
+        if user.is_assessor:
+            return self.stage != Stage.DRAFT
+        return self.is_self_assessed and self.assessor == user
+
+    def request_may_change_by(self, user: User) -> bool:
+        """Once submitted, only where nobody else relies on it."""
+        if self.is_with_owner:
+            return user in self.owners
+        return self.is_self_assessed and self.assessor == user
 
     def changed_since_return(self) -> list[dict[str, str]] | None:
         """The request's answers that differ from when it was last returned. None if it never was."""

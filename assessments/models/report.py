@@ -21,7 +21,9 @@ class ReportQuerySet(models.QuerySet["Report"]):
 
     def visible_to(self, user: User) -> Self:
         """Among the reports of an assessment that the user may see."""
-        return self if user.is_assessor else self.released()
+        if user.is_assessor:
+            return self
+        return self.released() | self.filter(assessment__in=Assessment.objects.open_to(user))
 
 
 class Report(models.Model):

@@ -21,6 +21,7 @@ GO_ON = 204
 DOORS: dict[str, Callable[..., Any]] = {
     "api:import_assessment": access.assessor,
     "api:list_evidence": access.editable,  # An address goes by the name of its first operation.
+    "casework:drop": access.signed_in,
     "casework:machine": access.assessed,
     "comparisons:add": access.signed_in,
     "evidence:paste": access.editable,

@@ -4,7 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
-from assessments.models import Assessment, Decision
+from assessments.models import Assessment, Code, Decision
+from assessments.scoring.due import due_of
 from assessments.scoring.forerunner import since_last
 from assessments.scoring.readings.current import Readings
 from assessments.scoring.readings.keeping import as_file
@@ -48,7 +49,12 @@ class Case:
 
     @cached_property
     def result(self) -> Result:
-        return replace(self._own, since_last=since_last(self.assessment, self._own, self.inputs.decisions))
+        result = replace(self._own, since_last=since_last(self.assessment, self._own, self.inputs.decisions))
+        if self.assessment.name or result.setup.of("program") or not self.assessment.code.name:
+            return result
+        # A dropped folder's name. It comes after scoring, where a name may choose between programs.
+        request = self.assessment.request | {"name": self.assessment.code.name}
+        return replace(result, description=result.description | {"code": request})
 
     @cached_property
     def _own(self) -> Result:
@@ -60,12 +66,22 @@ class Case:
         return [each.title for each in self.result.selected.workloads if each.use == "candidate"]
 
     def copy_verdicts(self) -> None:
-        """To the assessment's row, for the queue. Call it while the assessment is locked."""
+        """To the assessment's row, for lists and the next step. Call it while the assessment is locked."""
         if self.assessment.is_accepted:
-            copied = listed_verdicts(self._own)
+            due = due_of(self._own, is_all_read=not self.readings.awaited)
+            copied = listed_verdicts(self._own) | {"due": due}
             for field, value in copied.items():
                 setattr(self.assessment, field, value)
             Assessment.objects.filter(pk=self.assessment.pk).update(**copied)
+            if not self.assessment.name:
+                self._name_after_program()
+
+    def _name_after_program(self) -> None:
+        """Not where other assessments go by the same name."""
+        code, program = self.assessment.code, self._own.setup.of("program")[: Code.LONGEST_NAME]
+        if program not in ("", code.name) and Assessment.with_deleted.filter(code=code).count() == 1:
+            code.name = program
+            code.save(update_fields=["name"])
 
 
 def listed_verdicts(result: Result) -> dict[str, object]:

@@ -31,6 +31,17 @@ function ignoreSecondClick(event) {
   if (event.detail > 1 && button?.type === "submit" && button.form?.method === "post") event.preventDefault();
 }
 
+// A menu closes on Escape, and when a click or the focus goes elsewhere.
+function closeMenu(event) {
+  const menu = document.querySelector(".menu[open]");
+  if (!menu) return;
+  const isInside = menu.contains(event.target);
+  if (event.type === "keydown" ? event.key !== "Escape" : isInside) return;
+  menu.open = false;
+  if (isInside) menu.querySelector("summary").focus();
+}
+
 addCopyButtons();
+for (const type of ["click", "focusin", "keydown"]) document.addEventListener(type, closeMenu);
 document.addEventListener("click", ignoreSecondClick);
 document.addEventListener("htmx:afterSettle", addCopyButtons);

@@ -24,7 +24,7 @@ def gallery_card(assessment: Assessment, user: User) -> dict[str, Any]:
         "last": last,
         "publications": publications,
         "last_is_public": any(publication.report == last for publication in publications),
-        "never": services.why_never_public(assessment),
+        "never": last and services.why_never_public(last),
         "may_publish": Assessment.objects.owned_by(user).filter(pk=assessment.pk).exists(),
         "may_withdraw": services.withdrawable_by(user).filter(pk=assessment.pk).exists(),
     }

@@ -3,6 +3,7 @@ from django.urls import reverse
 
 from assessments.casework import services
 from assessments.common.refusal import RefusedError
+from assessments.evidence.services import type_figures
 from assessments.models import Assessment, Stage
 
 
@@ -25,8 +26,7 @@ def post(client, assessment, page, /, **typed):
 
 
 def next_task(client, assessment):
-    task = client.get(url(assessment, "tasks")).context["next"]
-    return task and task.title
+    return client.get(url(assessment, "history")).context["frame"]["step"].title
 
 
 def test_a_taken_request_changes_hands_only_by_assignment(client, submitted, assessor, colleague, owner):
@@ -54,7 +54,7 @@ def test_only_its_assessor_does_the_pre_assessment(client, submitted, request, w
         services.conclude(submitted, user, Stage.ACCEPTED)
 
 
-def test_the_task_list_leads_the_assessor_on(client, submitted):
+def test_the_next_step_leads_the_assessor_on(client, submitted, assessor):
     assert next_task(client, submitted) == "Describe the machine"
     post(client, submitted, "machine", cores_per_node="64")
     assert next_task(client, submitted) == "Fill in the checklist"
@@ -62,14 +62,14 @@ def test_the_task_list_leads_the_assessor_on(client, submitted):
     assert next_task(client, submitted) == "Decide the outcome"
     post(client, submitted, "outcome", outcome="accepted")
     assert next_task(client, submitted) == "Add evidence"
-    Assessment.objects.update(verdicts={"core": "serious_flaw", "gpu": "not_assessed"})
-    assert next_task(client, submitted) == "Review the results"
-    submitted.decisions.create(kind="note", subject="summary", value="Slow.")
-    assert next_task(client, submitted) == "Walk a decision graph"
-    Assessment.objects.update(verdicts={"core": "good"})
-    assert next_task(client, submitted) == "Issue the report"
+    type_figures(submitted, assessor, {"core.peak": "10 GFLOP/s", "core.observed": "1 GFLOP/s"})
+    assert next_task(client, submitted) == "Look for the cause"
+    type_figures(submitted, assessor, {"core.observed": "9 GFLOP/s"})
+    assert next_task(client, submitted) == "Read the results, then issue the report"
+    Assessment.objects.update(due="")  # As an earlier release left it.
+    assert next_task(client, submitted) == "Read the results, then issue the report"
     Assessment.objects.update(stage=Stage.ISSUED)
-    assert next_task(client, submitted) is None
+    assert next_task(client, submitted) == "The report is issued"
 
 
 def test_someone_who_is_both_is_shown_whichever_side_is_due(client, submitted, assessor):

@@ -23,6 +23,7 @@ REDIRECTS = {
     "accounts:confirm",
     "accounts:sign_up",
     "codes:pdf",
+    "evidence:arrival",
     "evidence:trace",
     "gallery:publish",
     "histories:json",

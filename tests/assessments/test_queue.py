@@ -123,9 +123,10 @@ def test_an_answer_too_long_for_the_index_is_saved(client, owner, assessor):
     assert found(client, q="long owner") == ["Long"]
 
 
-def test_home_keeps_its_lists_short(client, assessor):
+def test_home_keeps_its_lists_short_and_names_nothing_twice(client, assessor, colleague):
     for number in range(26):
-        add(f"Code {number}", assessor, assessor)
+        add(f"Code {number}", assessor, colleague)
+        add(f"Own {number}", assessor, assessor)
     client.force_login(assessor)
     first, second = (client.get("/", {"page": number}) for number in (1, 2))
     assert (len(first.context["requests"]), names(second.context["requests"])) == (25, ["Code 0"])

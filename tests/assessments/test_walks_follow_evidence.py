@@ -168,5 +168,6 @@ def test_a_started_walk_comes_before_issuing(walker):
     walker.answer(G1="yes")
     walker.assessment.machine = {"cores_per_node": 8}
     walker.assessment.save(update_fields=["machine"])
-    task = walker.client.get(reverse("casework:tasks", args=[walker.assessment.pk])).context["next"]
-    assert (task.title, task.status) == ("Walk a decision graph", "Started")
+    overview = walker.client.get(reverse("casework:tasks", args=[walker.assessment.pk])).context
+    assert ("Walk a decision graph", "Started") in [task[:2] for task in overview["tasks"]]
+    assert overview["frame"]["step"].title == "Look for the cause"

@@ -1,5 +1,6 @@
 def test_an_administrator_adds_a_version_and_a_visitor_walks_it(administrator_page, visitor, audit):
     page = administrator_page
+    page.get_by_text("Learn", exact=True).click()
     page.get_by_role("link", name="Graphs", exact=True).click()
     audit(page)
     page.get_by_text("Versions and files: Intra-node").click()

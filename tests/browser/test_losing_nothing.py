@@ -153,7 +153,7 @@ def overtake_a_refilled_form(page, overview):
     page.goto(address)
     page.locator('[name="name"]').press_sequentially("My ")
     mine = page.locator('[name="name"]').input_value()
-    follow(page, "History")
+    follow(page, "Overview")
     other.goto(address)
     fill(other, {"name": "Theirs", "cores_per_node": "96"})
     press(other, "Save the machine")

@@ -3,6 +3,7 @@ from tests.machine_output import ALL_CORES, LSCPU, NCU, PEAK
 
 def test_an_assessor_registers_a_machine(administrator_page, audit):
     page = administrator_page
+    page.get_by_text("Site", exact=True).click()
     page.get_by_role("link", name="Machines").click()
     page.get_by_role("link", name="Add a machine").click()
     page.get_by_label("Name").fill("Cluster, GPU node")

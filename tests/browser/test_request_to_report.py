@@ -68,6 +68,7 @@ def test_request_to_report(visitor, administrator_page, audit):
     expect(assessor.locator(":target")).to_contain_text("27,8.52")
     audit(assessor)
 
+    follow(assessor, "Results")
     follow(assessor, "Walks")
     audit(assessor)
     assessor.get_by_role("link", name=re.compile("Start the walk ?: Intra-node")).click()

@@ -47,6 +47,7 @@ def start_the_gpu_walk(page):
     follow(page, "LAMMPS")
     press(page, "Take this request")
     accept(page)
+    follow(page, "Results")
     follow(page, "Walks")
     page.get_by_role("link", name=re.compile("Start the walk ?: GPU")).click()
 

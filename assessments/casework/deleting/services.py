@@ -76,7 +76,8 @@ def bring_back(assessment: Assessment, by: User) -> None:
     occasions.brought_back(assessment, by)
     _log_on_commit(f"{by.email} brought back", assessment)
     assessor = assessment.assessor
-    if assessor and not (assessor.is_active and assessor.is_assessor) and itself.unfinished().exists():
+    has_left = assessor and not (assessor.is_active and assessor.is_assessor)
+    if has_left and not assessment.is_self_assessed and itself.unfinished().exists():
         assign(assessment, None, by)
 
 

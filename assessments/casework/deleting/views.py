@@ -106,7 +106,7 @@ def _at_stake(assessment: Assessment, user: User) -> dict[str, Any]:
     return {
         "assessment": assessment,
         "days": Assessment.KEPT_AFTER_DELETION.days,
-        "evidence": assessment.evidence.count() if user.is_assessor else None,
+        "evidence": assessment.evidence.count() if assessment.is_open_to(user) else None,
         "reports": assessment.reports.released().count(),
         "comments": assessment.comments.count(),
         "is_public": Publication.objects.filter(report__assessment=assessment).exists(),

@@ -12,10 +12,13 @@ from assessments.common.forms import merged
 from assessments.common.notices import occasions
 from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Code, Membership, Stage, User
+from assessments.results.services import use_method
 from assessments.scoring import changes
+from perfclinic.files.method_file import load_method
 
 # Answers that a reassessment cannot inherit.
 OF_THE_REVISION = ("revision", "example_runs")
+SUBMITTED = "The request has been submitted, so it cannot change. Write a comment instead."
 
 
 @transaction.atomic
@@ -29,8 +32,21 @@ def start_request(by: User, answers: Mapping[str, Any]) -> Assessment:
 
 
 @transaction.atomic
+def accept_own(assessment: Assessment, by: User) -> None:
+    """As with an import, there is nobody to ask and so no pre-assessment."""
+    assessment.memberships.create(user=by, role=Membership.Role.ASSESSOR)
+    assessment.stage, assessment.submitted_at = Stage.ACCEPTED, timezone.now()
+    assessment.save(update_fields=["stage", "submitted_at"])
+    changes.record(assessment, by, "began to assess it", owner_sees=True)
+    use_method(assessment, by, load_method())
+
+
+@transaction.atomic
 def reassess(earlier: Assessment, by: User) -> Assessment:
-    """A draft for the same owners. Until that one is issued or rejected, asking again returns it."""
+    """A draft for the same owners, but whoever began without a request needs none now either.
+
+    Until the new one is issued or rejected, asking again returns it.
+    """
     earlier.lock()
     if not earlier.is_accepted:
         raise RefusedError("Only an accepted request can be assessed again.")
@@ -43,19 +59,18 @@ def reassess(earlier: Assessment, by: User) -> Assessment:
         assessment.memberships.create(user=owner, role=Membership.Role.OWNER)
     behalf = "" if by in owners else " on the owner's behalf"
     changes.record(assessment, by, f"started the request from an earlier one{behalf}", owner_sees=True)
-    occasions.drafted(assessment, by)
+    if earlier.request_may_change_by(by) and "outcome" not in earlier.checklist:
+        accept_own(assessment, by)
+    else:
+        occasions.drafted(assessment, by)
     return assessment
-
-
-def _lock_for_owner(assessment: Assessment) -> None:
-    assessment.lock()
-    if not assessment.is_with_owner:
-        raise RefusedError("The request has been submitted, so it cannot change. Write a comment instead.")
 
 
 @transaction.atomic
 def save_answers(assessment: Assessment, by: User, answers: Mapping[str, Any]) -> None:
-    _lock_for_owner(assessment)
+    assessment.lock()
+    if not assessment.request_may_change_by(by):
+        raise RefusedError(SUBMITTED)
     after = merged(assessment.request, answers)
     differences = changes.differences("code", assessment.request, after)
     if not differences:
@@ -73,7 +88,9 @@ def save_answers(assessment: Assessment, by: User, answers: Mapping[str, Any]) -
 
 @transaction.atomic
 def submit(assessment: Assessment, by: User) -> None:
-    _lock_for_owner(assessment)
+    assessment.lock()
+    if not assessment.is_with_owner:
+        raise RefusedError(SUBMITTED)
     if gaps := missing(assessment.request):
         raise RefusedError(f"Answer these first: {', '.join(field.label for _, field in gaps)}.")
     again = assessment.stage == Stage.RETURNED
@@ -89,6 +106,8 @@ def submit(assessment: Assessment, by: User) -> None:
 
 def name_code(assessment: Assessment) -> None:
     """For the page of all its assessments. Each of them keeps its own name."""
+    if assessment.is_accepted and not assessment.name:  # It goes by its program or its folder.
+        return
     if assessment.name != assessment.code.name:  # Saving it locks all the code's assessments.
         assessment.code.name = assessment.name
         assessment.code.save(update_fields=["name"])

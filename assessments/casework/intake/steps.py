@@ -1,6 +1,6 @@
 """The steps of a request, and what must be answered before it is submitted."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from typing import Any, NamedTuple
 
 from perfclinic.model.fields import REQUEST, Field
@@ -36,6 +36,11 @@ NEEDED = {
 
 def missing(request: Mapping[str, Any]) -> list[tuple[Step, Field]]:
     return [(s, f) for s in STEPS.values() for f in s.fields if f.key in NEEDED and not request.get(f.key)]
+
+
+def gaps(request: Mapping[str, Any], prefilled: Collection[str]) -> list[tuple[Step, Field]]:
+    """What neither a person nor the evidence has answered."""
+    return [(step, field) for step, field in missing(request) if field.key not in prefilled]
 
 
 def step_after(step: Step) -> Step | None:

@@ -12,6 +12,7 @@ from assessments.casework.answers import answers
 from assessments.casework.early_checks import OF_REQUEST, raised
 from assessments.casework.intake import services
 from assessments.casework.intake.forms import StepForm, suggestion
+from assessments.casework.intake.prefilling import prefilled
 from assessments.casework.intake.steps import NEEDED, STEPS, Step, missing, step_after
 from assessments.common import access
 from assessments.common.editing import authors
@@ -20,8 +21,10 @@ from assessments.common.editing.turns import in_turn
 from assessments.common.forms import posted
 from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Stage
+from assessments.scoring.case import result_of
 from perfclinic.model.description import as_text
 from perfclinic.model.fields import FIELDS
+from perfclinic.model.setup import Stated
 
 STARTED, MOST_STARTED = "started_requests", 20  # In the session: the draft that each address made.
 
@@ -56,6 +59,9 @@ def reassess(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     except RefusedError as refusal:
         messages.error(request, str(refusal))
         return redirect(earlier)
+    if assessment.is_accepted and assessment.assessor == user and not assessment.evidence.exists():
+        messages.success(request, "Add the new revision's runs, to compare them with the earlier ones.")
+        return redirect("evidence:list", assessment.pk)
     if assessment.stage != Stage.DRAFT:
         messages.info(request, "This reassessment is already under way.")
         return redirect(assessment)
@@ -72,10 +78,12 @@ def step(request: HttpRequest, assessment_id: UUID, slug: str) -> HttpResponse:
     assessment = access.owned(request, assessment_id)
     if slug not in STEPS:
         raise Http404
+    may_change = assessment.request_may_change_by(access.signed_in(request))
     form = StepForm(
         STEPS[slug],
         assessment.request,
         posted(request),
+        _prefilled(request, assessment),
         author_of=lambda key: authors.of_field(assessment, f"code.{key}"),
     )
     context: dict[str, Any] = {"assessment": assessment, "form": form, "step": STEPS[slug]}
@@ -88,12 +96,19 @@ def step(request: HttpRequest, assessment_id: UUID, slug: str) -> HttpResponse:
             form.add_error(None, str(refusal))
         if not form.errors:
             return _onward(request, assessment, STEPS[slug], form.action)
-    elif not assessment.is_with_owner:
+    elif not may_change:
         return redirect("intake:request", assessment.pk)
     context |= {"steps": STEPS.values(), "suggested": _suggested(assessment)}
-    if assessment.is_with_owner:
+    if may_change:
         context["saved_on_leaving"] = "step"
     return render(request, "intake/step.html", context)
+
+
+def _prefilled(request: HttpRequest, assessment: Assessment) -> dict[str, Stated] | None:
+    """None where there can be no evidence yet, or it is not for this person to see."""
+    if assessment.is_accepted and assessment.is_open_to(access.signed_in(request)):
+        return prefilled(assessment, result_of(assessment))
+    return None
 
 
 def _onward(request: HttpRequest, assessment: Assessment, saved: Step, action: str) -> HttpResponse:
@@ -106,6 +121,8 @@ def _onward(request: HttpRequest, assessment: Assessment, saved: Step, action: s
     if action == "add_run":
         here = reverse("intake:step", args=[assessment.pk, saved.slug], query=request.GET)
         return redirect(f"{here}#id_example_runs_0")
+    if action == "continue" and request.GET.get("from") == "issue" and assessment.is_accepted:
+        return redirect("reporting:issue", assessment.pk)
     following = STEPS.get(action)
     if action == "continue" and request.GET.get("from") != "check":
         following = step_after(saved)
@@ -120,12 +137,14 @@ def _suggested(assessment: Assessment) -> str:
 
 def _answers_page(request: HttpRequest, assessment: Assessment, **more: Any) -> HttpResponse:
     chosen = as_text(FIELDS["code.rubrics"], assessment.request.get("rubrics"))
-    may_change = assessment.is_with_owner and request.user in assessment.owners
+    may_change = assessment.request_may_change_by(access.signed_in(request))
+    may_submit, stated = may_change and assessment.is_with_owner, _prefilled(request, assessment)
     context = {
         "assessment": assessment,
-        "groups": [(step, answers(step.fields, assessment.request)) for step in STEPS.values()],
+        "groups": [(step, answers(step.fields, assessment.request, stated)) for step in STEPS.values()],
         "may_change": may_change,
-        "checks": raised(assessment, OF_REQUEST) if may_change else [],
+        "may_submit": may_submit,
+        "checks": raised(assessment, OF_REQUEST) if may_submit else [],
         "needed": NEEDED,
         "suggested": "" if chosen == _suggested(assessment) else _suggested(assessment),
     }

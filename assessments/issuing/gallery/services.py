@@ -30,18 +30,21 @@ def issued_reports(assessment: Assessment) -> QuerySet[Report]:
     return assessment.reports.released().filter(kind=Report.Kind.FINAL).order_by("-version")
 
 
-def why_never_public(assessment: Assessment) -> str:
+def why_never_public(report: Report) -> str:
     """Whoever adds an example or imports an assessment owns it here, but cannot speak for the code."""
+    assessment, author = report.assessment, report.author
     if assessment.is_example:
         return "A worked example cannot be published: its figures may be other people's work."
     if assessment.import_checksum:
         return "An imported assessment cannot be published: whoever imported it cannot consent for its owner."
+    if author and not author.is_assessor and author in assessment.owners:
+        return "The gallery shows only reports that one of this site's assessors has issued."
     return ""
 
 
 def obstacle(report: Report) -> str:
     """Why its owner cannot publish it now; empty if they can."""
-    if reason := why_never_public(report.assessment):
+    if reason := why_never_public(report):
         return reason
     if report != last_released(report.assessment):
         return "Only the last issued version of the report can be published."

@@ -35,7 +35,7 @@ def report_list(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     }
     if request.headers.get("HX-Target") == "reports":
         return render(request, "reporting/progress.html", context)
-    if user.is_assessor and assessment.is_accepted:
+    if assessment.is_accepted and assessment.is_open_to(user):
         context |= _next_version(assessment) | {"may_edit": access.may_edit(request, assessment)}
     return render(request, "reporting/list.html", context)
 

@@ -1,8 +1,8 @@
 """From a zip or a folder to a new assessment: all of it, or nothing."""
 
 import logging
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from functools import partial
 from pathlib import Path, PurePath
 from tempfile import TemporaryDirectory
@@ -71,6 +71,14 @@ def _import_once(folder: Folder, by: User, source: str) -> Imported:
 
 def save_whole(assessment: Assessment, folder: Folder, by: User, source: str) -> list[str]:
     """Save a new assessment with all that the folder holds, and give the warnings."""
+    with saving_whole(assessment, folder, by) as warnings:
+        _log(assessment, by, source, folder.record, warnings)
+    return warnings
+
+
+@contextmanager
+def saving_whole(assessment: Assessment, folder: Folder, by: User) -> Iterator[list[str]]:
+    """Gives the warnings, within the transaction that makes the rows. `by` owns and assesses it."""
     files, copies = counted_once(folder.inputs)
     warnings = [*folder.warnings, *copies]
     decisions = decisions_to_keep(folder, files)
@@ -89,11 +97,10 @@ def save_whole(assessment: Assessment, folder: Folder, by: User, source: str) ->
                 rows.add_report(assessment, report, stored)
             if folder.record:
                 rows.add_past(assessment, folder.record)
-            _log(assessment, by, source, folder.record, warnings)
+            yield warnings
             if assessment.is_accepted and not standing(decisions, "method"):
                 use_method(assessment, by, load_method())
             result_of(assessment)  # Refuses decisions that no page could show.
-    return warnings
 
 
 def _copied(file: EvidenceFile, store: Callable[["File[bytes]"], Stored]) -> Stored:

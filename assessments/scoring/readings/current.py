@@ -104,13 +104,20 @@ def correction_of(
     return corrections.get(evidence.sha256) or offered_to(evidence.name, recipes)
 
 
+def needs_a_job(file: EvidenceFile) -> bool:
+    """A large file, an archive, a trace or a binary log."""
+    if file.size > SMALL:
+        return True
+    head = Document(file).head
+    is_binary = any(reader.claims and reader.claims(head) for reader in READERS.values())
+    return is_binary or is_trace(file) or is_archive(file)
+
+
 def read_if_quick(evidence: Evidence, correction: Correction) -> StoredReading | None:
-    """None for what needs a job: an archive, a trace, a binary log, and whatever fails here."""
+    """None for what needs a job, and whatever fails here."""
     file = as_file(evidence)
     try:
-        head = Document(file).head
-        is_binary = any(reader.claims and reader.claims(head) for reader in READERS.values())
-        if is_binary or is_trace(file) or is_archive(file):
+        if needs_a_job(file):
             return None
         return as_row(evidence, correction, read_file(file, correction))
     except Exception:

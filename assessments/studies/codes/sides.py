@@ -1,4 +1,4 @@
-"""What a person may compare: issued reports, and for assessors work in progress too."""
+"""What a person may compare: issued reports, and the work in progress that is open to them."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -45,7 +45,7 @@ class Side:
 def assessments_of(code_id: UUID, user: User) -> list[Assessment]:
     """Oldest first."""
     visible = Assessment.objects.visible_to(user).filter(code=code_id)
-    return list(visible.select_related("code").order_by("created_at", "pk"))
+    return list(visible.for_listing().order_by("created_at", "pk"))
 
 
 def issued(assessments: list[Assessment]) -> QuerySet[Report]:
@@ -58,7 +58,7 @@ def sides_of(assessments: list[Assessment], user: User) -> list[Side]:
     sides = []
     for assessment in assessments:
         sides += [Side(assessment, report) for report in reports if report.assessment_id == assessment.pk]
-        if user.is_assessor and assessment.is_accepted:
+        if assessment.is_accepted and assessment.is_open_to(user):
             sides.append(Side(assessment, None))
     return sides
 

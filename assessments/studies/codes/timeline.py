@@ -24,7 +24,7 @@ class Row:
 def timeline(assessments: list[Assessment], user: User) -> Iterator[Row]:
     reports, last = last_reports(assessments), None
     unissued = [each for each in assessments if each.is_accepted and each.pk not in reports]
-    in_progress = unissued[-MOST_IN_PROGRESS:] if user.is_assessor else []
+    in_progress = [each for each in unissued if each.is_open_to(user)][-MOST_IN_PROGRESS:]
     for assessment in assessments:
         if assessment.pk not in reports and assessment not in in_progress:
             yield Row(assessment)

@@ -30,7 +30,7 @@ def test_notices_lead_to_what_changed(page_of, owner, assessor, administrator, m
     press(administrators, "Assign")
     says(administrators, "Assessor is the assessor")
     assessors = page_of(assessor, link_sent(assessor, "has made you the assessor"))
-    says(assessors, "What comes next")
+    says(assessors, "Next:")
 
     assessment.refresh_from_db()
     casework.conclude(assessment, assessor, Stage.RETURNED, "It does not build.")
