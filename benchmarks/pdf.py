@@ -21,7 +21,7 @@ import perfclinic
 from reports.document import Edition
 from reports.html import render_html
 from reports.pdf import OPTIONS
-html = render_html(perfclinic.assess(pathlib.Path(sys.argv[1])), Edition())
+html = render_html(perfclinic.assess(pathlib.Path(sys.argv[1])), Edition(), on_paper=True)
 pathlib.Path(sys.argv[2]).write_text(html, encoding="utf-8")
 print(json.dumps(OPTIONS))
 """

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from perfclinic.diagnosis.commands import Commands
 from perfclinic.diagnosis.diagnosing import diagnose
@@ -34,6 +35,7 @@ from perfclinic.selection.overview import overview
 from perfclinic.selection.pool import Pool
 from perfclinic.selection.setup import setup_of
 from perfclinic.selection.workloads import Found
+from perfclinic.summary.editing import summarise
 from perfclinic.version import VERSION
 
 
@@ -86,7 +88,7 @@ def assess_inputs(
     rubrics = {name: judging.with_flaws(rubric, diagnosis) for name, rubric in rubrics.items()}
     spent = time_spent(undisputed)
     checks += _with_dismissals(list(of_sources(pool)), dismissals)
-    return Result(
+    result = Result(
         method=method,
         description={section: dict(values) for section, values in inputs.description.items()},
         rubrics=rubrics,
@@ -108,8 +110,10 @@ def assess_inputs(
         selected=overview(pool, undecided=bool(settled.disputed)),
         setup=setup_of(pool, undisputed, settled.disputed, summaries),
         summary_note=notes.get("summary", ""),
+        folder=inputs.folder,
         version=VERSION,
     )
+    return replace(result, summary=summarise(result, inputs.decisions))
 
 
 def _with_dismissals(checks: Sequence[Check], dismissals: Mapping[str, Decision]) -> tuple[Check, ...]:
@@ -133,7 +137,7 @@ def assess(
     `verdict` is called with each scored rubric's name and score, and returns a verdict or None.
     `machines` are targets for porting advice, besides those that the folder records.
     """
-    inputs = load_folder(folder)
+    inputs = replace(load_folder(folder), folder=Path(folder).resolve().name)
     chosen = method if method is None or isinstance(method, Method) else load_method(method)
     result = assess_inputs(inputs, chosen, verdict=verdict, machines=machines)
     if any(inputs.description.values()) or any(f.format != "archive" and not f.error for f in result.files):

@@ -1,13 +1,12 @@
 """Porting advice as the report and the "Would it pay?" page both show it."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from django.utils.safestring import SafeString
 
-from perfclinic.model.facts import Term, short_id
+from perfclinic.model.facts import short_id
 from perfclinic.model.porting import ESTIMATE, Outlook, Porting, Target
 from reports.charts import roofline_chart, speed_up_chart
 from reports.charts.speed_up import LIKE
@@ -38,13 +37,6 @@ class Prospect(NamedTuple):
     def tone(self) -> str:
         """The class that colours it."""
         return LIKE[self.target.verdict].value
-
-    @property
-    def range(self) -> list[Term]:
-        low, high = self.target.low_term, self.target.high_term
-        if high is None:
-            return []
-        return [low, Term(" to "), high] if low else [Term("at most "), high]
 
 
 @dataclass(frozen=True)
@@ -84,21 +76,3 @@ class Advice:
     def has_estimate(self) -> bool:
         """A list of what was not measured is no reason to lengthen a report."""
         return bool(self.porting.points and self.porting.roofs) or any(t.high for t in self.porting.targets)
-
-    @property
-    def worthwhile(self) -> list[Target]:
-        return [target for target in self.ranked if target.verdict == Outlook.WORTH_PORTING]
-
-    @property
-    def terms(self) -> Iterator[Term]:
-        for working in self.porting.workings:
-            yield from (*working.terms, working.result)
-        for point in self.porting.points:
-            yield from (point.intensity_term, point.rate_term)
-        for roof in self.porting.roofs:
-            yield from (roof.peak_term, roof.bandwidth_term)
-        for prospect in self.worked_out:
-            for working in prospect.target.workings:
-                yield from (*working.terms, working.result)
-        for prospect in self.prospects:
-            yield from prospect.range

@@ -1,62 +1,121 @@
-"""The table of cited figures: every number that the report prints, and where it came from."""
+"""Where each figure came from: briefly for the report's table, and in full as CSV."""
 
-from collections.abc import Iterable
-from typing import NamedTuple
+import csv
+from collections.abc import Iterable, Sequence
+from io import StringIO
 
-from perfclinic.model.facts import Source, Term
+from perfclinic.model.facts import Fact, Source
 from perfclinic.model.fields import FIELDS
+from perfclinic.model.formatting import listed
 from perfclinic.model.names import shortened
-from perfclinic.model.result import Result
+from perfclinic.model.result import FileSummary, Result
 
-MOST_PARENTS = 12
-
-
-class Figure(NamedTuple):
-    id: str
-    row: int
-    meaning: str
-    text: str
-    source: str
-    parents: list[tuple[int, str]]  # Row and id of what it was derived from.
-    more_parents: int
+FIGURES, FILES = "sources.csv", "files.csv"
+FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+MOST_PARENTS = 500  # Named in one cell, which a spreadsheet cuts at 32,767 characters.
 
 
-def cited_figures(result: Result, in_findings: Iterable[Term], further_on: Iterable[Term]) -> list[Figure]:
-    """A result also holds figures for questions that no walk reached. Those are left out."""
-    printed = [*(term.fact for term in in_findings), *_cited(result), *(term.fact for term in further_on)]
-    rows = {fact_id: row for row, fact_id in enumerate(_with_parents(result, printed), start=1)}
-    figures = []
-    for fact_id, row in rows.items():
-        fact = result.facts[fact_id]
-        parents = sorted({(rows[parent], parent) for parent in fact.source.parents if parent in rows})
-        shown, more = parents[:MOST_PARENTS], len(parents[MOST_PARENTS:])
-        text = result.figures[fact_id]
-        figures.append(
-            Figure(fact_id, row, shortened(fact.meaning, 130), text, _origin(fact.source), shown, more)
-        )
-    return figures
+def origin(result: Result, fact: Fact) -> str:
+    if fact.source.kind != "derived":
+        return shortened(_place(fact.source), 200)
+    return f"{shortened(fact.source.name, 160)}, from {listed(rests_on(result, fact.id), 3)}"
 
 
 def rests_on(result: Result, fact_id: str) -> list[str]:
-    """The place of a figure that was read, or else the files and entries behind it."""
-    sources = [result.facts[each].source for each in _with_parents(result, [fact_id])]
-    if len(sources) == 1 and sources[0].kind == "file":
-        return [sources[0].name + (f", line {sources[0].line}" if sources[0].line else "")]
-    names = (s.name if s.kind == "file" else "typed in" for s in sources if s.kind != "derived")
-    return list(dict.fromkeys(names)) or ["derived"]
+    """The files, with their lines, and the entries behind a figure."""
+    lines: dict[str, set[int]] = {}
+    for source in (result.facts[each].source for each in _with_parents(result, [fact_id])):
+        if source.kind != "derived":
+            lines.setdefault(source.name if source.kind == "file" else "what was typed", set()).add(
+                source.line or 0
+            )
+    return [_lines_of(shortened(name, 80), sorted(numbers - {0})) for name, numbers in lines.items()] or [
+        "derived"
+    ]
 
 
-def _cited(result: Result) -> list[str]:
-    """In the report's order. A stored result does not keep the order of keys."""
-    cited = [term.fact for working in result.node for term in (*working.terms, working.result)]
-    for rubric in result.ordered_rubrics:
-        cited += [term.fact for working in rubric.workings for term in (*working.terms, working.result)]
-        for point in (point for series in rubric.series for point in series.points):
-            cited += [point.count_term.fact, point.time_term.fact, point.efficiency_term.fact]
-    for hotspot in (hotspot for profile in result.profiles for hotspot in profile.hotspots):
-        cited += [term.fact for term in (hotspot.share_term, hotspot.time, hotspot.calls) if term]
-    cited += [term.fact for check in result.checks for term in check.evidence]
-    return cited + [term.fact for _, terms in sorted(result.diagnosis.support.items()) for term in terms]
+def figures_csv(result: Result) -> bytes:
+    """Every figure with its exact value, each after those that it rests on."""
+    rows = {
+        fact_id: row
+        for row, fact_id in enumerate(
+            _with_parents(result, sorted(result.facts, key=lambda each: _order(result.facts[each]))), start=2
+        )
+    }
+    heads = [
+        "Figure",
+        "Rounded",
+        "Exact value",
+        "Unit",
+        "File",
+        "Line",
+        "Place",
+        "As written",
+        "Derived as",
+        "From rows",
+        "SHA-256",
+    ]
+    return _csv([heads, *(_figure(result, result.facts[fact_id], rows) for fact_id in rows)])
+
+
+def files_csv(result: Result) -> bytes:
+    rows = (
+        [f.name, f.size, use_of(f), " ".join(filter(None, [f.error, *f.warnings, *f.remarks])), f.sha256]
+        for f in result.files
+    )
+    return _csv([["File", "Bytes", "Use", "Remarks", "SHA-256"], *rows])
+
+
+def use_of(file: FileSummary) -> str:
+    if file.exclusion:
+        return "Set aside"
+    return (
+        "Not usable" if file.error or not file.format else f"Read as {', '.join(file.tools) or file.format}"
+    )
+
+
+def _order(fact: Fact) -> tuple[object, ...]:
+    """A stored result does not keep the order of its keys."""
+    return fact.source.kind == "derived", fact.source.name, fact.metric, fact.source.line or 0, fact.id
+
+
+def _figure(result: Result, fact: Fact, rows: dict[str, int]) -> list[object]:
+    source = fact.source
+    value = [fact.meaning, result.figures.get(fact.id, ""), fact.value, fact.unit]
+    if source.kind == "derived":
+        parents = sorted({rows[parent] for parent in source.parents if parent in rows})
+        return [*value, "", "", "", "", source.name, _ranges(parents), ""]
+    if source.kind == "entry":
+        return [*value, "", "", _place(source), source.text, "", "", ""]
+    return [*value, source.name, source.line or "", source.place, source.text, "", "", source.sha256]
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """Begins with a word, or a spreadsheet would take “3, 4” for a number and “3-4” for a date."""
+    spans: list[list[int]] = []
+    for number in numbers:
+        if spans and spans[-1][1] == number - 1:
+            spans[-1][1] = number
+        else:
+            spans.append([number, number])
+    texts = [str(first) if first == last else f"{first} to {last}" for first, last in spans]
+    return f"row{'s' if numbers[1:] else ''} {listed(texts, MOST_PARENTS)}" if texts else ""
+
+
+def _csv(rows: Iterable[Sequence[object]]) -> bytes:
+    """The byte-order mark tells Excel that it is UTF-8."""
+    text = StringIO()
+    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows([_inert(cell) for cell in row] for row in rows)
+    return text.getvalue().encode("utf-8-sig", "replace")
+
+
+def _inert(cell: object) -> object:
+    """An apostrophe keeps a spreadsheet from running text as a formula (OWASP, CSV injection)."""
+    if not isinstance(cell, str):
+        return cell
+    # Where the list separator is a semicolon, a spreadsheet splits there and ignores the quotes.
+    parts = " ".join(cell.split()).split(";")
+    return ";".join(f"'{part}" if part.lstrip(' "').startswith(FORMULA_SIGNS) else part for part in parts)
 
 
 def _with_parents(result: Result, cited: Iterable[str]) -> list[str]:
@@ -74,11 +133,15 @@ def _with_parents(result: Result, cited: Iterable[str]) -> list[str]:
     return list(ordered)
 
 
-def _origin(source: Source) -> str:
+def _lines_of(name: str, lines: Sequence[int]) -> str:
+    if len(lines) > 3:
+        return f"{name}, {len(lines):,} lines from {lines[0]} to {lines[-1]}"
+    return f"{name}, line{'s' if lines[1:] else ''} {listed(lines)}" if lines else name
+
+
+def _place(source: Source) -> str:
     if source.kind == "entry" and source.name in FIELDS:
         return f"Typed as “{source.text}” ({source.name})"
     if source.kind == "entry" and source.name.startswith("figure."):
-        return shortened(
-            f"Typed at a question as “{source.text}”" + f": {source.place}" * bool(source.place), 300
-        )
-    return shortened(str(source), 300)
+        return f"Typed at a question as “{source.text}”" + (f": {source.place}" if source.place else "")
+    return str(source)

@@ -17,7 +17,7 @@ from assessments.evidence.forms import UploadForm
 from assessments.evidence.listing import Listed, listing
 from assessments.evidence.services import add_files, copy_note, is_set_aside
 from assessments.scoring.case import Case
-from perfclinic.files.result_json import as_document
+from reports.document_json import as_json
 
 router = Router(tags=["evidence"])
 
@@ -109,7 +109,7 @@ def read_result(request: HttpRequest, assessment_id: UUID, response: HttpRespons
     if names := being_read(case):
         response["Retry-After"] = 2
         return Status(202, {"detail": "Files are still being read. Ask again shortly.", "reading": names})
-    return Status(200, as_document(case.result))
+    return Status(200, as_json(case.result))
 
 
 def being_read(case: Case) -> list[str]:

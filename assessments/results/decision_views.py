@@ -76,7 +76,7 @@ def note(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         return _again(request, assessment, form, "Save the note")
     if form.cleaned_data["text"] != saved:
         services.write_note(assessment, access.signed_in(request), subject, form.cleaned_data["text"])
-    return _back(assessment, f"note-{subject}")
+    return _back(assessment, subject)
 
 
 @require_POST
@@ -116,7 +116,7 @@ def dismiss(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return _again(request, assessment, form, "Dismiss the check", check=check)
     services.dismiss_check(assessment, access.signed_in(request), check, form.cleaned_data["reason"])
-    return _back(assessment, f"checks-{check.rubric or 'general'}")
+    return _back(assessment, "checks")
 
 
 @require_POST
@@ -129,7 +129,7 @@ def restore_check(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         return _overtaken(request, assessment, "dismissal", check.key, f"dismissed “{check.title}”")
     if check.dismissal:
         services.restore_check(assessment, access.signed_in(request), check)
-    return _back(assessment, f"checks-{check.rubric or 'general'}")
+    return _back(assessment, "checks")
 
 
 def _subject(request: HttpRequest, known: Iterable[str]) -> str:

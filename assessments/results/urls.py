@@ -1,12 +1,13 @@
 from django.urls import path
 
-from assessments.results import decision_views, views
+from assessments.results import decision_views, summary_editing, views
 
 app_name = "results"
 
 urlpatterns = [
     path("", views.page, name="page"),
     path("figures/<slug:fact_id>/", views.derivation, name="derivation"),
+    path("summary/", summary_editing.edit_summary, name="summary"),
     path("method/", decision_views.method, name="method"),
     path("choice/", decision_views.choice, name="choice"),
     path("note/", decision_views.note, name="note"),

@@ -13,14 +13,16 @@ from perfclinic.model.decisions import Decision, Kind, check_correction
 from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.machines.decided import decided_machine
 from perfclinic.model.recipes import check_recipe
+from perfclinic.model.summary import LONGEST_WORDING
 from perfclinic.model.verdicts import RUBRICS, Verdict
 
 CHOOSE = "choose"
 KEYS = [field.name for field in fields(Decision)]
 VALUE_TYPES: dict[str, type] = dict.fromkeys(("method", "columns", "recipe", "run", "machine"), dict)
-VALUE_TYPES |= dict.fromkeys(("exclusion", "dismissal"), bool)
-VALUE_TYPES |= dict.fromkeys(("choice", "override", "note", "graph"), str)
+VALUE_TYPES |= dict.fromkeys(("exclusion", "dismissal", "dropping"), bool)
+VALUE_TYPES |= dict.fromkeys(("choice", "override", "note", "wording", "graph"), str) | {"order": list}
 TYPE_NAMES: dict[type, str] = {dict: "a table of settings", bool: "true", str: "text in quotes"}
+TYPE_NAMES[list] = 'a list of keys, such as ["a", "b"]'
 SUBJECTS = {"override": [*RUBRICS], "note": [*RUBRICS, "summary"]}
 
 
@@ -89,6 +91,8 @@ def _check_value(kind: str, value: Any, reason: str) -> None:
         raise InputError(
             f"the value does not fit the kind “{kind}”. Make it {TYPE_NAMES[VALUE_TYPES[kind]]}."
         )
+    if kind == "wording" and not 0 < len(value.strip()) <= LONGEST_WORDING:
+        raise InputError(f"the wording has {len(value.strip()):,} characters. Give 1 to {LONGEST_WORDING}.")
     if kind == "run":
         check_correction(value)
     if kind == "difference":

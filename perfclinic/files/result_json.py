@@ -9,6 +9,7 @@ from perfclinic.model.diagnosis import KERNEL_CHOICE, Conclusion, Diagnosis, Mea
 from perfclinic.model.facts import Term
 from perfclinic.model.insights import Insight
 from perfclinic.model.result import Check, FileSummary, Question, Result, Rubric, Series, WorkloadSummary
+from perfclinic.model.summary import Summary
 from perfclinic.model.time_spent import Budget, Spot
 
 SCHEMA = 1
@@ -18,6 +19,7 @@ def as_document(result: Result) -> dict[str, Any]:
     return {
         "schema": SCHEMA,
         "method": result.method.name,
+        "summary": _summary(result.summary),
         "rubrics": {rubric.name: _rubric(rubric) for rubric in result.ordered_rubrics},
         "checks": [_check(check) for check in result.checks],
         "findings": _conclusions(result.diagnosis.findings),
@@ -43,6 +45,28 @@ def as_document(result: Result) -> dict[str, Any]:
         "workloads": [_workload(each) for each in result.selected.workloads],
         "left_out": [asdict(each) for each in result.selected.left_out],
     }
+
+
+def _summary(summary: Summary) -> dict[str, Any]:
+    replies = {
+        str(each.topic): {"text": each.text, "by_assessor": bool(each.wording)} for each in summary.replies
+    }
+    recommendations = [
+        {
+            "key": each.key,
+            "kind": each.kind,
+            "title": each.title,
+            "why": "".join(term.text for term in each.why),
+            "where": each.where or None,
+            "advice": each.text,
+            "commands": list(each.commands),
+            "gain": "".join(term.text for term in each.gain) or None,
+            "by_assessor": bool(each.wording),
+            "dropped": each.is_dropped,
+        }
+        for each in summary.recommendations
+    ]
+    return {**replies, "recommendations": recommendations, "reordered": summary.is_reordered}
 
 
 def _rubric(rubric: Rubric) -> dict[str, Any]:

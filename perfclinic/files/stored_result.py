@@ -12,6 +12,7 @@ import msgspec
 
 from perfclinic.model.errors import InputError
 from perfclinic.model.result import Result
+from perfclinic.model.summary import Summary
 
 SCHEMA = 2
 Content = dict[str, Any]
@@ -61,9 +62,13 @@ def findings_of(stored: Content) -> Content:
     content["checks"] = [check | {"counts": []} for check in content["checks"]]
     content["rubrics"] = {
         name: rubric
-        | {"lone": None, "series": [each | {"failed": [], "traits": {}} for each in rubric["series"]]}
+        | {
+            "lone": None,
+            "series": [each | {"failed": [], "traits": {}, "piece": ""} for each in rubric["series"]],
+        }
         for name, rubric in content["rubrics"].items()
     }
+    content["summary"] = msgspec.convert(content["summary"], Summary).edits
     content["porting"] = content["porting"]["points"] if content["porting"] else []
     content["diagnosis"] = _concluded(content["diagnosis"])
     return content

@@ -16,6 +16,9 @@ from perfclinic.model.errors import InputError, nearest
 # dismissal  a Check's key                   true
 # override   a rubric                        a verdict
 # note       a rubric, or "summary"          Markdown
+# wording    a topic or a recommendation     the assessor's words for that part of the summary
+# dropping   a recommendation's key          true
+# order      (none)                          recommendations' keys
 # graph      a graph's id                    the text of its data file, kept from the walk's first answer
 # answer     "graph/question[@kernel]"       the answer, the branches opened and the figures seen
 # figure     "metric[@kernel]"               a figure typed at a question
@@ -31,6 +34,9 @@ Kind = Literal[
     "dismissal",
     "override",
     "note",
+    "wording",
+    "dropping",
+    "order",
     "graph",
     "answer",
     "figure",

@@ -76,6 +76,10 @@ class Measurement:
     obstacle: str = ""  # Why no tool is named, and what would measure it.
 
     @property
+    def anchor(self) -> str:
+        return f"measure-{self.graph}-{self.question.id}"
+
+    @property
     def means(self) -> str:
         """The tool, within a sentence."""
         first, space, rest = self.tool.partition(" ")

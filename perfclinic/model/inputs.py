@@ -34,3 +34,4 @@ class Inputs:
     description: Description
     files: tuple[EvidenceFile, ...] = ()
     decisions: tuple[Decision, ...] = ()  # Oldest first.
+    folder: str = ""  # Its name, where they lie in one.

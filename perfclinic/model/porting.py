@@ -85,10 +85,15 @@ class Target:
         return LIMITS[self.limit] if self.limit else ""
 
     @property
+    def range(self) -> tuple[Term, ...]:
+        low, high = self.low_term, self.high_term
+        if high is None:
+            return ()
+        return (low, Term(" to "), high) if low else (Term("at most "), high)
+
+    @property
     def range_text(self) -> str:
-        if self.low_term and self.high_term:
-            return f"{self.low_term.text} to {self.high_term.text}"
-        return f"at most {self.high_term.text}" if self.high_term else ""
+        return "".join(term.text for term in self.range)
 
 
 @dataclass(frozen=True)

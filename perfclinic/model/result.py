@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+from perfclinic.model import trace
 from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Diagnosis
 from perfclinic.model.facts import Fact, Term, Trait
@@ -11,8 +12,8 @@ from perfclinic.model.insights import Insight
 from perfclinic.model.method import Method
 from perfclinic.model.porting import Porting
 from perfclinic.model.setup import Setup
+from perfclinic.model.summary import Summary
 from perfclinic.model.time_spent import TimeSpent
-from perfclinic.model.trace import Summary
 from perfclinic.model.verdicts import RUBRICS, Verdict, label_of, look_of
 
 
@@ -53,6 +54,7 @@ class Series:
     traits: dict[str, tuple[str, ...]] = field(default_factory=dict)  # What its files state, by column.
     kind: str = "strong"  # Or "weak", or "sized" where the problem sizes are given.
     is_aside: bool = False  # Of another workload, or weak scaling: shown, with a baseline of its own.
+    piece: str = ""  # Where the times come from rates: the work that each is for, such as a step.
 
 
 @dataclass(frozen=True)
@@ -301,7 +303,7 @@ class Trace:
 
     file: str
     sha256: str
-    summary: Summary
+    summary: trace.Summary
 
 
 @dataclass(frozen=True)
@@ -323,12 +325,19 @@ class Result:
     insights: tuple[Insight, ...] = ()
     setup: Setup = field(default_factory=Setup)
     since_last: tuple[str, ...] = ()  # Of a reassessment: which findings went, and what that gained.
+    summary: Summary = field(default_factory=Summary)  # Empty in what 0.1.0 stored.
     summary_note: str = ""  # The assessor's Markdown.
+    folder: str = ""  # The name of the one that was assessed. It heads a report that has no better name.
     version: str = ""  # Of Perfclinic.
 
     @property
     def name(self) -> str:
-        return str(self.description.get("code", {}).get("name") or self.setup.of("program") or "Unnamed code")
+        return str(
+            self.description.get("code", {}).get("name")
+            or self.setup.of("program")
+            or self.folder
+            or "Unnamed code"
+        )
 
     @property
     def ordered_rubrics(self) -> list[Rubric]:

@@ -23,6 +23,7 @@ class Verdict(StrEnum):
 
 
 JUDGEMENTS = (Verdict.GOOD, Verdict.POTENTIAL_FLAW, Verdict.SERIOUS_FLAW)
+FLAWED = (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)
 
 
 def look_of(verdict: Verdict, is_qualified: bool) -> Verdict:

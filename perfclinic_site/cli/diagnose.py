@@ -6,11 +6,13 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator
 
 from perfclinic import Result
-from perfclinic.files.result_json import as_document
 from perfclinic.model.formatting import counted
 from perfclinic_site.cli import assess, measure
-from perfclinic_site.cli.causes import causes, time_budget
-from perfclinic_site.cli.terminal import CONTROLS, print_json, print_lines, wrapped
+from perfclinic_site.cli.sections import TerminalWriter
+from perfclinic_site.cli.terminal import CONTROLS, print_json, print_lines
+from reports.blocks import Block, Fields, Heading, Paragraph, Section
+from reports.document_json import as_json
+from reports.sections import findings, measurements, time
 
 MOST_CAUSES = 3
 
@@ -29,11 +31,11 @@ def run(options: Namespace) -> int:
     if options.pdf:
         assess.write_pdf(result, options.pdf)
     if options.json:
-        print_json(as_document(result))
+        print_json(as_json(result))
         return 0
     print_lines(
         [
-            *_diagnosis(result),
+            *TerminalWriter().sections(_diagnosis(result)),
             f"\nFor the scores and all else: perfclinic assess {shlex.quote(str(options.out))}",
         ]
     )
@@ -47,31 +49,36 @@ def _say(text: str) -> None:
     print(CONTROLS.sub("?", text), file=sys.stderr, flush=True)
 
 
-def _diagnosis(result: Result) -> Iterator[str]:
-    yield from time_budget(result)
+def _diagnosis(result: Result) -> Iterator[Section]:
+    """The report's sections that name the cause, without the summary that would say it twice."""
+    yield Section("time", "Where the time goes", list(time.budget(result)))
     named = [found for found in result.diagnosis.findings if found.outcome.kind != "open"]
-    yield from causes(named[:MOST_CAUSES], result)
+    causes: list[Block] = list(findings.Entries(result, stand_alone=True).of("Finding", named[:MOST_CAUSES]))
     if more := len(named[MOST_CAUSES:]):
-        yield f"\nThere {'is' if more == 1 else 'are'} {counted(more, 'smaller finding')}."
-    if not named:
-        yield from _without_a_cause(result)
+        causes.append(Heading(f"There {'is' if more == 1 else 'are'} {counted(more, 'smaller finding')}."))
+    yield Section("findings", "Findings", causes or list(_without_a_cause(result)))
+    reply = result.summary.reply("meanwhile")
+    yield Section(reply.topic, reply.question, [Paragraph(reply.text)])
 
 
-def _without_a_cause(result: Result) -> Iterator[str]:
+def _without_a_cause(result: Result) -> Iterator[Block]:
     if result.time_spent.budgets:
-        yield "\nNo cause was found. That rules out only what samples can show, and only large losses."
+        yield Paragraph(
+            "No cause was found. That rules out only what samples can show, and only large losses."
+        )
     else:
-        yield "\nNo cause is known, because there is no usable profile."
-        reasons = [f"{each.what}. {each.why}" for each in result.selected.left_out]
-        yield from (wrapped("  Left out: ", reason, indent=4) for reason in reasons[:MOST_CAUSES])
+        yield Paragraph("No cause is known, because there is no usable profile.")
+        yield Fields(
+            [("Left out", f"{each.what}. {each.why}") for each in result.selected.left_out[:MOST_CAUSES]]
+        )
     ties = [
         step for walk in result.diagnosis.walks for step in walk.open_questions if step.suggestion.is_a_tie
     ]
     for step in ties:
         figures = (each.figure for each in step.suggestion.missing)
         near = "; ".join(f"{each.meaning}: {each.text}, against “{each.requirement}”" for each in figures)
-        yield wrapped("  Too close to call: ", f"{step.question.asks} {near}.", indent=4)
+        yield Fields([("Too close to call", f"{step.question.asks} {near}.")])
     tied = [step.question for step in ties]
     if wanted := [each for each in result.diagnosis.measurements if each.question not in tied]:
-        yield "To look further:"
-        yield from (line for each in wanted for line in assess.next_measurement(each))
+        yield Heading("To look further:")
+        yield from measurements.entries(result, wanted, stand_alone=True)

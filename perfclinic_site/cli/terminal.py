@@ -21,12 +21,15 @@ def print_lines(lines: Iterable[str]) -> None:
     print(text.encode(sys.stdout.encoding, "replace").decode(sys.stdout.encoding))
 
 
+def width() -> int:
+    return min(max(shutil.get_terminal_size((110, 24)).columns, 70), 130)
+
+
 def wrapped(opening: str, text: str, indent: int | None = None) -> str:
-    width = min(max(shutil.get_terminal_size((110, 24)).columns, 70), 130)
     hanging = " " * (len(opening) if indent is None else indent)
     return textwrap.fill(
         text,
-        width,
+        width(),
         initial_indent=opening,
         subsequent_indent=hanging,
         break_long_words=False,

@@ -23,12 +23,13 @@ def page_after(client, assessment, assessor):
 
 def test_a_finding_leads_to_its_walk_and_each_number_to_its_source(page_after, client, assessment):
     response = page_after(ONE_BIG_TASK)
-    assert "Finding 1: One task is too big At best 2× as fast" in words(response)
+    assert "Finding 1: One task is too big" in words(response)
+    assert "What it could bring: At best 2× as fast." in words(response)
     assert f'href="{url("walks:summary", assessment, "intra_node")}"' in response.text
     links = cited_links(response.text)
     assert url("walks:question", assessment, "intra_node", "T8") in links
     assert [link for link in links if not leads_to_its_place(client, link)] == []
-    [gain] = [link for link in links if "/figures/" in link]
+    [gain] = {link for link in links if "/figures/" in link}
     assert url("walks:question", assessment, "intra_node", "T2") in cited_links(client.get(gain).text)
 
 

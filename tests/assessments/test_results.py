@@ -43,7 +43,7 @@ def send(client, assessment, action, **data):
 def test_without_evidence_the_page_says_where_to_enter_it(client, assessment, assessor):
     client.force_login(assessor)
     response = client.get(url("results:page", assessment))
-    assert words(response).count("To measure") == 4  # With MPI alone, the GPU does not apply.
+    assert words(response).count("To assess it") == 4  # With MPI alone, the GPU does not apply.
     assert f'href="{url("evidence:figures", assessment)}#io"' in response.text
 
 
@@ -103,8 +103,8 @@ def test_a_verdict_is_overridden_and_the_override_withdrawn(client, measured):
     page = words(
         send(client, measured, "override", subject="core", seen="0.25", verdict="good", reason="Sparse")
     )
-    assert "Assessor overrode this verdict" in page
-    assert "The rule gives ■ Serious flaw" in page
+    assert "Why it was overridden: Sparse (Assessor, " in page
+    assert "The method alone gives “Serious flaw”." in page
     assert result(measured).rubrics["core"].verdict == measured.verdicts["core"] == "good"
     send(client, measured, "withdraw_override", subject="core")
     assert result(measured).rubrics["core"].verdict == "serious_flaw"

@@ -22,7 +22,7 @@ def page(client, assessment, assessor, monkeypatch):
 def test_the_page_marks_the_line_and_each_number_leads_somewhere(page, client):
     response = page()
     assert '<mark><span class="margin">&gt;  99  </span>    u[i] = pow(v[i], 2);' in response.text
-    assert "What to doMove the boundaries." in words(response)
+    assert "What to do: Move the boundaries." in words(response)
     assert "<b>hot" not in response.text
     assert "<i>save" not in response.text
     section = response.text.partition('id="time"')[2].partition("</section>")[0]
@@ -64,9 +64,7 @@ def test_an_uploaded_profile_names_the_line_until_its_source_is_set_aside(client
     upload(client, assessment, ("profile.jsonl", profile), ("source.jsonl", source))
     response = client.get(url("results:page", assessment))
     assert "Too much serial work" in words(response)
-    assert "fill at fill.c:16 (40% of the workers’ time, over the whole function) > 16 t[i]" in words(
-        response
-    )
+    assert "fill at fill.c:16 (40% of the cores’ time, over the whole function). > 16 t[i]" in words(response)
     assert all(leads_to_its_place(client, link) for link in cited_links(response.text))
     assert "/home/ada" not in client.get(url("reporting:preview", assessment)).text
 
@@ -91,6 +89,6 @@ def test_stacks_without_a_runtime_get_a_flame_graph_of_shares(client, assessment
     names = {"py.txt": "folded-stacks/threads.txt", "perf.txt": "perf-script/call-chains.txt"}
     upload(client, assessment, *((name, (SAMPLES / path).read_bytes()) for name, path in names.items()))
     response = client.get(url("results:page", assessment), {"profile": "perf.txt", "zoom": "0-0-0-0"})
-    assert "Where the time goes" not in response.text
+    assert "Leading places" not in response.text
     assert 'href="?profile=py.txt#flame"' in response.text
     assert "__pow · Libraries · 25% of the profile" in words(response)

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Source, Term
 from perfclinic.model.formatting import figure
+from perfclinic.model.summary import Summary
 from perfclinic.model.time_spent import Budget, BudgetPart, Flame, Growth, SourceLine, Spot, TimeSpent
 from tests.reports.walked import ONE_BIG_TASK, walked
 
@@ -76,6 +77,7 @@ def profiled(result=None):
         result,
         time_spent=TimeSpent(budgets, (growth,), ("Build with -g to see <lines>.",)),
         diagnosis=replace(result.diagnosis, findings=tuple(findings)),
+        summary=Summary(),  # So that it is written from these.
         facts=facts,
         figures={key: figure(fact) for key, fact in facts.items()} | result.figures,
     )

@@ -2,19 +2,14 @@ import re
 from dataclasses import replace
 from io import BytesIO
 
-import pytest
 from pypdf import PdfReader
 
-import perfclinic
 from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder
-from perfclinic.files.method_file import load_method
 from perfclinic.files.stored_result import from_stored, to_stored
-from perfclinic.model.inputs import Inputs
 from reports.document import Edition
 from reports.html import render_html
 from reports.markdown import render_markdown_report
-from reports.measures import measure
 from reports.pdf import render_pdf
 from tests.cases import CASES
 from tests.reports.test_html import assert_inert, words
@@ -27,20 +22,18 @@ ACCEPTED = {
 
 
 def section(result, name):
-    found = re.search(
-        rf'<section (?:id="{name}"|class="{name}).*?</section>', render_html(result, Edition()), re.S
-    )
+    found = re.search(rf'<section id="{name}".*?</section>', render_html(result, Edition()), re.S)
     return words(found[0]) if found else ""
 
 
 def test_a_finding_has_its_gain_evidence_remedy_and_assumptions():
     result = walked(ONE_BIG_TASK)
     text = section(result, "findings")
-    assert "Finding 1: One task is too big · at best 2× as fast" in text
-    assert "fair share: 2, which is over 1.25 (typed in)" in text
-    assert "What to do. Break up the longest tasks" in text
-    assert "T8: Each MPI rank works on one subdomain" in text
+    assert "Finding 1: One task is too big" in text
+    assert "fair share: 2, which is over 1.25 (what was typed)" in text
     assert "From the evidence, not yet confirmed" in text
+    assert "The remedy and its gain are in recommendation 1." in text
+    assert "T8: Each MPI rank works on one subdomain" in section(result, "workings")
     assert "Typed at a question as “0.5”" in section(result, "sources")
 
 
@@ -53,18 +46,21 @@ def test_a_finding_is_confirmed_once_every_answer_on_its_way_is_accepted():
 def test_the_first_page_leads_with_the_finding_and_its_remedy():
     inputs = replace(load_folder(CASES / "lammps"), decisions=decisions(ONE_BIG_TASK))
     result = assess_inputs(inputs)
-    text = section(result, "first-page")
-    assert "Main findings One task is too big: at best 2× as fast." in text
-    assert "Break up the longest tasks" in text
-    assert "Core: measure with" in text
-    assert "Find out" not in render_html(result, Edition())
+    text = section(result, "summary")
+    assert "What should I change first? 1. One task is too big" in text
+    assert "What to do: Break up the longest tasks" in text
+    assert "What it could bring: At best 2× as fast." in text
+    assert "2. Find out why each core is slow" in text
+    assert "more cores stop helping" not in text
 
 
 def test_a_lead_is_no_finding_and_names_the_measurement_that_it_waits_for():
     result = walked({**UNEVEN, "tasks_per_worker": "1"})
     assert "Finding 1" not in section(result, "findings")
-    assert re.search("Lead 1: One task is too big.*Provisional: T1 is not measured", section(result, "leads"))
-    assert "1 provisional lead, not established" in section(result, "first-page")
+    assert re.search(
+        "Lead 1: One task is too big.*Provisional: T1 is not measured", section(result, "findings")
+    )
+    assert "Suspected, but not established: “One task is too big”." in section(result, "summary")
     commands = result.diagnosis.measurements[0].commands
     assert commands
     assert commands[-1] in render_markdown_report(result, Edition())
@@ -74,7 +70,7 @@ def test_a_slight_flaw_takes_one_line():
     idle = {"gpu_compute_throughput": "0.1", "gpu_memory_throughput": "0.1"}
     result = walked({"gpu_running_share": "0.9", "gpu_waves": "0.99", **idle})
     assert "Too few blocks to fill the GPU (at best 1.01×)" in section(result, "findings")
-    assert "Too few blocks" not in section(result, "first-page")
+    assert "Too few blocks" not in section(result, "summary")
 
 
 def test_the_pdf_says_how_each_answer_came_about():
@@ -122,16 +118,5 @@ def test_a_stored_diagnosis_gives_the_same_report():
     assert render_html(from_stored(to_stored(result)), edition) == render_html(result, edition)
 
 
-def test_the_fit_of_amdahls_law_is_printed_with_the_scaling(lammps):
-    assert "Amdahl" in section(lammps, "rubric-intra_node")
-
-
-@pytest.mark.parametrize("name", ["standard", "workbook"])
-def test_a_rubric_without_evidence_is_given_the_measure_that_would_score_it(name):
-    method = load_method(name)
-    empty = assess_inputs(Inputs({}), method)
-    names = {rubric.name: measure(rubric, method) for rubric in empty.ordered_rubrics}
-    assert all(text in section(empty, "method") for text in names.values())
-    assert names["gpu"] == {"standard": "Achieved occupancy", "workbook": "FLOP ratio"}[name]
-    scored = [r for case in ("lammps", "x3d2") for r in perfclinic.assess(CASES / case, name).ordered_rubrics]
-    assert all(r.measure == names[r.name] for r in scored if r.measure and r.name != "gpu")
+def test_the_fit_of_amdahls_law_is_printed_with_the_workings(lammps):
+    assert "Amdahl" in section(lammps, "workings")

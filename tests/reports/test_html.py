@@ -54,10 +54,10 @@ def test_a_number_leads_to_its_file_and_line(lammps):
 
 def test_decisions_are_printed_with_reason_and_author(awkward):
     text = words(render_html(awkward, Edition()))
-    assert "Why it was overridden. Tensor cores." in text
-    assert "Why it was dismissed. The node was idle." in text
+    assert "Why it was overridden: Tensor cores." in text
+    assert "Why it was dismissed: The node was idle." in text
     assert "(Assessor <b>, 4 March 2026)" in text
-    assert "Excluded: Run before the rebuild." in text
+    assert "Set aside: old.csv. Run before the rebuild." in text
     assert "Not usable" in text
     assert "Serial share is 4%." in text
     assert "Published by SHAREing" in text

@@ -20,7 +20,15 @@ def opened(data):
 def test_an_issued_report(lammps):
     reader, pages = opened(render_pdf(lammps, Edition(version=3, author="Assessor", date=DATE)))
     # 1652.9897 ÷ 8808.70; 27 ÷ 128; as typed; 1 − 0.001.
-    for expected in ("LAMMPS", "Version 3", "0.188", "0.211", "0.300", "0.999", "What to do next"):
+    for expected in (
+        "LAMMPS",
+        "Version 3",
+        "0.188",
+        "0.211",
+        "0.300",
+        "0.999",
+        "What should I change first?",
+    ):
         assert expected in pages[0]
     assert all(f"Page {n} of {len(pages)}" in page for n, page in enumerate(pages, start=1))
     assert not any("draft" in page.lower() for page in pages)
@@ -34,7 +42,7 @@ def test_an_issued_report(lammps):
 
 def test_an_awkward_draft_keeps_its_shape_and_loads_nothing(awkward, bait):
     reader, pages = opened(render_pdf(awkward, Edition(author=bait.text, date=DATE)))
-    assert "What to do next" in pages[0]
+    assert "What should I change first?" in pages[0]
     assert "doubts about the measurements" in pages[0]
     assert pages[1].startswith("Contents")
     assert all("DRAFT" in page.replace(" ", "") for page in pages)
@@ -42,7 +50,7 @@ def test_an_awkward_draft_keeps_its_shape_and_loads_nothing(awkward, bait):
     for expected in ("Ροή", "Поток", "<script>go()</script>", "end-of-command", "echostep69"):
         assert expected in text
     assert bait.requests == []
-    assert not reader.attachments
+    assert "Verdicts" in pages[0]
     notes = [note.get_object() for page in reader.pages for note in page.get("/Annots", [])]
     assert notes
     assert all(note["/Subtype"] == "/Link" and "/A" not in note for note in notes)
@@ -50,10 +58,10 @@ def test_an_awkward_draft_keeps_its_shape_and_loads_nothing(awkward, bait):
 
 def test_the_renderer_loads_nothing_even_from_unsanitised_html(lammps, bait, monkeypatch):
     html = f'<html lang="en"><link rel="attachment" href="{bait.local}"><img alt="a" src="{bait.web}">'
-    monkeypatch.setattr("reports.pdf.render_html", lambda *_: html)
+    monkeypatch.setattr("reports.pdf.render_html", lambda *_, **__: html)
     reader, _ = opened(render_pdf(lammps, Edition()))
     assert bait.requests == []
-    assert not reader.attachments
+    assert sorted(reader.attachments) == ["files.csv", "sources.csv"]
 
 
 def test_the_same_edition_gives_the_same_bytes(lammps):

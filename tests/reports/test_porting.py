@@ -56,12 +56,12 @@ def test_the_assessed_node_has_one_roof():
 def test_the_best_target_leads():
     slower = {"accelerator": [MACHINES["Booster"]["accelerator"][0] | {"bandwidth": "3 TB/s"}]}
     html = render_html(ported(machines=MACHINES | {"Annex": slower}), Edition())
-    assert "Booster: one H100 (the best of 2 such targets)" in html
+    assert "moving it to Booster: one H100. It is the best of 2 such targets." in html
 
 
 def test_a_large_register_is_listed_but_only_the_best_are_worked_out():
     html = render_html(ported(machines={f"Annex {n}": MACHINES["Booster"] for n in range(8)}), Edition())
     worked, others = html.split("The other targets")
-    assert worked.count('<h3 class="name" id="target-') == 3
-    assert others.count('<li id="target-') == 5
+    assert worked.count(' id="target-') == 3
+    assert others.count("<li><strong>Annex") == 5
     assert set(re.findall(r'href="#([^"]+)"', html)) <= set(re.findall(r' id="([^"]+)"', html))

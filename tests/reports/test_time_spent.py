@@ -31,9 +31,9 @@ def result():
     return profiled()
 
 
-def test_there_is_no_section_without_a_budget():
+def test_without_a_budget_the_report_says_why():
     html = render_html(replace(walked(ONE_BIG_TASK), time_spent=TimeSpent(remarks=("Too few.",))), Edition())
-    assert "Where the time goes" not in html
+    assert "Leading places" not in html
     assert "Too few." in html
 
 
@@ -44,13 +44,13 @@ def test_markdown_has_the_budget_the_growth_and_the_marked_line(result):
     assert (
         "````\n   97  for (int i = 0; i < n; i++) {\n   98      // <b>hot</b> ```\n>  99      u[i] =" in text
     )
-    assert "Also in `stripped` (4%)." in text
+    assert "(20%); `stripped` (4%)." in text
     assert "Build with -g to see &lt;lines&gt;." in text
 
 
 def test_a_finding_has_its_place_and_the_remedy_that_fits(result):
-    assert f"as fast. In {SWEEP}, at solve.cpp:99." in section(result, "first-page")
-    assert "What to do. Move the boundaries." in section(result, "findings")
+    assert f"Where: in {SWEEP}, at solve.cpp:99." in section(result, "summary")
+    assert "What to do: Move the boundaries." in section(result, "summary")
     compared = words(render_body(side_by_side(result, result), Heading("A", "B")))
     assert f"Before: in {SWEEP} at solve.cpp:99. After: in {SWEEP} at solve.cpp:99." in compared
     assert "Move the boundaries." in compared
@@ -132,5 +132,5 @@ def test_stacks_without_a_runtime_are_drawn_without_a_budget():
     html = render_html(from_stored(to_stored(result)), Edition())
     assert "Flame graph of stacks.txt" in html
     assert "&lt;b&gt;solve · The code or a library · 75% of the profile" in html
-    assert "Where the time goes" not in html
+    assert "Leading places" not in html
     assert "stacks.txt" in render_markdown_report(result, Edition())

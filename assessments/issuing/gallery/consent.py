@@ -21,7 +21,7 @@ from perfclinic.model.description import as_text
 from perfclinic.model.fields import SECTIONS, Field
 from perfclinic.model.result import Result
 from perfclinic.model.time_spent import SourceLine
-from reports.findings import Findings
+from reports.sections.findings import quoted_places
 
 # The answers that most often name a person, a private address or a path on a cluster.
 PERSONAL = ("contact", "repository", "benchmark_input")
@@ -78,7 +78,7 @@ def _answers(result: Result) -> Iterator[tuple[Field, str]]:
 def _quoted(result: Result) -> list[tuple[str, list[SourceLine]]]:
     """The source lines that the report prints, by file, each once."""
     files: dict[str, set[SourceLine]] = {}
-    for place in Findings(result).quoted:
+    for place in quoted_places(result):
         files.setdefault(place.file, set()).update(place.spot.source)
     return [(file, sorted(lines, key=lambda line: line.number)) for file, lines in files.items()]
 

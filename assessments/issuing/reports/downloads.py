@@ -14,13 +14,16 @@ from assessments.common import access
 from assessments.common.storage import Stored, read_intact
 from assessments.models import Report
 from assessments.scoring.case import result_of
+from perfclinic.files.stored_result import from_stored
 from reports.document import Edition
 from reports.html import render_html
 from reports.markdown import render_markdown_report
+from reports.sources import figures_csv
 
 CONTENT_TYPES = {
     "pdf": "application/pdf",
     "html": "text/html; charset=utf-8",
+    "csv": "text/csv; charset=utf-8",
     "md": "text/markdown; charset=utf-8",
 }
 # A report holds users' text and is kept for good. Should a flaw in the sanitiser ever let something
@@ -53,6 +56,17 @@ def stored_file(request: HttpRequest, assessment_id: UUID, report_id: UUID, exte
         return response
     messages.error(request, "That file is missing or damaged. Ask an administrator to restore it.")
     return redirect("reporting:list", assessment.pk)
+
+
+@require_safe
+def sources(request: HttpRequest, assessment_id: UUID, report_id: UUID) -> HttpResponse:
+    """The table that the PDF has attached, for readers whose viewer hides attachments."""
+    assessment = access.visible(request, assessment_id)
+    # A pre-assessment's result has scores that its report withholds.
+    reports = assessment.reports.visible_to(access.signed_in(request)).filter(kind=Report.Kind.FINAL)
+    report = get_object_or_404(reports, pk=report_id)
+    name = _name(str(assessment), report.kind, report.version)
+    return _file(figures_csv(from_stored(report.result)), f"{name}-sources", "csv")
 
 
 def stored_response(report: Report, extension: str, code_name: str) -> HttpResponse | None:

@@ -111,6 +111,7 @@ def _substance(result: Result) -> tuple[object, ...]:
     return (
         result.description,
         result.summary_note,
+        result.summary.edits,
         [(each.verdict, each.score_text, each.override, each.note) for each in result.ordered_rubrics],
         set(map(_claim, diagnosis.findings)),
         set(map(_claim, diagnosis.leads)),

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from assessments.issuing.reports import downloads, views
+from assessments.issuing.reports import downloads, views, web_page
 
 app_name = "reporting"
 urlpatterns = [
@@ -10,5 +10,7 @@ urlpatterns = [
     path("preview.html", downloads.preview, name="preview"),
     path("preview.md", downloads.markdown, name="markdown"),
     path("<uuid:report_id>.<slug:extension>", downloads.stored_file, name="download"),
+    path("<uuid:report_id>/", web_page.web_page, name="page"),
+    path("<uuid:report_id>/sources.csv", downloads.sources, name="sources"),
     path("<uuid:report_id>/retry/", views.retry, name="retry"),
 ]

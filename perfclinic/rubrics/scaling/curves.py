@@ -97,7 +97,10 @@ def as_series(pool: Pool, curve: Curve, scored: bool) -> Series:
     stated = {name: tuple(trait.value for trait in each) for name, each in traits.items()}
     stated |= {"arguments": group.arguments} if group.arguments else {}
     reach = curve.reach(high), curve.reach(low)
-    return Series(group.id, group.name, curve.unit, points, *reach, scored, failed, stated, curve.kind)
+    piece = next((step.at.runs[0].piece for step in curve.counted), "")
+    return Series(
+        group.id, group.name, curve.unit, points, *reach, scored, failed, stated, curve.kind, piece=piece
+    )
 
 
 def as_aside(pool: Pool, curve: Curve) -> Series:

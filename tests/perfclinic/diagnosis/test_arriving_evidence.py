@@ -82,7 +82,7 @@ def test_the_terminal_says_what_the_site_says(tmp_path, capsys):
     main(["assess", str(tmp_path)])
     printed = " ".join(capsys.readouterr().out.split())
     assert "G6 in a: answered Yes, but the evidence now says No." in printed
-    assert "C3: not used." in printed
+    assert "C3: Not used." in printed
     assert 'choose.gpu.kernel = "a"' in printed
     main(["assess", str(tmp_path), "--json"])
     found = json.loads(capsys.readouterr().out)

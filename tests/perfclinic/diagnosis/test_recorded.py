@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import perfclinic
-from reports.findings import Findings
 
 TESTS = Path(__file__).parents[2]
 CASES = json.loads((TESTS / "programs" / "planted" / "expected.json").read_text())
@@ -39,6 +38,9 @@ def test_the_mended_twin_has_no_finding_of_that_kind(folder):
 
 def test_an_mpi_cause_on_one_node_explains_the_intra_node_score():
     result = perfclinic.assess(TESTS / "recorded" / "halo")
-    findings, rubrics = Findings(result), result.rubrics
-    assert findings.pointers(rubrics["intra_node"]) == [("finding-1", "Finding 1: Messages are too small")]
-    assert (findings.next_step(rubrics["intra_node"]), findings.pointers(rubrics["inter_node"])) == ("", [])
+    [finding] = result.diagnosis.findings
+    assert (finding.outcome.title, result.diagnosis.rubric_of(finding)) == (
+        "Messages are too small",
+        "intra_node",
+    )
+    assert [each.key for each in result.summary.recommendations] == [f"inter_node/{finding.outcome.id}"]

@@ -1,0 +1,242 @@
+"""What to do, the most pressing first: cures of causes that are known, then the ways to find the others."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from perfclinic.model.diagnosis import Conclusion, Measurement
+from perfclinic.model.facts import Term, short_id
+from perfclinic.model.formatting import listed
+from perfclinic.model.metrics import METRICS
+from perfclinic.model.names import shortened, told_apart
+from perfclinic.model.places import Places
+from perfclinic.model.porting import Outlook
+from perfclinic.model.result import Result, Rubric
+from perfclinic.model.summary import Kind, Recommendation
+from perfclinic.model.verdicts import FLAWED, JUDGEMENTS, Verdict
+from perfclinic.rubrics.judging import LOOK_INTO
+
+FIND_OUT = {
+    "core": "each core is slow",
+    "intra_node": "more cores stop helping",
+    "inter_node": "more nodes stop helping",
+    "gpu": "the GPU is poorly used",
+    "io": "files take so long",
+}
+KINDS: dict[str, Kind] = {"flaw": "change", "limit": "accept", "redo": "measure"}  # By the outcome's.
+UNTIL_KNOWN = (Term("Not known until the cause is."),)
+SAMPLE_IT = "perfclinic diagnose --out results -- "
+
+
+def recommendations(result: Result) -> list[Recommendation]:
+    cures = list(_cures(result))
+    found = [
+        *(each for each in cures if each.kind != "accept"),
+        *_questions(result),
+        *_verdicts_in_doubt(result),
+        *_searches(result),
+        *_porting(result),
+        *(each for each in cures if each.kind == "accept"),
+    ]
+    return found or list(_without_a_flaw(result))
+
+
+def telling_measurements(result: Result) -> list[Measurement]:
+    """Those that could change the advice: they explain a flaw, refine a cure, or test a lead."""
+    diagnosis = result.diagnosis
+    graphs = {rubric.name for rubric in result.ordered_rubrics if rubric.verdict in FLAWED}
+    graphs |= {each.graph for each in (*diagnosis.findings, *diagnosis.leads)}
+    graphs |= {walk.id for walk in diagnosis.walks if any(step.confirmed for step in walk.steps)}
+    # Ranks on one node reach the MPI questions from the intra-node graph.
+    graphs |= {found.further.graph for walk in diagnosis.walks for found in walk.findings if found.further}
+    return [each for each in diagnosis.measurements if each.graph in graphs]
+
+
+def _cures(result: Result) -> Iterator[Recommendation]:
+    """One for each outcome, however many kernels have it."""
+    alike: dict[str, list[tuple[int, Conclusion]]] = {}
+    for rank, found in enumerate(result.diagnosis.findings, start=1):
+        if found.outcome.kind != "open":
+            alike.setdefault(f"{found.graph}/{found.outcome.id}", []).append((rank, found))
+    for key, ((rank, found), *others) in alike.items():
+        yield Recommendation(
+            key,
+            KINDS[found.outcome.kind],
+            found.outcome.title,
+            found.remedy,
+            f"finding-{rank}",
+            why=(Term(found.outcome.finding), *_grounds(found)),
+            where=_where(result, [found, *(each for _, each in others)]),
+            gain=_gain(result, found),
+        )
+
+
+def _grounds(found: Conclusion) -> tuple[Term, ...]:
+    """The leading figure, or that there is none to go by."""
+    if found.contradicted:
+        return (Term(" The evidence does not bear this out."),)
+    if not found.by_evidence:
+        return (Term(" This rests on the assessor's judgement."),)
+    for each in found.evidence:
+        if each.figure.number is not None and METRICS[each.name].unit != "flag":
+            return Term(f" {each.figure.meaning}: "), Term(each.figure.text, each.figure.fact), Term(".")
+    return ()
+
+
+def _where(result: Result, alike: Sequence[Conclusion]) -> str:
+    if kernels := [
+        told_apart(each.subject, result.diagnosis.kernel_names, 50) for each in alike if each.subject
+    ]:
+        return f"the kernel{'s' if kernels[1:] else ''} {listed(kernels, 3)}"
+    return next((place.in_words for place in Places(result).of(alike[0].where[:1])), "")
+
+
+def _gain(result: Result, found: Conclusion) -> tuple[Term, ...]:
+    if not (gain := found.gain_term):
+        return (Term("Not known: make the change, and time it."),) if found.outcome.kind == "flaw" else ()
+    if result.facts[gain.fact].bound == "lower":
+        return gain, Term(" as fast, perhaps more.")
+    return Term("At best "), gain, Term(" as fast.")
+
+
+def _questions(result: Result) -> Iterator[Recommendation]:
+    asking: dict[str, list[Rubric]] = {}
+    for rubric in result.ordered_rubrics:
+        if rubric.question:
+            asking.setdefault(rubric.question.key, []).append(rubric)
+    for key, rubrics in asking.items():
+        titles = listed([rubric.title for rubric in rubrics])
+        text = next(rubric.question.text for rubric in rubrics if rubric.question)
+        why = Term(f"The {titles} verdict{'s depend' if rubrics[1:] else ' depends'} on the answer.")
+        yield Recommendation(
+            f"question/{short_id(key)}", "answer", "Answer one question", text, rubrics[0].name, (why,)
+        )
+
+
+def _verdicts_in_doubt(result: Result) -> Iterator[Recommendation]:
+    for rubric in _worst_first(result):
+        if rubric.score_text and not rubric.question and rubric.next_step not in ("", LOOK_INTO[rubric.name]):
+            title = f"Settle the {_within_a_sentence(rubric)} verdict"
+            why = Term("One more measurement could change it.")
+            yield Recommendation(
+                f"settle/{rubric.name}", "measure", title, rubric.next_step, rubric.name, (why,)
+            )
+
+
+def _searches(result: Result) -> Iterator[Recommendation]:
+    """For flaws whose cause is not known. One command that serves several rubrics is asked for once."""
+    diagnosis = result.diagnosis
+    explained = {diagnosis.rubric_of(each) for each in diagnosis.findings if each.outcome.kind != "open"}
+    suspected = {lead.graph for lead in diagnosis.leads}
+    served: dict[tuple[str, ...], list[tuple[Rubric, Measurement | None]]] = {}
+    for rubric in _worst_first(result):
+        if (rubric.verdict in FLAWED or rubric.name in suspected) and rubric.name not in explained:
+            wanted = next((each for each in diagnosis.measurements if each.graph == rubric.name), None)
+            served.setdefault(wanted.commands if wanted and wanted.commands else (rubric.name,), []).append(
+                (rubric, wanted)
+            )
+    for pairs in served.values():
+        yield _search(result, [rubric for rubric, _ in pairs], pairs[0][1])
+
+
+def _search(result: Result, rubrics: Sequence[Rubric], wanted: Measurement | None) -> Recommendation:
+    names = [rubric.name for rubric in rubrics]
+    flawed = [rubric for rubric in rubrics if rubric.verdict in FLAWED]
+    why = [rubric.override.reason if rubric.override else rubric.summary for rubric in flawed]
+    reasons = ", and why ".join(FIND_OUT[rubric.name] for rubric in flawed)
+    leads = [f"“{lead.outcome.title}”" for lead in result.diagnosis.leads if lead.graph in names]
+    if leads:
+        why.append(f"Suspected, but not established: {listed(list(dict.fromkeys(leads)), 3)}.")
+    search = Recommendation(
+        f"search/{names[0]}",
+        "measure",
+        f"Find out why {reasons}" if flawed else "Test a suspicion",
+        LOOK_INTO[names[0]],
+        names[0],
+        why=(Term(" ".join(shortened(each, 300) for each in why)),),
+        gain=UNTIL_KNOWN,
+    )
+    if not wanted:
+        return search
+    if wanted.commands:
+        advice = f"Change nothing yet: measure with {wanted.means} first."
+        return replace(search, advice=advice, commands=wanted.commands, anchor=wanted.anchor)
+    return replace(search, advice=f"The next thing to learn: {wanted.question.asks}", anchor=wanted.anchor)
+
+
+def _porting(result: Result) -> Iterator[Recommendation]:
+    targets = result.porting.targets if result.porting else ()
+    worthwhile = [target for target in targets if target.verdict == Outlook.WORTH_PORTING]
+    if result.porting and worthwhile:
+        best = max(worthwhile, key=lambda target: (target.low or 0, target.high or 0))
+        others = f" It is the best of {len(worthwhile)} such targets." if worthwhile[1:] else ""
+        yield Recommendation(
+            "porting",
+            "change",
+            "Worth porting, by estimate",
+            f"Consider moving it to {shortened(best.name, 60)}.{others}",
+            "porting",
+            why=(Term(f"{best.compares} {result.porting.baseline}"),),
+            gain=(*best.range, Term(" as fast, by a model and not by measurement.")),
+        )
+
+
+def _without_a_flaw(result: Result) -> Iterator[Recommendation]:
+    """Good scaling says nothing of how well each core is used, so that is where to look next."""
+    good = [rubric for rubric in result.ordered_rubrics if rubric.verdict in JUDGEMENTS]
+    unknown = [r for r in result.ordered_rubrics if r.verdict == Verdict.NOT_ASSESSED and r.next_step]
+    if good or result.time_spent.budgets:
+        why = " ".join(rubric.summary for rubric in good if rubric.name != "io" or len(good) == 1)
+        if result.time_spent.budgets:
+            why = f"{why} The profile shows no large loss.".strip()
+        advice = "Assess it again when the code, the benchmark or the machine changes."
+        if unknown:
+            advice = (
+                f"That leaves open what was not assessed: {listed([_within_a_sentence(r) for r in unknown])}."
+            )
+        yield Recommendation(
+            "none", "accept", "Nothing that was measured calls for a change", advice, why=(Term(why),)
+        )
+    if begun := [rubric for rubric in unknown if rubric.series or rubric.workings]:
+        title = f"Complete the {_within_a_sentence(begun[0])} measurement"
+        why = begun[0].summary
+        yield Recommendation("begin", "measure", title, begun[0].next_step, begun[0].name, (Term(why),))
+    elif (
+        not result.time_spent.budgets
+        and result.rubrics["core"] in unknown
+        and result.rubrics["gpu"] not in good
+    ):
+        offered = (each.commands for each in result.diagnosis.measurements)
+        commands = next((each for each in offered if each and each[0].startswith(SAMPLE_IT)), None)
+        yield Recommendation(
+            "begin",
+            "measure",
+            "Find out how well each core is used",
+            "Profile one run. That needs no rebuild and no special rights.",
+            why=(
+                Term(
+                    "A code can scale well and still be slow on every core."
+                    if good
+                    else "Nothing has been scored yet."
+                ),
+            ),
+            commands=commands or (f"{SAMPLE_IT}./app",),
+        )
+    elif unknown and not (good or result.time_spent.budgets):
+        title = f"Make the {_within_a_sentence(unknown[0])} measurement"
+        yield Recommendation(
+            "begin",
+            "measure",
+            title,
+            unknown[0].next_step,
+            unknown[0].name,
+            (Term("Nothing has been scored yet."),),
+        )
+
+
+def _worst_first(result: Result) -> list[Rubric]:
+    order = [*FLAWED, Verdict.NOT_ASSESSED, Verdict.GOOD, Verdict.NOT_APPLICABLE]
+    return sorted(result.ordered_rubrics, key=lambda each: (order.index(each.verdict), each.drawn_score or 0))
+
+
+def _within_a_sentence(rubric: Rubric) -> str:
+    return rubric.title if rubric.title.isupper() else rubric.title.lower()

@@ -1,0 +1,124 @@
+from dataclasses import replace
+from pathlib import Path
+
+import pytest
+
+import perfclinic
+from perfclinic.assessing import assess_inputs
+from perfclinic.files.folder import load_folder
+from perfclinic.model.decisions import Decision
+from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.summary.recommendations import telling_measurements
+from tests.cases import CASES
+from tests.reports.walked import ONE_BIG_TASK, decisions
+
+RECORDED = Path(__file__).parents[1] / "recorded"
+TASK, SEARCH = "intra_node/t-big", "search/core"
+
+
+def of_table(text, *made):
+    return assess_inputs(Inputs({}, (EvidenceFile.in_memory("runs.csv", text.encode()),), made))
+
+
+def keys(result):
+    return [each.key for each in result.summary.kept]
+
+
+def edited(*made):
+    """LAMMPS with a cause for its scaling, and none for its core score."""
+    inputs = load_folder(CASES / "lammps")
+    return assess_inputs(replace(inputs, decisions=(*decisions(ONE_BIG_TASK), *made)))
+
+
+def test_a_diagnosed_program_gets_its_cause_its_line_and_its_gain():
+    summary = perfclinic.assess(RECORDED / "relax").summary
+    [first] = summary.recommendations
+    assert (first.kind, first.title, first.where) == (
+        "change",
+        "Too much serial work",
+        "fill, at program.c:16",
+    )
+    assert first.gain[0].text == "At best "
+    assert "is lost while one core works and the others wait" in summary.reply("time").text
+
+
+def test_a_table_alone_says_what_is_not_known_and_how_to_find_it():
+    result = of_table("cores,time\n1,100\n2,60\n4,55\n8,70\n")
+    assert "100 s on 1 core, 55 s on 4 cores and 70 s on 8 cores" in result.summary.reply("run").text
+    assert result.summary.reply("time").text.startswith("Which functions take the time is not known")
+    [first] = result.summary.recommendations
+    assert (first.kind, first.commands) == ("measure", ("perfclinic diagnose --out results -- ./app",))
+
+
+def test_a_folder_without_a_name_for_its_code_lends_its_own():
+    assert perfclinic.assess(CASES / "stencil").name == "stencil"
+
+
+def test_two_flaws_that_one_command_would_explain_ask_for_it_once():
+    result = perfclinic.assess(CASES / "x3d2")
+    [search] = result.summary.recommendations
+    assert search.title == "Find out why more cores stop helping, and why each core is slow"
+    assert "io" in {each.graph for each in result.diagnosis.measurements}
+    assert {each.graph for each in telling_measurements(result)} == {"core", "intra_node"}  # I/O is good.
+
+
+def test_good_scaling_is_not_taken_for_a_fast_code():
+    result = of_table("cores,time\n1,100\n2,50\n4,25\n")
+    assert [each.title for each in result.summary.kept] == [
+        "Nothing that was measured calls for a change",
+        "Find out how well each core is used",
+    ]
+
+
+def test_without_evidence_nothing_is_called_fine():
+    summary = assess_inputs(Inputs({})).summary
+    assert [each.kind for each in summary.recommendations] == ["measure"]
+    assert "How long a run takes is not known." in summary.reply("run").text
+
+
+def test_a_known_cause_comes_before_a_search():
+    assert keys(edited())[:2] == [TASK, SEARCH]
+    assert not edited().summary.edits
+
+
+def test_the_assessor_rewords_reorders_drops_and_adds():
+    gpu = "search/gpu"
+    summary = edited(
+        Decision("wording", TASK, "Split the wall region.", author="Assessor"),
+        Decision("wording", "own-1", "Upgrade first."),
+        Decision("order", "", ["own-1", SEARCH, TASK]),
+        Decision("dropping", gpu, True),
+    ).summary
+    assert [each.key for each in summary.kept] == ["own-1", SEARCH, TASK]
+    assert [each.key for each in summary.dropped] == [gpu]
+    assert (summary.kept[2].text, summary.kept[2].wording.author) == ("Split the wall region.", "Assessor")
+    assert summary.is_reordered
+
+
+def test_a_cause_found_after_the_ordering_is_not_buried():
+    assert keys(edited(Decision("order", "", ["search/gpu", SEARCH]))) == [TASK, "search/gpu", SEARCH]
+
+
+def test_a_reworded_reply_lapses_when_its_figures_change():
+    before, after = "cores,time\n1,100\n2,60\n", "cores,time\n1,100\n2,90\n"
+    own = Decision(
+        "wording", "run", "A minute on two cores.", seen=of_table(before).summary.reply("run").fingerprint
+    )
+    assert of_table(before, own).summary.reply("run").text == "A minute on two cores."
+    reply = of_table(after, own).summary.reply("run")
+    assert "90 s on 2 cores" in reply.text
+    assert reply.lapsed.text == "A minute on two cores."
+
+
+@pytest.mark.parametrize(
+    ("entry", "message"),
+    [
+        ('kind = "order"\nvalue = "a"', "a list of keys"),
+        ('kind = "wording"\nsubject = "run"\nvalue = ""', "Give 1 to 800"),
+    ],
+)
+def test_a_faulty_edit_in_a_folder_names_its_cure(tmp_path, entry, message):
+    (tmp_path / "runs.csv").write_text("cores,time\n1,100\n2,60\n")
+    (tmp_path / "decisions.toml").write_text(f"[[decision]]\n{entry}\n")
+    with pytest.raises(perfclinic.InputError, match=message):
+        perfclinic.assess(tmp_path)
