@@ -14,6 +14,7 @@ from perfclinic.model.metrics import Unit
 from perfclinic.model.verdicts import reaches
 
 DIGITS, MOST_DIGITS = 3, 14
+WHOLE_PERCENT = 0.01  # The error to give for a share that is only spoken of.
 PREFIXES = ("", "k", "M", "G", "T", "P", "E")
 BINARY_PREFIXES = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 BOUNDS = {"exact": "", "lower": "≥ ", "upper": "≤ "}
@@ -78,7 +79,7 @@ def ratio(value: float, thresholds: Iterable[float] = ()) -> str:
 def percent(value: float, error: float = 0) -> str:
     """A share that is lost in its error is given as the most that it could be."""
     if 0 <= value < error:
-        step = 10.0 ** _magnitude((value + error) / 2)  # 11%, rather than 20%.
+        step = min(0.01, 10.0 ** _magnitude(value + error))  # 11%, rather than 20%.
         return f"under {number(100 * math.ceil((value + error) / step) * step)}%"
     return "under 0.01%" if 0 < value < 1e-4 else _as_plain(value, "ratio", DIGITS, error).text
 
@@ -88,7 +89,10 @@ def judged_percent(value: float, limits: Iterable[float], *, upper: bool = False
     sign, limits = -1 if upper else 1, list(limits)
     if value < 0.001 or value + error < min(2 * error, *limits):
         return percent(value, error)
-    shown = sign * _ratio(sign * value, [sign * limit for limit in limits], 2 if error >= 0.01 else 3).value
+    shown = (
+        sign
+        * _ratio(sign * value, [sign * limit for limit in limits], 2 if error >= WHOLE_PERCENT else 3).value
+    )
     return f"{number(100 * shown, 12)}%"
 
 

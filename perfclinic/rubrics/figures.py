@@ -16,6 +16,7 @@ from perfclinic.selection.pool import Pool
 from perfclinic.selection.selection import Selection
 
 MOST_GAIN = 1000  # A share of 100% would give infinity.
+ROUNDS_TO_ALL = 0.9995
 ON_THE_ROOF = 0.8  # Where a share lies in a range, this only picks the end that tells more.
 
 
@@ -54,9 +55,10 @@ class Figures:
         requirement = requirement_of(condition)
         if not fact:
             return Figure(metric.meaning, requirement)
-        is_whole = metric.unit == "ratio" and not metric.unbounded and fact.value == 1
-        text = "" if is_whole and fact.bound == "lower" else formatting.BOUNDS[fact.bound]
-        text += formatting.beside(fact.value, threshold, metric.unit, fact.error)
+        text = formatting.beside(fact.value, threshold, metric.unit, fact.error)
+        is_whole = metric.unit == "ratio" and not metric.unbounded and fact.value >= ROUNDS_TO_ALL
+        if not (is_whole and fact.bound == "lower"):  # Nothing is more than all.
+            text = formatting.BOUNDS[fact.bound] + text
         text += f" ± {formatting.plain(fact.error, metric.unit, 1)}" if fact.error else ""
         cited = self.pool.term(fact).fact
         return Figure(metric.meaning, requirement, fact.value, fact.bound, text, cited, fact.error)

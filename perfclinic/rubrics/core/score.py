@@ -43,7 +43,7 @@ def score(pool: Selection) -> Scored:
     if doubts and share.value in (low, high):
         share = replace(share, bound="lower" if share.value == low else "upper")
     words = {"exact": "", "lower": "no less than ", "upper": "no more than "}[share.bound]
-    whole = "its peak rate" if "vector" in best.metric else "the most that it can without vector units"
+    whole = "its peak rate" + ("" if "vector" in best.metric else " (the peak without vector instructions)")
     summary = f"Each core does arithmetic at {words}{judged_percent(share.value, bands)} of {whole}."
     working = Working("Score", "observed ÷ peak", pool.terms(rate, " ÷ ", best), pool.term(share, bands))
     notes = list(remarks(pool, observed, peak))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from perfclinic.model.facts import Term
-from perfclinic.model.formatting import counted, number, percent
+from perfclinic.model.formatting import counted, plain, times
 from perfclinic.model.result import Point
 from perfclinic.selection.pool import Pool
 
@@ -56,7 +56,7 @@ def sentence(pool: Pool, points: Sequence[Point]) -> tuple[Term, ...]:
     law = fit([(point.count, point.time) for point in points])
     worst = max(points, key=lambda point: law.misfit(point.count, point.time))
     gap = law.misfit(worst.count, worst.time)
-    misfit = _cited(pool, points, "amdahl_misfit", gap, percent(round(gap, 4)))
+    misfit = _cited(pool, points, "amdahl_misfit", gap, plain(round(gap, 4), "ratio", 2))
     if gap > LARGEST_MISFIT:
         why = "A step or a better than ideal speed-up has other causes, such as caches or NUMA domains."
         opening = "Amdahl's law does not fit: its best curve misses the "
@@ -72,10 +72,10 @@ def _implied(pool: Pool, points: Sequence[Point], law: Fit) -> tuple[Term | str,
         return (", with a serial share too small for these runs to show.",)
     return (
         ", with a serial share of ",
-        _cited(pool, points, "amdahl_serial_share", share, percent(share)),
+        _cited(pool, points, "amdahl_serial_share", share, plain(share, "ratio", 2)),
         ". If the law went on holding, no number of cores would be more than ",
-        _cited(pool, points, "amdahl_limit", 1 / share, number(1 / share, 3)),
-        " times as fast as one.",
+        _cited(pool, points, "amdahl_limit", 1 / share, times(1 / share)),
+        " as fast as one.",
     )
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from math import ceil
 
 from perfclinic.model.facts import Fact, Term
-from perfclinic.model.formatting import counted, number, percent
+from perfclinic.model.formatting import WHOLE_PERCENT, counted, number, percent
 from perfclinic.model.insights import Statement
 from perfclinic.model.result import Check
 from perfclinic.rubrics.checks import raise_check
@@ -30,7 +30,7 @@ def idle_cores(pool: Selection) -> Iterator[Check]:
     seconds = sum(each.run.workers * each.elapsed.value - each.cpu_time.value for each in idle)
     message = (
         f"{typical.run.title} kept {number(typical.busy, 2)} of its {typical.run.workers} cores busy "
-        f"({percent(typical.share)}), by its processor time. "
+        f"({percent(typical.share, WHOLE_PERCENT)}), by its processor time. "
     )
     if idle[1:]:
         message += f"{counted(len(idle), 'run')} left most of their cores idle, for "

@@ -24,7 +24,7 @@ def other_load(pool: Selection, rubric: str) -> Iterator[Check]:
             f"{counted(len(watched), 'run')}. "
         )
         message += (
-            f"The {spoiled} that needed those cores are left out."
+            f"Those that needed these cores are left out ({counted(spoiled, 'run')})."
             if spoiled
             else "The runs had cores to spare."
         )

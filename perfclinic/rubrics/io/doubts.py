@@ -42,7 +42,7 @@ def _between_ranks(pool: Pool, run: Run, share: float) -> Doubt | None:
             because = "a rank's threads may have done their I/O at once or in turn"
             cure = "Look at the trace's timeline, and type the time in which any thread reads or writes."
         elif pool.of(run, "samples"):
-            because = "a worker that is blocked takes no samples, and some of that time may be I/O"
+            because = "the profile cannot see what an idle thread or rank waits for, and that may be a file"
             cure = "Measure a longer run, in which start-up matters less, or time the calls with Darshan."
         else:
             least = max(least, mean.value)

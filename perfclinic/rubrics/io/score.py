@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from perfclinic.model.facts import Fact, Run, Working
-from perfclinic.model.formatting import judged_percent, listed, percent
+from perfclinic.model.formatting import WHOLE_PERCENT, judged_percent, listed, percent
 from perfclinic.model.method import MEASURE_TITLES
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import Verdict
@@ -95,13 +95,15 @@ def _spent(pool: Selection, parts: Sequence[Fact], free: Fact, doubts: Sequence[
     most = min(1, 1 - min((doubt.least for doubt in doubts), default=1))
     if most <= seen + max(error, COARSE):
         return share(seen)
-    most_text = share(most, 0.01 if most > 0.02 else 0)  # It is a rough bound.
+    most_text = share(most, WHOLE_PERCENT if most > 0.02 else 0)  # It is a rough bound.
     return f"at most {most_text}" if seen < error else f"between {share(seen)} and {most_text}"
 
 
 def _metadata(pool: Selection, score: Fact, meta: Share | None, verdict: Verdict) -> Iterator[Check]:
     if meta and (other := grade(score.value - meta.fact.value, pool.method.bands("io"))) != verdict:
-        message = f"Metadata takes a further {percent(meta.fact.value)} of the runtime."
+        message = (
+            f"Metadata takes a further {percent(meta.fact.value, pool.error(meta.fact))} of the runtime."
+        )
         message += f" Counted in, it would give “{other.label.lower()}”."
         advice = "Look at how many files the code opens, and how often it opens and queries them."
         yield raise_check(pool, "io-metadata", "io", message, advice, [score, meta.fact])

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from perfclinic.model.facts import Fact, Run
-from perfclinic.model.formatting import counted, judged_percent, listed, number, percent, ratio
+from perfclinic.model.formatting import WHOLE_PERCENT, counted, judged_percent, listed, number, percent, ratio
 from perfclinic.model.result import Check
 from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.rubrics.checks import raise_check
@@ -51,7 +51,7 @@ def _superlinear(pool: Pool, curve: Curve) -> Found:
     limit = pool.method.limit("superlinear")
     for step in curve.steps:
         if exceeds(step.efficiency.value, limit):
-            shown = judged_percent(step.efficiency.value, [limit], upper=True, error=0.01)
+            shown = judged_percent(step.efficiency.value, [limit], upper=True, error=WHOLE_PERCENT)
             yield f"{step.at.label} ({shown})", [step.efficiency]
 
 
@@ -74,7 +74,10 @@ def _noisy(pool: Pool, curve: Curve) -> Found:
     for step in curve.steps:
         fastest, *_, slowest = sorted(step.at.repeats * 2, key=lambda fact: fact.value)
         if exceeds(spread := (slowest.value - fastest.value) / step.at.time.value, limit):
-            yield f"{step.at.label} ({judged_percent(spread, [limit], upper=True)})", [fastest, slowest]
+            yield (
+                f"{step.at.label} ({judged_percent(spread, [limit], upper=True, error=WHOLE_PERCENT)})",
+                [fastest, slowest],
+            )
 
 
 def _misstated(pool: Pool, curve: Curve) -> Found:

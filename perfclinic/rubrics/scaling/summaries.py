@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from perfclinic.model.facts import Fact
-from perfclinic.model.formatting import counted, judged_percent, number, percent
+from perfclinic.model.formatting import WHOLE_PERCENT, counted, judged_percent, number, percent
 from perfclinic.rubrics.scaling.curves import Curve, Step, efficiencies
 from perfclinic.selection.pool import Pool
 
@@ -39,7 +39,7 @@ def _subject(curve: Curve) -> str:
 
 
 def _efficiency(pool: Pool, step: Step) -> str:
-    return judged_percent(step.efficiency.value, efficiencies(pool), error=0.01)  # In whole per cent.
+    return judged_percent(step.efficiency.value, efficiencies(pool), error=WHOLE_PERCENT)
 
 
 def _fixed(pool: Pool, curve: Curve, base: Baseline) -> str:

@@ -24,7 +24,7 @@ def test_the_parts_of_an_exact_curve_are_recovered(serial, parallel):
 def test_a_fit_gives_the_serial_share_and_its_bound_but_no_answer():
     text = sentence(*TENTH_SERIAL)
     assert "serial share of 10%" in text
-    assert "more than 10 times as fast" in text
+    assert "more than 10× as fast" in text
     assert suggestion(diagnosis(*timings(*TENTH_SERIAL)), "T1").side is None
 
 
