@@ -1,6 +1,7 @@
 """What was run and how, as the benchmark's evidence states it, so that the runs can be repeated."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 Aspect = Literal[
@@ -38,6 +39,7 @@ class Detail(NamedTuple):
     line: int | None = None  # If not the run's own.
 
 
+@lru_cache(maxsize=1024)  # Thousands of timing files may say the same.
 def detail_of(aspect: str, value: str, line: int | None = None) -> Detail | None:
     """None for an empty value, and for an aspect that only a later version knows."""
     known = next((each for each in ASPECTS if each == aspect), None)

@@ -59,7 +59,12 @@ def _claimants(selection: Selection, disputed: Collection[str]) -> list[Workload
     doubt = selection.doubts.get(BENCHMARK)
     claims = {*doubt.defaults, *disputed} if doubt and doubt.is_open else set()
     rivals: list[Workloads] = [[list(each.runs)] for each in selection.candidates if each.key in claims]
-    return rivals if rivals[1:] else [[list(each.runs) for each in selection.used]]
+    if rivals[1:]:
+        return rivals
+    # A rubric may have taken one of several sweeps only to show its workings.
+    doubts = (each for key, each in selection.doubts.items() if each.is_open and key != BENCHMARK)
+    offered = {option.id for each in doubts for option in each.options}
+    return [[list(each.runs) for each in selection.used if each.key not in offered]]
 
 
 def _stated(selection: Selection, workloads: Workloads, tools: Tools) -> dict[Aspect, Stated]:

@@ -133,3 +133,9 @@ def test_lines_in_a_jobs_output_add_to_the_setup_and_part_no_runs():
 def test_the_benchmark_names_the_program_before_anything_that_is_used_with_it():
     files = sweep("", "./heat", GOOD) | {"nodes.csv": "code,nodes,time\nHeat 2,1,100\nHeat 2,2,60\n"}
     assert stated(files)["program"] == "heat"
+
+
+def test_a_sweep_that_is_only_one_of_several_states_nothing():
+    nodes = {"nodes.csv": "nodes,time\n1,5000\n2,2600\n4,1400\n8,800\n16,500\n"}
+    files = nodes | sweep("a/", "./heat large.in", GOOD) | sweep("b/", "./heat small.in", POOR)
+    assert "command" not in stated(files, 'choose.benchmark = "nodes.csv"')
