@@ -26,6 +26,7 @@ THROUGH_A_DAEMON = ("srun", "aprun", "ibrun", "jsrun")
 COUNT = r"\{(?:cores|ranks)\}(?!\S)"
 TOLD_ITS_COUNT = re.compile(rf"(?:[\s=]|\s-\w){COUNT}")  # Not as part of a file's name.
 TOLD_ITS_WORKERS = re.compile(rf"\s--?(?:(?:n|num|max)[-_]?)?(?:workers|jobs|processes)[= ]{COUNT}")
+PYTHON = re.compile(r"python[\d.]*t?")
 # Their libraries bring OpenMP along, which would bind the first thread, and every worker that it starts.
 INTERPRETED = re.compile(r"(.*/)?(python[\d.]*|Rscript|julia)|.*\.(py|R|jl)")
 

@@ -12,10 +12,9 @@ from functools import cache
 from pathlib import Path
 
 from perfclinic.measuring import binding
-from perfclinic.measuring.benchmark import THROUGH_A_DAEMON, Benchmark
+from perfclinic.measuring.benchmark import PYTHON, THROUGH_A_DAEMON, Benchmark
 from perfclinic.measuring.division import plain
 from perfclinic.measuring.machine_code.binutils import producers_of
-from perfclinic.measuring.sampling.samplers import PYTHON
 from perfclinic.measuring.tools import printed
 from perfclinic.model.setup import Aspect
 from perfclinic.readers.commands import call_of

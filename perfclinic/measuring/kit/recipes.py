@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterable, Mapping
 
 from perfclinic.measuring import binding, counter_tools, file_tools, gpu_tools, message_tools, tools
+from perfclinic.measuring.benchmark import PYTHON
 from perfclinic.measuring.circumstances import VARIABLES
 from perfclinic.measuring.own_logs import PRINTED
 from perfclinic.measuring.sampling import samplers, symbols
@@ -48,7 +49,7 @@ def _constants() -> dict[str, object]:
         "FASTEST": samplers.FASTEST,
         "FASTEST_PYTHON": samplers.FASTEST_PYTHON,
         "PYTHON_SAMPLES": samplers.PYTHON_SAMPLES,
-        "PYTHON_NAME": samplers.PYTHON.pattern,
+        "PYTHON_NAME": PYTHON.pattern,
         "WITH_KERNEL": samplers.WITH_KERNEL,
         "WITHOUT_KERNEL": samplers.WITHOUT_KERNEL,
         "NO_BPF": samplers.NO_BPF,

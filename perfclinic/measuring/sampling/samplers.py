@@ -13,7 +13,7 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from perfclinic.measuring.benchmark import Benchmark
+from perfclinic.measuring.benchmark import PYTHON, Benchmark
 from perfclinic.measuring.processes import Launch
 from perfclinic.measuring.tools import (
     ObstacleError,
@@ -43,7 +43,6 @@ PERF_SCRIPT = ("perf", "script", "--no-inline", "--show-task-events")
 WITH_KERNEL, WITHOUT_KERNEL = "cpu-clock:uk", "cpu-clock:u"
 NO_BPF = "--no-bpf-event"
 UNFORWARDED = {"OMPI_MCA_ess_base_forward_signals": "none"}  # For an mpirun within a script.
-PYTHON = re.compile(r"python[\d.]*t?")
 
 
 class Sampler(NamedTuple):

@@ -76,13 +76,13 @@ def test_files_that_disagree_both_have_their_say():
     assert stated(files, *joined)["compilers"] == "gcc; icx"
 
 
-@pytest.mark.parametrize(("job", "name"), [("wave_{n}", "wave"), ("run-{n}", "Unnamed code")])
+@pytest.mark.parametrize(("job", "name"), [("wave_{n}", "wave"), ("run-{n}", "")])
 def test_a_telling_name_of_a_job_stands_in_for_the_program(job, name):
     listing = "JobID|JobName|Cluster|AllocCPUS|NNodes|ElapsedRaw|State\n" + "".join(
         f"{100 + n}|{job.format(n=n)}|alpha|{n}|1|{time}|COMPLETED\n" for n, time in GOOD.items()
     )
     result = assessed({"sacct.txt": listing})
-    assert (result.name, result.setup.of("machine"), result.setup.of("command")) == (name, "alpha", "")
+    assert [result.setup.of(each) for each in ("program", "machine", "command")] == [name, "alpha", ""]
 
 
 @pytest.mark.parametrize(
