@@ -15,6 +15,8 @@ from reports.charts.overlays import efficiency_overlay, runtime_overlay, spider_
 from reports.html import render_template
 from reports.pdf import typeset
 
+FEWEST_FOR_A_SPIDER = 3  # Fewer scores enclose no shape.
+
 
 @dataclass(frozen=True)
 class Heading:
@@ -36,20 +38,22 @@ def render_pdf(pair: SideBySide, heading: Heading) -> bytes:
 
 
 def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
+    scores, unscored = wording.shown_scores(pair)
     return {
         "heading": heading,
+        "result": pair.after,
         "around": pair.circumstances,
         "headlines": list(wording.headlines(pair)),
         "doubts": list(wording.doubts(pair)),
-        "spider": spider_overlay(pair.scores),
-        "scores": [
-            (score, (score.before, score.after), wording.score_change(score)) for score in pair.scores
-        ],
+        "spider": spider_overlay(pair.scores) if len(scores) >= FEWEST_FOR_A_SPIDER else "",
+        "scores": [(score, (score.before, score.after), wording.score_change(score)) for score in scores],
+        "unscored": unscored,
         "scalings": list(_scalings(pair)),
         "findings": [
             (wording.FATE_TITLES[c.fate], c, wording.best_case(pair, c), _places(pair, c))
             for c in pair.findings
         ],
+        "has_moves": any(profile.moves for profile in pair.profiles),
         "profiles": [
             (
                 profile,
@@ -63,12 +67,15 @@ def _values(pair: SideBySide, heading: Heading) -> dict[str, Any]:
 def _places(pair: SideBySide, change: FindingChange) -> list[tuple[str, Place]]:
     """The first place on each side that has the finding."""
     sides = (("Before: in", pair.before, change.before), ("After: in", pair.after, change.after))
-    return [
+    places = [
         (when, place)
         for when, result, found in sides
         if found
         for place in Places(result).of(found.where[:1])
     ]
+    if len(places) == 2 and places[0][1].in_words == places[1][1].in_words:
+        return [("Both times in", places[1][1])]
+    return places
 
 
 def _scalings(pair: SideBySide) -> Iterator[dict[str, Any]]:

@@ -82,7 +82,7 @@ def _overview(pair: SideBySide) -> Iterator[str]:
     yield from (wrapped("", line) for line in wording.headlines(pair))
     if keys := dict.fromkeys(difference.key for difference in around.confounders):
         flags = shlex.join(word for key in keys for word in ("--changed", key))
-        yield wrapped("", f"If that difference is the change itself, add {flags}")
+        yield wrapped("", f"If what differed is itself the cure, add {flags}")
     sections = {
         "Reasons for doubt": [wrapped("  ", doubt, 4) for doubt in wording.doubts(pair)],
         "What else differed": [
@@ -100,11 +100,7 @@ def _overview(pair: SideBySide) -> Iterator[str]:
             for r in map(wording.runtime_row, pair.runtimes)
         ],
         "Findings": list(_findings(pair)),
-        "Hotspots that moved": [
-            f"  {move.name[:60]}: {wording.share(move.before)} → {wording.share(move.after)}"
-            for profile in pair.profiles
-            for move in profile.moves
-        ],
+        "Hotspots that moved": list(_moves(pair)),
     }
     for heading, lines in sections.items():
         if lines:
@@ -112,10 +108,21 @@ def _overview(pair: SideBySide) -> Iterator[str]:
 
 
 def _scores(pair: SideBySide) -> Iterator[str]:
-    for score in pair.scores:
+    scores, others = wording.shown_scores(pair)
+    for score in scores:
         old, new = (f"{r.score_text} {r.verdict_text.lower()}".strip() for r in (score.before, score.after))
-        yield f"  {score.after.title:<11} {old:<21} → {new:<21} {wording.score_change(score)}".rstrip()
+        yield f"  {score.after.title:<11} {old:<28} → {new:<28} {wording.score_change(score)}".rstrip()
         yield from (wrapped("    ", remark) for remark in (score.obstacle, *score.remarks) if remark)
+    if others:
+        yield f"  {others}"
+
+
+def _moves(pair: SideBySide) -> Iterator[str]:
+    for profile in pair.profiles:
+        if profile.after and profile.moves:
+            yield f"  {profile.after.title}"
+        for move in profile.moves:
+            yield f"    {move.name[:60]}: {wording.share(move.before)} → {wording.share(move.after)}"
 
 
 def _findings(pair: SideBySide) -> Iterator[str]:

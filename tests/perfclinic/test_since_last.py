@@ -47,13 +47,13 @@ def test_the_gain_that_came_is_that_on_the_layout_of_the_prediction(uneven, even
     assert gain.startswith(
         f"On 2 cores, the gain predicted was at best {uneven.diagnosis.findings[0].gain_term.text}"
     )
-    assert "now 1.41× as fast (95% interval 1.3" in gain  # 90 ÷ 64
+    assert "now 1.4× as fast (" in gain  # 90 ÷ 64
 
 
 def test_another_count_is_no_test_of_a_prediction(uneven, even):
     _, predicted, other = lines(timed(uneven, (1, 100), (4, 80)), timed(even, (1, 100), (4, 20)))
     assert predicted.endswith("time that layout in both assessments.")
-    assert other.startswith("On 4 cores, the run is now 4.0× as fast")
+    assert other.startswith("On 4 cores, the run is now 4× as fast")
 
 
 def test_a_report_that_does_not_record_the_layout_is_not_given_one(uneven, even):
@@ -75,7 +75,7 @@ def test_two_cures_share_one_gain(uneven, even):
     )
     _, gain, credit = lines(timed(both, (1, 100), (2, 90)), timed(even, (1, 100), (2, 30)))
     assert f"for “Workers have unequal work” and at best {serial.gain_term.text} for “Too much serial" in gain
-    assert "now 3.0" in gain
+    assert "now 3× as fast" in gain
     assert "above the best case" not in gain
     assert credit.startswith("That is the effect of all changes together.")
 
@@ -84,6 +84,8 @@ def test_a_slowdown_is_said_wherever_it_is_and_a_new_finding_is_named(uneven, ev
     assert lines(timed(uneven, (1, 100), (2, 90)), timed(even, (1, 120), (2, 70)))[2].startswith(
         "On 1 core, the run is now slower: it takes 20% longer"
     )
+    once = (timed(uneven, (1, 100), (2, 90), noise=[1]), timed(even, (1, 140), (2, 70), noise=[1]))
+    assert lines(*once)[2] == "On 1 core, the runtime rose from 100 s to 140 s."
     slower, new = lines(timed(even, (1, 100), (2, 50)), timed(uneven, (1, 100), (2, 75)))
     assert slower.startswith("On 2 cores, the run is now slower: it takes 50% longer")
     assert new == "New: “Workers have unequal work” in react."
@@ -92,11 +94,11 @@ def test_a_slowdown_is_said_wherever_it_is_and_a_new_finding_is_named(uneven, ev
 def test_noise_and_single_runs_prove_no_gain(uneven, even):
     def gain(noise):
         sides = timed(uneven, (1, 100), (2, 90), noise=noise), timed(even, (1, 100), (2, 80), noise=noise)
-        return lines(*sides)[1]
+        return " ".join(lines(*sides))
 
     assert "no change is proven" in gain((0.7, 1, 1.3))
     assert "fell from 90 s to 80 s" in gain((1,))
-    assert "time each version three times" in gain((1,))
+    assert "each version needs three" in gain((1,))
 
 
 def test_another_machine_takes_the_credit_away(uneven, even):
@@ -127,7 +129,7 @@ def test_a_finding_sought_on_fewer_cores_has_not_gone(uneven, even):
 
 
 def test_a_cause_goes_with_the_loss_that_it_explained():
-    gone, gain = lines(assess(RECORDED / "halo"), assess(RECORDED / "halo-fixed"))
+    gone, gain, _ = lines(assess(RECORDED / "halo"), assess(RECORDED / "halo-fixed"))
     assert "“Messages are too small” in swap" in gone
     assert "perhaps more" in gain
     assert "at best" not in gain

@@ -52,7 +52,7 @@ def test_a_finding_has_its_place_and_the_remedy_that_fits(result):
     assert f"Where: in {SWEEP}, at solve.cpp:99." in section(result, "summary")
     assert "What to do: Move the boundaries." in section(result, "summary")
     compared = words(render_body(side_by_side(result, result), Heading("A", "B")))
-    assert f"Before: in {SWEEP} at solve.cpp:99. After: in {SWEEP} at solve.cpp:99." in compared
+    assert f"Both times in {SWEEP} at solve.cpp:99." in compared
     assert "Move the boundaries." in compared
 
 

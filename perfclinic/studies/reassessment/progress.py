@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from perfclinic.model.diagnosis import Conclusion, Layout
-from perfclinic.model.formatting import listed, number, plain
+from perfclinic.model.formatting import listed, times
 from perfclinic.model.names import function_name
 from perfclinic.model.result import Result
 from perfclinic.studies.reassessment import SideBySide
@@ -12,6 +12,7 @@ from perfclinic.studies.reassessment.findings import Fate
 from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, lost_counts
 
 MOST_NAMED, WIDEST_NAME = 4, 40
+MARKED = 0.1  # A change of the runtime that is worth a word before repeats have proved it.
 OPENINGS: dict[Fate, str] = {
     "new": "New",
     "newly_measured": "Found now, and not ruled out before",
@@ -56,7 +57,10 @@ def since_last(pair: SideBySide) -> tuple[str, ...]:
         lines.append(
             _tested(pair, runtime, [each for each in predictions if timed_on(pair, each.layout) is runtime])
         )
-    lines += _setbacks(pair, leading)
+    slower = [runtime for runtime in pair.runtimes if runtime not in leading and _is_slower(runtime)]
+    lines += _setbacks(pair, slower)
+    if not all(runtime.time.interval for runtime in (*leading, *slower)):
+        lines.append("Too few runs were timed to tell a change from noise: each version needs three.")
     lines += _credit(pair, leading)
     for fate, opening in OPENINGS.items():
         if findings := _with_fate(pair, fate):
@@ -137,46 +141,29 @@ def _tested(pair: SideBySide, runtime: RuntimeChange, predictions: Sequence[Pred
 
 def _came(runtime: RuntimeChange) -> str:
     """The end of a sentence, and a second one where the change is in doubt."""
-    time = runtime.time
-    was, now = (
-        plain(point.time, "s", 2 if abs(time.change) > 0.1 else 3)
-        for point in (runtime.before, runtime.after)
-    )
+    time, (was, now) = runtime.time, runtime.printed
     way = "fell" if runtime.after.time < runtime.before.time else "rose"
     change = f"stayed at {now}" if was == now else f"{way} from {was} to {now}"
     if runtime.objection:
         return f"the median runtime {change}, but that is no proof. {runtime.objection}"
     if not time.interval:
-        size = f" ({_times(speed_up(time.change), 0.5)} as fast)" if time.change < -0.1 else ""
-        return f"the runtime {change}{size}. To tell a change from noise, time each version three times."
+        size = f" ({times(speed_up(time.change))} as fast)" if time.change < -MARKED else ""
+        return f"the runtime {change}{size}."
     low, high = time.interval
     if time.verdict == "no_change":
         return f"the runtime is unchanged, at {now}."
     if high < 0:
-        least, most = speed_up(high), speed_up(low)
-        gain, least_text, most_text = (_times(x, most - least) for x in (speed_up(time.change), least, most))
-        return f"the run is now {gain} as fast ({_interval(least_text, most_text)})."
-    middle, least_text, most_text = (_percent(x, high - low) for x in (time.change, low, high))
+        gain, least, most = (times(speed_up(each)) for each in (time.change, high, low))
+        return f"the run is now {gain} as fast ({_interval(least, most)})."
+    middle, least, most = (runtime.percentage(abs(each)) for each in (time.change, low, high))
     if low > 0:
-        return f"the run is now slower: it takes {middle} longer ({_interval(least_text, most_text)})."
+        return f"the run is now slower: it takes {middle} longer ({_interval(least, most)})."
     advice = f" About {time.runs_needed:,} runs of each version would settle it." if time.runs_needed else ""
-    span = f"from {least_text} less time to {most_text} more"
-    return f"no change is proven: the runs allow anything {span}.{advice}"
+    return f"no change is proven: the runs allow anything from {least} less time to {most} more.{advice}"
 
 
 def _interval(least: str, most: str) -> str:
     return f"95% interval {least} to {most}" if least != most else "the repeats agree"
-
-
-def _times(gain: float, width: float) -> str:
-    """With the digits that an interval of this width allows."""
-    return f"{gain:.{0 if gain >= 10 else 1 if width >= 0.2 and gain >= 1.1 else 2}f}×"
-
-
-def _percent(change: float, width: float) -> str:
-    return (
-        f"{abs(change):.0%}" if width > 0.02 and abs(change) >= 0.01 else f"{number(100 * abs(change), 2)}%"
-    )
 
 
 def _is_shared(pair: SideBySide) -> bool:
@@ -193,14 +180,14 @@ def _excess(pair: SideBySide, runtime: RuntimeChange, predicted: Prediction) -> 
     return " That is above the best case, so the change did more than remove this cause."
 
 
-def _setbacks(pair: SideBySide, leading: Sequence[RuntimeChange]) -> Iterator[str]:
-    slower = [r for r in pair.runtimes if r not in leading and _is_slower(r)]
+def _setbacks(pair: SideBySide, slower: Sequence[RuntimeChange]) -> Iterator[str]:
     if len(slower) == 1:
         yield f"On {slower[0].label}, {_came(slower[0])}"
     elif slower:
-        worst = max(runtime.time.change for runtime in slower)
+        worst = max(slower, key=lambda runtime: runtime.time.change)
         where = listed([runtime.label for runtime in slower])
-        yield f"On {where}, the runs are now slower: they take up to {_percent(worst, 1)} longer."
+        most = worst.percentage(worst.time.change)
+        yield f"On {where}, the runs were slower: they took up to {most} longer."
     if lost := list(lost_counts(pair.before, pair.after)):
         yield f"On {listed(lost)}, every later run failed."
     if not pair.runtimes:
@@ -208,11 +195,11 @@ def _setbacks(pair: SideBySide, leading: Sequence[RuntimeChange]) -> Iterator[st
 
 
 def _is_slower(runtime: RuntimeChange) -> bool:
-    """Whatever the cause may be."""
-    time = runtime.time
-    return time.verdict == "slower" or bool(
-        time.reason == CONFOUNDED and time.interval and time.interval[0] > 0
-    )
+    """Whatever the cause may be. Without an interval, the later runs must all be markedly slower."""
+    time, before, after = runtime.time, runtime.before, runtime.after
+    if not time.interval:
+        return min(after.times or [after.time]) > (1 + MARKED) * max(before.times or [before.time])
+    return time.verdict == "slower" or (time.reason == CONFOUNDED and time.interval[0] > 0)
 
 
 def _credit(pair: SideBySide, leading: Sequence[RuntimeChange]) -> Iterator[str]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
-from perfclinic.model.formatting import counted, number
+from perfclinic.model.formatting import counted, number, plain
 from perfclinic.model.result import FailedRun, Point, Result, Series
 from perfclinic.readers.comparisons.runs import Figure, Run, Runs
 from perfclinic.studies.comparison.result import Change
@@ -22,6 +22,19 @@ class RuntimeChange:
     after: Point
     time: Change
     failed: tuple[int, int]  # Before and after.
+
+    @property
+    def printed(self) -> tuple[str, str]:
+        """The two medians, with the digits that their repeats bear."""
+        spreads = (max(point.times) - min(point.times) for point in (self.before, self.after) if point.times)
+        error = max(spreads, default=0) / 2
+        return plain(self.before.time, "s", error=error), plain(self.after.time, "s", error=error)
+
+    def percentage(self, change: float) -> str:
+        """Tenths only where the interval is narrow enough to bear them, or nothing else would be left."""
+        low, high = self.time.interval or (0, 1)
+        has_tenths = high - low < 0.02 or abs(change) < 0.005
+        return f"{change:.{1 if has_tenths else 0}%}"
 
     @property
     def objection(self) -> str:

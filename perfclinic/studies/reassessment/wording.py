@@ -3,8 +3,9 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from perfclinic.model.formatting import counted, listed, percent, plain, ratio
+from perfclinic.model.formatting import counted, listed, ratio
 from perfclinic.model.result import Hotspot, Point
+from perfclinic.model.verdicts import JUDGEMENTS
 from perfclinic.studies.comparison import verdict_word
 from perfclinic.studies.reassessment import SideBySide, progress
 from perfclinic.studies.reassessment.findings import Fate, FindingChange
@@ -36,12 +37,8 @@ class RuntimeRow(NamedTuple):
     advice: str
 
 
-def signed(value: float, decimals: int = 1) -> str:
-    return f"{value:+z.{decimals}f}".replace("-", "−")
-
-
-def signed_percent(value: float) -> str:
-    return f"{signed(100 * value)}%"
+def _signed(value: float, size: str) -> str:
+    return ("−" if value < 0 else "+") + size
 
 
 def score_change(score: ScoreChange) -> str:
@@ -49,17 +46,20 @@ def score_change(score: ScoreChange) -> str:
         return "Not comparable" if score.obstacle else ""
     if abs(score.change) < 1e-12:
         return "None"
-    return ("+" if score.change > 0 else "−") + ratio(abs(score.change))
+    return _signed(score.change, ratio(abs(score.change))) if abs(score.change) >= 0.001 else "Under 0.001"
 
 
 def runtime_row(runtime: RuntimeChange) -> RuntimeRow:
-    time = runtime.time
+    time, (was, now) = runtime.time, runtime.printed
+    change, *ends = (_signed(x, runtime.percentage(abs(x))) for x in (time.change, *(time.interval or ())))
     return RuntimeRow(
         runtime.label,
-        *_timed(runtime.before, runtime.failed[0]),
-        *_timed(runtime.after, runtime.failed[1]),
-        change=signed_percent(time.change),
-        interval=" to ".join(map(signed_percent, time.interval)) if time.interval else "",
+        was,
+        _runs(runtime.before, runtime.failed[0]),
+        now,
+        _runs(runtime.after, runtime.failed[1]),
+        change=change,
+        interval=" to ".join(ends),
         verdict=time.verdict,
         shape=SHAPES[time.verdict],
         word=verdict_word(time.verdict).capitalize(),
@@ -67,10 +67,10 @@ def runtime_row(runtime: RuntimeChange) -> RuntimeRow:
     )
 
 
-def _timed(point: Point, failed: int) -> tuple[str, str]:
+def _runs(point: Point, failed: int) -> str:
     runs = counted(len(point.times) or 1, "run")
-    return plain(point.time, "s", 5), ", ".join(
-        filter(None, [runs, f"{failed:,} failed" if failed else "", point.layout])
+    return ", ".join(
+        filter(None, [runs, f"{failed:,} failed" if failed else "", point.layout if point.count > 1 else ""])
     )
 
 
@@ -80,19 +80,19 @@ def best_case(pair: SideBySide, change: FindingChange) -> str:
         return ""
     sides = (("before", pair.before, change.before), ("now", pair.after, change.after))
     said = [
-        f"{when}, {each.words}" + (f" on {each.layout}" if each.layout else "")
+        when + (f", on {each.layout}" if each.layout else "") + f": {each.words}"
         for when, result, found in sides
         if found and (each := progress.prediction(result, found))
     ]
-    return f"Gain predicted {'; '.join(said)}." if said else ""
+    return " ".join(f"Gain predicted {each}." for each in said)
 
 
 def share(spot: Hotspot | None) -> str:
-    return percent(spot.share) if spot else "Not listed"
+    return spot.share_term.text if spot else "Not listed"
 
 
 def share_change(move: Move) -> str:
-    return "" if move.change is None else f"{signed(100 * move.change)} points"
+    return "" if move.change is None else _signed(move.change, f"{100 * abs(move.change):.0f} points")
 
 
 def doubts(pair: SideBySide) -> Iterator[str]:
@@ -100,8 +100,8 @@ def doubts(pair: SideBySide) -> Iterator[str]:
     around = pair.circumstances
     if around.confounders:
         yield (
-            f"More than the code differed: {listed([d.label.lower() for d in around.confounders])}. "
-            "To tell them apart, time the earlier revision again in the later setting."
+            "More than the code differed. To find the code's part, time the earlier revision again in the "
+            "later setting."
         )
     told = {runtime.objection for runtime in progress.leading_runtimes(pair)}
     for reason in dict.fromkeys(r.objection for r in pair.runtimes if r.objection not in ("", *told)):
@@ -115,9 +115,29 @@ def doubts(pair: SideBySide) -> Iterator[str]:
         yield "The methods differ. A score's change is given only where both measure the same thing."
     if around.revisions[0] and around.revisions[0] == around.revisions[1]:
         yield "Both name the same revision, so any change comes from somewhere other than the code."
-    for side, result in (("earlier", pair.before), ("later", pair.after)):
-        if titles := list(dict.fromkeys(f"“{c.title}”" for c in result.checks if not c.dismissal)):
-            yield f"The {side} assessment has open checks: {listed(titles, 4)}."
+    old, new = (
+        dict.fromkeys(f"“{check.title}”" for check in side.checks if not check.dismissal)
+        for side in (pair.before, pair.after)
+    )
+    for whose, titles in (
+        ("both assessments", [title for title in old if title in new]),
+        ("the earlier assessment", [title for title in old if title not in new]),
+        ("the later assessment", [title for title in new if title not in old]),
+    ):
+        if titles:
+            yield f"Open checks of {whose}: {listed(titles, 4)}."
+
+
+def shown_scores(pair: SideBySide) -> tuple[list[ScoreChange], str]:
+    """The rubrics that have something to show, and a sentence on the others."""
+    shown, others = [], []
+    for score in pair.scores:
+        is_empty = all(side.verdict not in JUDGEMENTS for side in (score.before, score.after))
+        if is_empty and score.before.verdict == score.after.verdict and not score.remarks:
+            others.append(score.after.title)
+        else:
+            shown.append(score)
+    return shown, f"Scored in neither: {listed(others)}." if others else ""
 
 
 def headlines(pair: SideBySide) -> Iterator[str]:
@@ -129,7 +149,7 @@ def headlines(pair: SideBySide) -> Iterator[str]:
         span = " to ".join(dict.fromkeys(f"{-change:.0%}" for change in (changes[-1], changes[0])))
         yield f"On {listed([runtime.label for runtime in faster])}, the runtime fell by {span}."
     for score in pair.scores:
-        if score.change is not None and score.before.verdict != score.after.verdict:
+        if score.change is not None and score.before.label != score.after.label:
             old, new = (
                 f"{side.label.lower()} ({side.score_text}{', overridden' if side.override else ''})"
                 for side in (score.before, score.after)
