@@ -110,6 +110,7 @@ class Charts:
 
     draw: Callable[[], Iterable[str]]
     size: Literal["half", "wide", "tall", "small"] = "half"
+    draw_narrow: Callable[[], Iterable[str]] | None = None  # The same, for a phone.
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ class HtmlWriter:
 
     most_rows: int | None = None
     most_items: int | None = None
+    serves_phones = False  # Its stylesheet chooses between a chart's two forms.
 
     def __init__(self, address_of: Callable[[Term], tuple[str, str] | None]) -> None:
         """`address_of` gives the link and the tooltip of a figure, if it has any."""
@@ -151,7 +152,7 @@ class HtmlWriter:
         caption = f"<caption>{escape(title)}</caption>" if table.shows_title or is_thinned else ""
         is_narrow = len(table.columns) < 5 and all(column.is_number for column in table.columns[1:])
         kind = (
-            "listing figures"
+            "listing slender"
             if is_narrow and all(len(b.plain(row.cells[0])) < 45 for row in rows)
             else "listing"
         )
@@ -164,6 +165,13 @@ class HtmlWriter:
 
     def _charts(self, charts: b.Charts) -> str:
         figures = "".join(f'<figure class="chart">{each}</figure>' for each in charts.draw() if each)
+        if charts.draw_narrow and self.serves_phones:
+            narrow = "".join(f'<figure class="chart">{each}</figure>' for each in charts.draw_narrow())
+            return (
+                f'<div class="across for-wide">{figures}</div><div class="across for-narrow">{narrow}</div>'
+            )
+        if charts.draw_narrow:  # Cut off, it would mislead, so it shrinks instead.
+            return f'<div class="across">{figures}</div>'
         if charts.size in ("wide", "tall"):
             return self.scrolling(
                 f"wide {'across' if charts.size == 'wide' else 'walked'}", "Picture", figures

@@ -25,6 +25,8 @@ def zoomable_flame(request: HttpRequest, result: Result) -> str:
 
 
 class PageWriter(HtmlWriter):
+    serves_phones = True
+
     def __init__(self, request: HttpRequest, citations: Citations, context: dict[str, Any]) -> None:
         """`context` is for the templates in results/slots/."""
         super().__init__(self._source_of)

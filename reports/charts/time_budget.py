@@ -11,14 +11,16 @@ from reports.charts.hatching import Hatching, box
 from reports.charts.legend import legend, shortened, text_width
 
 ROW, BAR, GAP, SIZE = 68, 22, 1, 11
+LEAST_IN_KEY = 0.005  # A thinner part is too thin to be told by its look.
 LOOKS = {name: index for index, name in enumerate(PARTS)}  # A part looks the same in every report.
 
 
 def budget_chart(budgets: Sequence[Budget], width: float) -> SafeString:
     hatching = Hatching(f"budget {width}")
     present = {part.name for budget in budgets for part in budget.parts}
+    visible = {part.name for budget in budgets for part in budget.parts if part.share >= LEAST_IN_KEY}
     shown = [name for name in PARTS if name in present]
-    entries = [hatching.entry(PARTS[name], LOOKS[name]) for name in shown]
+    entries = [hatching.entry(PARTS[name], LOOKS[name]) for name in shown if name in visible]
     key, height = legend(entries, 0, width, ROW * len(budgets) + 2)
     bars = (part for row, each in enumerate(budgets) for part in _bar(each, hatching, row * ROW, width))
     parts = [hatching.definitions(LOOKS[name] for name in shown), *bars, *key]

@@ -42,6 +42,7 @@ QUESTIONS = {
 }
 # So that the page stays one page. Lengths are in characters, and lines have about LINE of them.
 LINE, LINES, LONGEST_NOTE, MOST_IN_FULL = 100, 29, 600, 3
+NARROW = 380  # A chart that a phone shows at about its own size.
 
 
 def sections(result: Result) -> Iterator[Section]:
@@ -60,6 +61,11 @@ def in_full(result: Result) -> list[Recommendation]:
     while len(shown) > 1 and _room_after(result, shown) < 0:
         shown.pop()
     return shown
+
+
+def budget_charts(result: Result) -> Charts:
+    budgets = result.time_spent.budgets
+    return Charts(lambda: [budget_chart(budgets, WIDTH)], "wide", lambda: [budget_chart(budgets, NARROW)])
 
 
 def draws_the_budget(result: Result) -> bool:
@@ -106,7 +112,7 @@ def _first_page(result: Result, shown: list[Recommendation]) -> Iterator[Block]:
     yield from _reply(summary.reply("run"))
     yield from _reply(summary.reply("time"))
     if draws_the_budget(result):
-        yield Charts(lambda: [budget_chart(result.time_spent.budgets, WIDTH)], "wide")
+        yield budget_charts(result)
     yield from _what_first(summary, shown)
     yield from _reply(summary.reply("meanwhile"))
     yield Heading("Verdicts", "verdicts")

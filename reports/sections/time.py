@@ -9,7 +9,6 @@ from perfclinic.model.result import Profile, Result
 from perfclinic.model.time_spent import PARTS, Budget, PartName, TimeSpent
 from reports.blocks import (
     Block,
-    Charts,
     Column,
     Flames,
     Heading,
@@ -22,8 +21,6 @@ from reports.blocks import (
     code,
     joined,
 )
-from reports.charts.flame import WIDTH
-from reports.charts.time_budget import budget_chart
 from reports.flames import FlameGraph
 from reports.sections import insights, phrases, summary
 
@@ -56,12 +53,12 @@ def sections(result: Result) -> Iterator[Section]:
 
 
 def budget(result: Result) -> Iterator[Block]:
-    if budgets := result.time_spent.budgets:
+    if result.time_spent.budgets:
         yield Paragraph(
             "Each profiled run’s cores × runtime is split into parts that add up to 100%.", "intro"
         )
         if not summary.draws_the_budget(result):
-            yield Charts(lambda: [budget_chart(budgets, WIDTH)], "wide")
+            yield summary.budget_charts(result)
         yield from _budget(result.time_spent, Places(result))
     yield from map(Paragraph, result.time_spent.remarks)
 

@@ -18,6 +18,8 @@ from reports.html import ReportWriter
 class WebWriter(ReportWriter):
     """Its numbers lead to the report's own table of sources, since an owner may not open the evidence."""
 
+    serves_phones = True
+
     def __init__(self, request: HttpRequest, result: Result) -> None:
         super().__init__(result)
         self._request = request
