@@ -4,12 +4,11 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.facts import short_id
 from perfclinic.model.porting import ESTIMATE, Outlook, Porting, Target
 from reports.charts import roofline_chart, speed_up_chart
 from reports.charts.speed_up import LIKE
+from reports.charts.svg import Svg
 
 ORDER = (Outlook.WORTH_PORTING, Outlook.MARGINAL, Outlook.NOT_ENOUGH_EVIDENCE, Outlook.NOT_WORTH_IT)
 MOST_WORKED = 3  # Targets whose workings a report prints, however large the register.
@@ -68,7 +67,7 @@ class Advice:
         return [prospect for prospect in self.prospects if prospect.has_details][len(self.worked_out) :]
 
     @cached_property
-    def charts(self) -> list[SafeString]:
+    def charts(self) -> list[Svg]:
         ranges = speed_up_chart(replace(self.porting, targets=self.ranked))
         return list(filter(None, [roofline_chart(self.porting), ranges]))
 

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import counted, listed, number, percent, quantity
 from perfclinic.model.names import shortened
 from perfclinic.model.trace import Kind, Summary
@@ -18,6 +16,7 @@ from perfclinic.readers.traces.analyses import (
     MainLoop,
     histogram,
 )
+from reports.charts.svg import Svg
 from reports.charts.trace_histogram import Bar, histogram_chart
 from reports.charts.trace_matrix import matrix_chart
 from reports.charts.trace_time import ranks_chart, run_chart
@@ -108,7 +107,7 @@ def kind_title(kind: Kind) -> str:
     return KIND_TITLES[kind]
 
 
-def time_charts(time: Breakdown, ranks: int) -> Iterator[SafeString]:
+def time_charts(time: Breakdown, ranks: int) -> Iterator[Svg]:
     """Every kind is passed, so that each has the same look in every trace."""
     if not time.total:
         return
@@ -163,7 +162,7 @@ def loop_sentence(loop: MainLoop | None) -> str:
     )
 
 
-def traffic_chart(sent: Communication, by: str = "bytes", corner: tuple[int, int] = (0, 0)) -> SafeString:
+def traffic_chart(sent: Communication, by: str = "bytes", corner: tuple[int, int] = (0, 0)) -> Svg:
     grid, title, written = (
         (sent.bytes, "Bytes sent", size) if by == "bytes" else (sent.counts, "Messages sent", count)
     )
@@ -179,7 +178,7 @@ def sizes_sentence(sizes: Distribution) -> str:
     )
 
 
-def sizes_chart(sizes: Distribution) -> SafeString:
+def sizes_chart(sizes: Distribution) -> Svg:
     bars = [Bar(bar.low, bar.high, bar.count) for bar in sizes.bars]
     return histogram_chart(bars, "Messages by size", "Size", size)
 
@@ -189,7 +188,7 @@ def durations_of(trace: Summary, function: str) -> Distribution | None:
     return histogram(trace, function) if is_timed else None
 
 
-def durations_chart(calls: Distribution) -> SafeString:
+def durations_chart(calls: Distribution) -> Svg:
     bars = [Bar(bar.low, bar.high, bar.count) for bar in calls.bars]
     return histogram_chart(bars, "Calls by duration", "Duration", duration)
 

@@ -3,8 +3,6 @@
 import math
 from collections.abc import Sequence
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import number
 from perfclinic.model.verdicts import Verdict
 from perfclinic.studies.comparison.result import Change
@@ -12,6 +10,7 @@ from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.legend import text_width
 from reports.charts.spider_diagram import paint
+from reports.charts.svg import Svg
 
 WIDTH, LEFT, RIGHT, HEIGHT = 320, 22, 298, 30
 MIDDLE = HEIGHT / 2
@@ -74,11 +73,11 @@ class Forest:
     def x(self, change: float) -> float:
         return min(RIGHT, max(LEFT, self._scale(_log(change))))
 
-    def axis(self) -> SafeString:
+    def axis(self) -> Svg:
         parts = [svg.muted((self.x(tick), 13), signed(tick), "middle") for tick in self._ticks]
         return svg.picture("forest", (WIDTH, 18), "Change in time, on a log scale", parts)
 
-    def row(self, change: Change) -> SafeString:
+    def row(self, change: Change) -> Svg:
         verdict, shape = LOOKS[change.verdict]
         start, end = self.x(-self.tolerance), self.x(self.tolerance)
         band = {"x": start, "y": 0, "width": end - start, "height": HEIGHT, "fill_opacity": 0.16}

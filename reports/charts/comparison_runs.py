@@ -4,8 +4,6 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import number, plain
 from perfclinic.studies.comparison.result import Spread, Task
 from reports.charts import svg
@@ -13,6 +11,7 @@ from reports.charts.axes import Scale, linear_ticks, log_ticks
 from reports.charts.frame import frame, margin
 from reports.charts.legend import Entry, legend
 from reports.charts.plot import COLOURS, Pen
+from reports.charts.svg import Svg
 
 WIDTH, LEFT, RIGHT = 320, 52, 312
 MOST_DOTS, MOST_TASKS = 60, 200
@@ -23,7 +22,7 @@ def duration(seconds: float, beside: float) -> str:
     return f"{number(seconds / 3600)} h" if beside >= 36_000 else plain(seconds, "s")
 
 
-def distribution_chart(task: Task) -> SafeString:
+def distribution_chart(task: Task) -> Svg:
     """A box from quartile to quartile, whiskers to the extremes, and the runs as dots."""
     times = (*task.before.quantiles, *task.after.quantiles)
     low, high = min(times), max(times)
@@ -68,11 +67,11 @@ def _thinned(spread: Spread) -> Sequence[tuple[float, float | None]]:
     return [spread.sample[round(step * last / (MOST_DOTS - 1))] for step in range(MOST_DOTS)]
 
 
-def time_and_memory_chart(tasks: Sequence[Task]) -> SafeString:
+def time_and_memory_chart(tasks: Sequence[Task]) -> Svg:
     """Each task moves from a hollow marker to a full one. Empty where no task has its memory."""
     measured = [(task, move) for task in tasks if (move := _move(task))]
     if not (drawn := measured[:MOST_TASKS]):
-        return SafeString("")
+        return Svg("")
     named, others = drawn[: len(COLOURS)], drawn[len(COLOURS) :]
     points = [point for _, move in drawn for point in move]
     points += [point for task, _ in named for side in (task.before, task.after) for point in _runs(side)]

@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator
 
-from django.utils.safestring import SafeString
-
 from perfclinic.porting.break_even import KINDS, BreakEven
 from reports.charts import svg
 from reports.charts.axes import Scale, label, linear_ticks
 from reports.charts.frame import frame, margin
 from reports.charts.legend import Entry, legend, shortened, text_width
 from reports.charts.plot import Pen
+from reports.charts.svg import Svg
 
 WIDTH, TOP, BOTTOM = 400, 28, 212
 TIME_UNITS = {"seconds": 1.0, "milliseconds": 1e-3, "microseconds": 1e-6, "nanoseconds": 1e-9}
 
 
-def break_even_chart(answer: BreakEven) -> SafeString:
+def break_even_chart(answer: BreakEven) -> Svg:
     kind, most = KINDS[answer.kind], answer.points[-1].size
     lines = {kind.without: (0.0, answer.before), kind.with_it: (answer.overhead, answer.after)}
     x_ticks = linear_ticks(most)

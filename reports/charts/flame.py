@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from functools import partial
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.names import tails
 from reports.charts import svg
 from reports.charts.hatching import box
 from reports.charts.legend import Entry, legend, text_width
+from reports.charts.svg import Svg
 from reports.flames import Box, FlameGraph
 
 WIDTH, ROW, SIZE, INSET, GAP = 680, 16, 10, 3, 1.5
@@ -24,7 +23,7 @@ FILLS = {
 }
 
 
-def flame_chart(graph: FlameGraph) -> SafeString:
+def flame_chart(graph: FlameGraph) -> Svg:
     entries = [Entry(title, partial(_swatch, kind)) for kind, title in graph.kinds]
     key, height = legend(entries, 0, WIDTH, graph.rows * ROW + 4)
     boxes = (svg.element("g", "".join(_box(each))) for each in graph.boxes)

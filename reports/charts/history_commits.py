@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from html import escape
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import counted
 from perfclinic.model.history import Benchmark, Commit, Series, Step
 from perfclinic.model.verdicts import Verdict
@@ -13,6 +11,7 @@ from reports.charts.axes import Scale
 from reports.charts.history_scales import ValueAxis, change_text, in_unit, quantity_of
 from reports.charts.legend import Entry, legend, shortened, text_width
 from reports.charts.plot import Pen
+from reports.charts.svg import Svg
 
 MOST_TIPS = 200  # More points than this are one path, without tooltips.
 LANE = 14  # The height of the strip beneath the axis for commits without a value.
@@ -20,7 +19,7 @@ LANE = 14  # The height of the strip beneath the axis for commits without a valu
 
 def commits_chart(
     commits: Sequence[Commit], benchmark: Benchmark, series: Series, steps: Sequence[Step], width: int = 360
-) -> SafeString:
+) -> Svg:
     """`steps` are those of this series."""
     plot = _Plot(commits, benchmark, series, steps, width, top=44, bottom=290 if width > 500 else 210)
     below = plot.bottom + (LANE if plot.gaps else 0)
@@ -34,9 +33,7 @@ def commits_chart(
     return svg.picture("commits", (width, height), plot.description(), [*parts, *key])
 
 
-def thumbnail(
-    commits: Sequence[Commit], benchmark: Benchmark, series: Series, steps: Sequence[Step]
-) -> SafeString:
+def thumbnail(commits: Sequence[Commit], benchmark: Benchmark, series: Series, steps: Sequence[Step]) -> Svg:
     plot = _Plot(commits, benchmark, series, steps, 250, top=26, bottom=92)
     parts = [
         svg.muted((1, 11), plot.y.title("", 200)),

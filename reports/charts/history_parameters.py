@@ -3,14 +3,13 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.history import Benchmark, Series
 from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.history_scales import LARGEST, ValueAxis, in_unit, quantity_of
 from reports.charts.legend import Entry, legend, shortened, text_width
 from reports.charts.plot import BOTTOM, COLOURS, RIGHT, TOP, WIDTH, Pen
+from reports.charts.svg import Svg
 
 Figure = Callable[[Series], float | None]
 MOST_LINES = len(COLOURS)
@@ -47,7 +46,7 @@ def newest_commit(benchmark: Benchmark) -> int | None:
     return max((one.latest_commit for one in benchmark.series if one.latest_commit is not None), default=None)
 
 
-def parameter_charts(benchmark: Benchmark, along: int, chosen: int) -> list[SafeString]:
+def parameter_charts(benchmark: Benchmark, along: int, chosen: int) -> list[Svg]:
     """The value and, where known, the throughputs. All are from one commit, so that they can be compared."""
     newest, names = newest_commit(benchmark), case_names(benchmark, without=along)
     named = zip(names, benchmark.series, strict=True)
@@ -68,7 +67,7 @@ def parameter_charts(benchmark: Benchmark, along: int, chosen: int) -> list[Safe
     return charts
 
 
-def _chart(title: str, unit: str, parameter: str, every: list[tuple[str, dict[str, float]]]) -> SafeString:
+def _chart(title: str, unit: str, parameter: str, every: list[tuple[str, dict[str, float]]]) -> Svg:
     lines = every[:MOST_LINES]
     y = ValueAxis([value for _, line in lines for value in line.values()], unit, BOTTOM, TOP)
     x = _Across(list(dict.fromkeys(param for _, line in lines for param in line)), y.left)

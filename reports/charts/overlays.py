@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.method import Method
 from perfclinic.model.result import Rubric, Series
 from perfclinic.studies.reassessment.scores import ScoreChange, compared_series
@@ -13,11 +11,12 @@ from reports.charts.axes import linear_ticks, log_ticks
 from reports.charts.legend import legend
 from reports.charts.plot import BOTTOM, WIDTH, Pen, Plot
 from reports.charts.scaling import efficiency_chart
+from reports.charts.svg import Svg
 
 AFTER, BEFORE = Pen(0, 4), Pen(1, 5.5)  # The larger marker shows behind the other where they meet.
 
 
-def spider_overlay(scores: Sequence[ScoreChange]) -> SafeString:
+def spider_overlay(scores: Sequence[ScoreChange]) -> Svg:
     after = [score.after for score in scores]
     # A score of something else has no place on the spoke.
     before = [None if score.obstacle else score.before.score for score in scores]
@@ -57,11 +56,11 @@ def _both(before: Rubric, after: Rubric) -> tuple[Series, ...]:
     return tuple(replace(series, name=name, scored=False) for name, series in sides.items() if series)
 
 
-def efficiency_overlay(before: Rubric, after: Rubric, method: Method) -> SafeString:
+def efficiency_overlay(before: Rubric, after: Rubric, method: Method) -> Svg:
     return efficiency_chart(replace(after, series=_both(before, after)), method)
 
 
-def runtime_overlay(before: Rubric, after: Rubric) -> SafeString:
+def runtime_overlay(before: Rubric, after: Rubric) -> Svg:
     series = _both(before, after)
     times = [time for one in series for point in one.points for time in (point.time, *point.times)]
     log = max(times) > 3 * min(times)

@@ -8,8 +8,6 @@ import math
 from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import number, quantity
 from perfclinic.model.porting import Porting, Roof, RooflinePoint
 from reports.charts import svg
@@ -17,6 +15,7 @@ from reports.charts.axes import Scale
 from reports.charts.frame import frame, grid_line, margin
 from reports.charts.legend import Entry, legend, shortened, text_width
 from reports.charts.plot import Pen
+from reports.charts.svg import Svg
 
 WIDTH, RIGHT, TOP, BOTTOM = 400, 372, 28, 232
 GIGA = 1e9
@@ -24,14 +23,14 @@ LETTER = 13  # The height that a roof's letter needs.
 MOST_ROOFS, MOST_POINTS = 10, 9
 
 
-def roofline_chart(porting: Porting) -> SafeString:
+def roofline_chart(porting: Porting) -> Svg:
     """Empty without a roof."""
     distinct = _distinct(porting.roofs)
     left_out = len(distinct[MOST_ROOFS:]) + len(porting.points[MOST_POINTS:])
     roofs = sorted(distinct[:MOST_ROOFS], key=lambda roof: -roof.peak)
     points = porting.points[:MOST_POINTS]
     if not roofs:
-        return SafeString("")
+        return Svg("")
     intensities = [roof.ridge for roof in roofs] + [point.intensity for point in points]
     x_ticks = _decades(min(intensities) / 2.5, max(intensities) * 2.5)
     rates = [rate for roof in roofs for rate in (roof.peak, _allowed(roof, x_ticks[0]))]

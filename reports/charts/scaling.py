@@ -2,8 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import counted, percent
 from perfclinic.model.method import Method
 from perfclinic.model.result import Point, Rubric, Series
@@ -12,11 +10,12 @@ from reports.charts import svg
 from reports.charts.axes import linear_ticks, log_ticks
 from reports.charts.legend import Entry, legend
 from reports.charts.plot import BOTTOM, MOST_POINTS, WIDTH, Plot
+from reports.charts.svg import Svg
 
 
-def efficiency_chart(rubric: Rubric, method: Method) -> SafeString:
+def efficiency_chart(rubric: Rubric, method: Method) -> Svg:
     if not (series := [one for one in rubric.series if one.points]):
-        return SafeString("")
+        return Svg("")
     highest = max(_efficiency(point, min(_times(point))) for one in series for point in one.points)
     plot = Plot(series, linear_ticks(max(1, highest)), log=False)
     high, low = method.efficiency_high, method.efficiency_low
@@ -35,9 +34,9 @@ def efficiency_chart(rubric: Rubric, method: Method) -> SafeString:
     return _chart("efficiency", rubric, plot, parts, ends, thresholds)
 
 
-def runtime_chart(rubric: Rubric) -> SafeString:
+def runtime_chart(rubric: Rubric) -> Svg:
     if not (series := [one for one in rubric.series if one.points]):
-        return SafeString("")
+        return Svg("")
     points = [point for one in series for point in one.points]
     times = [time for point in points for time in (*_times(point), point.time * point.efficiency)]
     log = max(times) > 3 * min(times)
@@ -85,7 +84,7 @@ def _chart(
     parts: list[str],
     ends: list[tuple[str, int]],
     extra: Iterable[Entry] = (),
-) -> SafeString:
+) -> Svg:
     entries = [*plot.entries(), Entry("Ideal", lambda *ends: _ideal(ends)), *extra]
     key, height = legend(entries, 2, WIDTH, BOTTOM + 42)
     lead = plot.series[0]

@@ -3,8 +3,6 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.result import Result
 from perfclinic.model.verdicts import RUBRICS
 from perfclinic.studies.reassessment.scores import score_changes
@@ -13,15 +11,16 @@ from reports.charts.axes import Scale, linear_ticks
 from reports.charts.frame import grid_line
 from reports.charts.legend import legend, shortened
 from reports.charts.plot import BOTTOM, RIGHT, TOP, WIDTH, Pen
+from reports.charts.svg import Svg
 
 LEFT, MOST_LABELS = 32, 4
 
 
-def scores_over_time(results: Sequence[tuple[str, Result]]) -> SafeString:
+def scores_over_time(results: Sequence[tuple[str, Result]]) -> Svg:
     """Labelled results, oldest first. A line breaks where a score is missing or means something else."""
     scores = {name: [result.rubrics[name].score for _, result in results] for name in RUBRICS}
     if not (known := [score for row in scores.values() for score in row if score is not None]):
-        return SafeString("")
+        return Svg("")
     ticks = linear_ticks(max(1, *known))
     x, y = Scale(0, len(results) - 1, LEFT + 34, RIGHT - 34), Scale(0, ticks[-1], BOTTOM, TOP)
     steps = [score_changes(old, new) for (_, old), (_, new) in pairwise(results)]

@@ -2,8 +2,6 @@
 
 from collections.abc import Iterator
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import number
 from perfclinic.model.porting import Outlook, Porting, Target
 from perfclinic.model.verdicts import Verdict
@@ -12,6 +10,7 @@ from reports.charts.axes import Scale, log_ticks
 from reports.charts.frame import bottom_axis
 from reports.charts.legend import Entry, legend, shortened, text_width
 from reports.charts.spider_diagram import MARKERS, paint
+from reports.charts.svg import Svg
 
 WIDTH, LEFT, RIGHT, TOP, ROW = 400, 22, 378, 22, 40
 # An outlook takes the colour and shape of the verdict that it resembles.
@@ -24,10 +23,10 @@ LIKE = {
 MOST_ROWS = 12
 
 
-def speed_up_chart(porting: Porting) -> SafeString:
+def speed_up_chart(porting: Porting) -> Svg:
     estimated = [target for target in porting.targets if target.high]
     if not (targets := estimated[:MOST_ROWS]):
-        return SafeString("")
+        return Svg("")
     ends = [end for target in targets for end in (target.low, target.high) if end]
     ticks = log_ticks(min(0.9, *ends) / 1.1, max(porting.worthwhile, *ends) * 1.1)
     x, bottom = Scale(ticks[0], ticks[-1], LEFT, RIGHT, log=True), TOP + ROW * len(targets) + 4

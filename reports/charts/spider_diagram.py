@@ -5,13 +5,12 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from textwrap import wrap
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import number
 from perfclinic.model.result import Result, Rubric
 from perfclinic.model.verdicts import Verdict
 from reports.charts import svg
 from reports.charts.legend import Entry, legend
+from reports.charts.svg import Svg
 
 WIDTH, CENTRE, RADIUS = 390, (195, 158), 104
 HUB = 12  # Zero lies on a small ring, so that low scores do not hide one another.
@@ -22,7 +21,7 @@ OVERRIDDEN = "(overridden)"
 MARKERS = {Verdict.GOOD: "circle", Verdict.POTENTIAL_FLAW: "triangle", Verdict.SERIOUS_FLAW: "square"}
 
 
-def spider(result: Result, compact: bool = False) -> SafeString:
+def spider(result: Result, compact: bool = False) -> Svg:
     """The compact one names only the spokes, for a table of the verdicts to stand beside."""
     rubrics = result.ordered_rubrics
     name = "Spider diagram of the five rubrics. " + " ".join(map(_in_words, rubrics))

@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from html import escape
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.verdicts import Verdict
 
 XY = tuple[float, float]
@@ -26,6 +24,15 @@ SHAPES: dict[str, tuple[XY, ...]] = {
     "diamond": ((0, -1.3), (1.3, 0), (0, 1.3), (-1.3, 0)),
     "wedge": ((0, 1.3), (1.2, -0.85), (-1.2, -0.85)),
 }
+
+
+class Svg(str):
+    """Markup that a template prints as it is. Django's own class would slow the start of every command."""
+
+    __slots__ = ()
+
+    def __html__(self) -> str:
+        return self
 
 
 def element(name: str, content: str = "", /, **attributes: str | float) -> str:
@@ -79,9 +86,9 @@ def marker(at: XY, shape: str, radius: float, **attributes: str | float) -> str:
     return element("path", d=path_data(corners, closed=True), **attributes)
 
 
-def picture(kind: str, size: XY, name: str, parts: Iterable[str]) -> SafeString:
+def picture(kind: str, size: XY, name: str, parts: Iterable[str]) -> Svg:
     width, height = size
-    return SafeString(
+    return Svg(
         element(
             "svg",
             tip(name) + "".join(parts),

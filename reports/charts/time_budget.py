@@ -2,20 +2,19 @@
 
 from collections.abc import Iterator, Sequence
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import plain
 from perfclinic.model.time_spent import PARTS, Budget
 from reports.charts import svg
 from reports.charts.hatching import Hatching, box
 from reports.charts.legend import legend, shortened, text_width
+from reports.charts.svg import Svg
 
 ROW, BAR, GAP, SIZE = 68, 22, 1, 11
 LEAST_IN_KEY = 0.005  # A thinner part is too thin to be told by its look.
 LOOKS = {name: index for index, name in enumerate(PARTS)}  # A part looks the same in every report.
 
 
-def budget_chart(budgets: Sequence[Budget], width: float) -> SafeString:
+def budget_chart(budgets: Sequence[Budget], width: float) -> Svg:
     hatching = Hatching(f"budget {width}")
     present = {part.name for budget in budgets for part in budget.parts}
     visible = {part.name for budget in budgets for part in budget.parts if part.share >= LEAST_IN_KEY}

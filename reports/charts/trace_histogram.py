@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
-from django.utils.safestring import SafeString
-
 from reports.charts import svg
 from reports.charts.axes import Scale, linear_ticks, log_ticks
 from reports.charts.frame import frame, margin
 from reports.charts.legend import text_width
 from reports.charts.plot import Pen
+from reports.charts.svg import Svg
 
 WIDTH, RIGHT, TOP, BOTTOM = 360, 340, 28, 170
 THINNEST, LOWEST = 2.5, 1.5  # A single slow call among millions must still show.
@@ -22,9 +21,7 @@ class Bar(NamedTuple):
     amount: float
 
 
-def histogram_chart(
-    bars: Sequence[Bar], title: str, across: str, written: Callable[[float], str]
-) -> SafeString:
+def histogram_chart(bars: Sequence[Bar], title: str, across: str, written: Callable[[float], str]) -> Svg:
     y_ticks = linear_ticks(max(4, *(bar.amount for bar in bars)))
     y, left = Scale(0, y_ticks[-1], BOTTOM, TOP), margin(y_ticks)
     placed = [bar for bar in bars if bar.low > 0] or [Bar(bars[0].high, 10 * bars[0].high, 0)]

@@ -6,13 +6,12 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from itertools import groupby
 
-from django.utils.safestring import SafeString
-
 from reports.charts import svg
 from reports.charts.axes import Scale
 from reports.charts.frame import bottom_axis
 from reports.charts.legend import Entry, legend
 from reports.charts.plot import Pen
+from reports.charts.svg import Svg
 from reports.charts.trace_time import rank_ticks
 
 WIDTH, LEFT, TOP, SIDE = 360, 62, 24, 272
@@ -29,7 +28,7 @@ def matrix_chart(
     title: str,
     written: Callable[[float], str],
     corner: tuple[int, int] = (0, 0),
-) -> SafeString:
+) -> Svg:
     """`ranks` senders down and as many receivers across, from `corner` on, `block` of them to a cell."""
     size, step = math.ceil(ranks / block), SIDE / math.ceil(ranks / block)
     senders, receivers = (

@@ -3,20 +3,19 @@
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import groupby
 
-from django.utils.safestring import SafeString
-
 from reports.charts import svg
 from reports.charts.axes import Scale, linear_ticks
 from reports.charts.frame import bottom_axis, frame
 from reports.charts.hatching import Hatching
 from reports.charts.legend import legend
+from reports.charts.svg import Svg
 
 WIDTH, LEFT, RIGHT, TOP, BOTTOM = 360, 34, 346, 26, 170
 
 Kinds = Mapping[str, Sequence[float]]  # Each kind's share of every column. Its place sets its look.
 
 
-def ranks_chart(kinds: Kinds, ranks: int, block: int) -> SafeString:
+def ranks_chart(kinds: Kinds, ranks: int, block: int) -> Svg:
     """Each column stands for `block` neighbouring ranks."""
     columns = len(next(iter(kinds.values())))
     x = Scale(-0.5, columns * block - 0.5, LEFT, RIGHT)
@@ -25,7 +24,7 @@ def ranks_chart(kinds: Kinds, ranks: int, block: int) -> SafeString:
     return _chart("Time per rank (% of the longest)", across, kinds, x, rank_ticks(0, ranks), gaps)
 
 
-def run_chart(kinds: Kinds, duration: float) -> SafeString:
+def run_chart(kinds: Kinds, duration: float) -> Svg:
     unit, size = ("s", 1) if duration >= 1 else ("ms", 1e-3) if duration >= 1e-3 else ("µs", 1e-6)
     ticks = [tick for tick in linear_ticks(duration / size) if tick <= duration / size]
     x = Scale(0, duration / size, LEFT, RIGHT)
@@ -47,7 +46,7 @@ def _chart(
     x: Scale,
     ticks: Sequence[float],
     overlays: Sequence[str],
-) -> SafeString:
+) -> Svg:
     hatching = Hatching(title + repr(kinds))
     y = Scale(0, 100, BOTTOM, TOP)
     shown = [(index, name) for index, (name, shares) in enumerate(kinds.items()) if any(shares)]

@@ -36,7 +36,7 @@ def test_choosing_the_benchmark(administrator_page, audit, tmp_path):
     follow(page, "Results")
     audit(page)
     page.locator("#intra_node").get_by_role("button", name="small.in").click()
-    expect(page.locator("#intra_node .score")).to_contain_text("0.250")
+    expect(page.locator("#intra_node .panel")).to_contain_text("0.250")
 
     follow(page, "Evidence")
     page.get_by_role("button", name=re.compile("Use as the benchmark.*large.in")).click()

@@ -42,6 +42,7 @@ def test_dropping_tool_output(administrator_page, audit, tmp_path):
     follow(page, "Results")
     expect(page.get_by_role("heading", name="Hotspots")).to_be_visible()
     audit(page)
+    page.locator("#core").get_by_text("Workings").click()
     page.locator("#core").get_by_role("link", name="7.28 GFLOP/s").first.click()
     expect(page.locator(":target")).to_contain_text("7283.06")
     audit(page)

@@ -82,6 +82,6 @@ def test_request_to_report(visitor, administrator_page, audit):
     first, *rest = downloaded_report(owner)
     audit(owner)
     for title, score, verdict in VERDICTS:
-        assert re.search(rf"{title}\W+({score}\W+{verdict}|{verdict}\W+{score})", first)
+        assert re.search(rf"{title} [^?]+\? {score}\W+{verdict}", first)
     assert "Workers wait for each other" in first
     assert "170 s ÷ (27 × 8.52 s)" in " ".join(rest)

@@ -28,8 +28,8 @@ def test_json_has_the_promised_names(capsys):
 
 def test_people_get_a_table_and_the_next_step(capsys):
     assert main(["assess", str(CASES / "unsettled")]) == 0
-    output = capsys.readouterr().out
-    assert "Intra-node  0.500  ■ Serious flaw" in output
+    output = " ".join(capsys.readouterr().out.split())
+    assert "Intra-node Do more cores speed it up? 0.500 ■ Serious flaw" in output
     assert "Run on 77 and 103 cores" in output
 
 

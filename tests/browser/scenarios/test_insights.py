@@ -10,8 +10,8 @@ def test_what_the_evidence_shows_fits_a_phone(page_of, assessment, assessor, aud
     files = PROFILES | {"assessment.toml": node(4) + STRONG, "runs.csv": times}
     monkeypatch.setattr(Case, "result", assess_files(files))
     page = page_of(assessor, f"/assessments/{assessment.pk}/results/")
-    shown = page.get_by_role("region", name="What the evidence shows")
-    expect(shown).to_contain_text("A plateau from 2 to 4 cores")
+    shown = page.get_by_role("region", name="Where the time goes")
+    expect(page.get_by_role("main")).to_contain_text("A plateau from 2 to 4 cores")
     expect(shown.get_by_role("row", name="Load balance").get_by_role("link")).to_have_text(["100%", "62.5%"])
     expect(page.get_by_text("Region in the table of efficiencies").first).to_be_visible()
     audit(page)
