@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from django import forms
 from django.core.paginator import Page, Paginator
 from django.http import QueryDict
-from django.utils.safestring import SafeString
 
 from perfclinic.model.trace import Matrix, Summary
 from perfclinic.readers.traces import analyses
 from perfclinic.readers.traces.analyses import Function
+from reports.charts.svg import Svg
 from reports.traces import COLUMNS, SIDE, durations_of, traffic_chart
 
 PAGE_FUNCTIONS, CONTENDED, THREADS = 20, 10, 64
@@ -113,7 +113,7 @@ class TracePage:
         )
 
     @property
-    def matrix(self) -> SafeString | None:
+    def matrix(self) -> Svg | None:
         if not self.is_closer:
             return traffic_chart(self.sent, self.by) if self.sent else None
         block = self.summary.matrix.block

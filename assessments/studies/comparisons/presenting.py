@@ -4,13 +4,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from django.utils.safestring import SafeString
-
 from perfclinic.model.formatting import counted, listed, number, percent, quantity
 from perfclinic.studies.comparison import GB_HOUR, Comparison, verdict_word
 from perfclinic.studies.comparison.result import Change, Task
 from reports.charts.comparison_forest import Forest, signed
 from reports.charts.comparison_runs import distribution_chart, duration
+from reports.charts.svg import Svg
 
 # The shape and the style of each verdict's tag.
 LOOKS = {
@@ -65,8 +64,8 @@ class Row(NamedTuple):
     memory: Shown | None
     memory_time: Shown | None
     share: str
-    forest: SafeString
-    distribution: SafeString
+    forest: Svg
+    distribution: Svg
     notes: list[str]
 
 
