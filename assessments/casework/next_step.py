@@ -1,4 +1,4 @@
-"""What comes next for one person on one assessment. Every page shows it, so it goes by the row alone."""
+"""What comes next for one person on one assessment. Every page shows it, so it scores nothing."""
 
 from typing import NamedTuple
 
@@ -6,7 +6,8 @@ from django.urls import reverse
 
 from assessments.casework.tasks import owner_tasks, pre_assessment_tasks
 from assessments.issuing.gallery.services import issued_reports
-from assessments.models import Assessment, Due, Stage, User
+from assessments.models import Assessment, Due, Report, Stage, User
+from perfclinic.model.fields import FIELDS
 from perfclinic.model.verdicts import JUDGEMENTS
 
 
@@ -52,7 +53,37 @@ WORK = {
 }
 
 
-def next_step(assessment: Assessment, user: User) -> Step:
+def next_step(assessment: Assessment, user: User) -> tuple[Step, Link | None]:
+    """The next step, and the way to the PDF: the last one issued, or for its assessor the next."""
+    is_mine = assessment.assessor == user and assessment.is_open_to(user)
+    report = issued_reports(assessment).defer("result").first() if assessment.is_accepted else None
+    issuing = reverse("reporting:issue", args=[assessment.pk])
+    if not report:
+        link = Link("Get the PDF", issuing) if is_mine and assessment.is_accepted else None
+        return _step(assessment, user), link
+    if is_mine and _is_worked_on_since(assessment, report):
+        step = _own_step(assessment)
+        if not step.url:
+            step = step._replace(hint=f"Version {report.version} was issued before the latest changes.")
+        return step, Link("Get a new PDF", issuing)
+    if not report.files:
+        return _step(assessment, user), Link("Get the PDF", reverse("reporting:list", args=[assessment.pk]))
+    download = reverse("reporting:download", args=[assessment.pk, report.pk, "pdf"])
+    return _step(assessment, user), Link(f"Get the PDF of version {report.version}", download)
+
+
+def _is_worked_on_since(assessment: Assessment, report: Report) -> bool:
+    """By the inputs, as only scoring could tell whether the result has changed."""
+    since = report.created_at
+    typed = assessment.events.filter(happened_at__gt=since).values_list("changes", flat=True)
+    return (
+        assessment.evidence.filter(added_at__gt=since).exists()
+        or assessment.decisions.filter(made_at__gt=since).exists()
+        or any(change["key"] in FIELDS for changes in typed for change in changes)
+    )
+
+
+def _step(assessment: Assessment, user: User) -> Step:
     stage, assessor, is_owner = assessment.stage, assessment.assessor, user in assessment.owners
     if assessment.is_with_owner and is_owner:
         task = next(task for task in owner_tasks(assessment) if task.status == "To do")
@@ -88,15 +119,3 @@ def _own_step(assessment: Assessment) -> Step:
     title, hint, route, button = WORK[due]
     url = reverse(route, args=[assessment.pk]) if route else ""
     return Step(title, hint, url, button, is_passing=due == Due.READING, is_yours=True)
-
-
-def way_to_pdf(assessment: Assessment, user: User) -> Link | None:
-    """The last issued one, or else for its assessor the page that issues it."""
-    if assessment.stage == Stage.ACCEPTED and assessment.assessor == user and assessment.is_open_to(user):
-        return Link("Get the PDF", reverse("reporting:issue", args=[assessment.pk]))
-    if assessment.stage != Stage.ISSUED or not (report := issued_reports(assessment).defer("result").first()):
-        return None
-    if not report.files:
-        return Link("Get the PDF", reverse("reporting:list", args=[assessment.pk]))
-    url = reverse("reporting:download", args=[assessment.pk, report.pk, "pdf"])
-    return Link(f"Get the PDF of version {report.version}", url)

@@ -23,6 +23,7 @@ class Limit(NamedTuple):
 
 
 UPLOADS = Limit("uploads from your account", 300, 10)
+REPORTS = Limit("reports from your account", 30, 60)  # For code owners: anyone may become one.
 # A stranger meets the first of these, and would need ten networks to keep someone out by the third.
 GUESSES = Limit("failed sign-ins to this account from your network", 10, 15)
 GUESSES_FROM_NETWORK = Limit("failed sign-ins from your network", 200, 15)

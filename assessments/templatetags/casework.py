@@ -7,7 +7,7 @@ from django.db.models import Prefetch, prefetch_related_objects
 
 from assessments.casework.intake.prefilling import prefilled
 from assessments.casework.intake.steps import gaps
-from assessments.casework.next_step import next_step, way_to_pdf
+from assessments.casework.next_step import next_step
 from assessments.casework.tabs import tabs_of
 from assessments.models import Assessment, Membership, User
 from perfclinic.model.result import Result
@@ -21,12 +21,13 @@ def frame_of(context: template.Context, assessment: Assessment) -> dict[str, Any
     request = context["request"]
     prefetch_related_objects([assessment], Prefetch("memberships", Membership.objects.select_related("user")))
     tabs = tabs_of(assessment, request.user, request.resolver_match)
+    step, pdf = next_step(assessment, request.user)
     return {
         "is_open": assessment.is_open_to(request.user),
         "tabs": tabs,
         "inner_tabs": next((tab.inner for tab in tabs if tab.is_current), ()),
-        "step": next_step(assessment, request.user),
-        "pdf": way_to_pdf(assessment, request.user),
+        "step": step,
+        "pdf": pdf,
     }
 
 

@@ -10,8 +10,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from assessments.casework import services
+from assessments.common import limits
 from assessments.issuing.gallery.services import obstacle
-from assessments.models import Assessment, Stage
+from assessments.models import Assessment, Report, Stage
 from assessments.scoring import case
 from assessments.scoring.case import result_of
 from perfclinic.assessing import assess_inputs
@@ -192,6 +193,25 @@ def test_the_request_can_be_completed_on_the_way_to_the_report(client):
     assessment = Assessment.objects.get()
     assert (assessment.request, assessment.code.name) == (typed, "Wave")
     assert issue(client).version == 1
+
+
+def test_an_issued_pdf_is_offered_until_the_work_goes_on(client):
+    drop(client, {"runs.csv": TABLE})
+    Report.objects.filter(pk=issue(client).pk).update(files={"pdf": {}})
+    client.post(address("casework:comments"), {"text": "Thanks."})
+    assert "Get the PDF of version 1" in client.get(address("casework:history")).text
+    client.post(address("intake:step", "code"), {"revision": "v2"})
+    assert "Version 1 was issued before the latest changes" in client.get(address("casework:history")).text
+
+
+def test_a_code_owner_cannot_keep_the_worker_busy_with_reports(client, monkeypatch):
+    monkeypatch.setattr(limits, "REPORTS", limits.REPORTS._replace(most=1))
+    drop(client, {"runs.csv": TABLE})
+    client.post(address("reporting:draft"))
+    assert "Too many reports" in client.post(address("reporting:draft"), follow=True).text
+    shown = client.get(address("reporting:issue")).context["form"].initial
+    client.post(address("reporting:issue"), shown)
+    assert not Report.objects.released().exists()
 
 
 def test_a_new_revision_of_ones_own_code_needs_no_request_either(client, owner):

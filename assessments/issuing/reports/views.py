@@ -6,7 +6,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from assessments.common import access
+from assessments.common import access, limits
 from assessments.common.jobs import queue
 from assessments.common.refusal import RefusedError
 from assessments.common.storage import database_lacks_room
@@ -59,8 +59,20 @@ def _next_version(assessment: Assessment) -> dict[str, object]:
 @require_POST
 def draft(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     assessment = access.editable(request, assessment_id)
-    services.request_draft(assessment, by=access.signed_in(request))
+    if _is_within_limit(request):
+        services.request_draft(assessment, by=access.signed_in(request))
     return redirect("reporting:list", assessment.pk)
+
+
+def _is_within_limit(request: HttpRequest) -> bool:
+    """Tells the person if not."""
+    try:
+        if not (user := access.signed_in(request)).is_assessor:
+            limits.spend(limits.REPORTS, str(user.pk))
+    except limits.LimitError as error:
+        messages.error(request, str(error))
+        return False
+    return True
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -70,6 +82,8 @@ def issue(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     form = IssueForm(request.POST)
     if request.method != "POST" or not form.is_valid():
         return _confirmation(request, assessment)
+    if not _is_within_limit(request):
+        return redirect("reporting:issue", assessment.pk)
     try:
         report = services.issue_report(assessment, by=access.signed_in(request), **form.cleaned_data)
     except RefusedError as refusal:
