@@ -31,7 +31,7 @@ from perfclinic.readers.recognising import read_file
 
 OWN_FILES = (DESCRIPTION, DECISIONS)
 NOTHING_USABLE = (
-    "Drop what a run left behind: the folder that `perfclinic diagnose` wrote, a profiler's output, "
+    "Send what a run left behind: the folder that “perfclinic diagnose” wrote, a profiler's output, "
     "job logs, or a table of times."
 )
 

@@ -171,6 +171,9 @@ def _walks_task(case: Case, flawed: str) -> Task:
     if not (topics or flawed):
         return Task(WALK, "Optional", hint, url)
     if not any(topic.is_begun for topic in topics):
+        explained = {found.graph for found in case.result.diagnosis.findings}
+        if topics and all(topic.graph.id in explained for topic in topics):
+            return Task(WALK, "Optional", f"The evidence has found a cause for: {flawed}.", url)
         return Task(WALK, "Optional" if case.assessment.stage == Stage.ISSUED else "To do", hint, url)
     states = [f"{each.graph.title}: {each.state.lower()}." for each in topics if each.state != "Finished"]
     return Task(WALK, "Started", " ".join(states), url) if states else Task(WALK, "Done", url=url)

@@ -67,6 +67,7 @@ def test_a_folder_leads_to_the_results_that_the_command_line_gives(client):
     assert (str(assessment), assessment.request) == ("app", {})
     assert assessment.verdicts == {name: rubric.verdict for name, rubric in expected.rubrics.items()}
     assert result_of(assessment).diagnosis.findings[0].outcome.id == "t-imbalance"
+    assert "The evidence has found a cause for: Intra-node" in client.get(assessment.get_absolute_url()).text
 
 
 @pytest.mark.parametrize("is_packed", [False, True])
@@ -111,6 +112,17 @@ def test_an_archive_must_fit_the_quota_once_unpacked(client, settings):
     assert not Assessment.objects.exists()
 
 
+def test_an_export_is_imported_only_for_an_assessor(client, assessor):
+    drop(client, {"wave/runs.csv": TABLE})
+    client.post(address("casework:comments"), {"text": "A remark."})
+    export = {"wave.zip": client.get(address("transfer:export")).getvalue()}
+    assert "comments and history were left out" in drop(client, export).text
+    assert not Assessment.objects.latest("created_at").comments.exists()
+    client.force_login(assessor)
+    drop(client, export)
+    assert Assessment.objects.owned_by(assessor).get().comments.get().text == "A remark."
+
+
 def test_unknown_text_leads_to_where_it_can_be_marked(client):
     page = drop(client, {"logs/a.out": b"We took 3 s\n", "logs/b.out": b"We took 2 s\n"})
     assert page.request["PATH_INFO"] == address("evidence:list")
@@ -127,7 +139,7 @@ def test_the_same_files_make_one_assessment_for_each_person(client, outsider):
 
 def test_results_open_once_a_job_has_read_the_files(client):
     page = drop(client, {"a/runs.zip": zipped({"runs.csv": TABLE}), "a/b/decisions.toml": b""})
-    assert "Reading the files of a" in page.text
+    assert "Reading the files" in page.text
     assert client.get(address("casework:next_step")).context["frame"]["step"].title == "Wait for the files"
     run_due_jobs()
     polled = client.get(address("evidence:arrival"), headers={"HX-Request": "true"})
