@@ -147,7 +147,11 @@ def test_an_upgrade_that_alters_a_gain_is_a_change(client, url, assessment, asse
     add_files(assessment, assessor, [ContentFile(profile(full(4, 95, "a", waves=0.5)).encode(), "ncu.csv")])
     stored = issue(client, url).result
     stored["result"]["version"] = "0.0.1"
-    stored["result"]["diagnosis"]["leads"][0]["gain_term"] = {"text": "100×", "fact": "gone"}
+    lead = stored["result"]["diagnosis"]["leads"][0]
+    lead["gain_term"]["text"] = "1.2345×"  # The same gain, printed otherwise.
+    Report.objects.update(result=stored)
+    assert "has changed since version 1" not in client.get(url("list")).text
+    lead["gain"] = 100.0
     Report.objects.update(result=stored)
     assert "has changed since version 1" in client.get(url("list")).text
 
