@@ -148,7 +148,7 @@ def test_an_upgrade_that_alters_a_gain_is_a_change(client, url, assessment, asse
     stored = issue(client, url).result
     stored["result"]["version"] = "0.0.1"
     lead = stored["result"]["diagnosis"]["leads"][0]
-    lead["gain_term"]["text"] = "1.2345×"  # The same gain, printed otherwise.
+    lead["gain_term"] = {"text": "100×", "fact": "gone"}  # How a gain is printed does not count.
     Report.objects.update(result=stored)
     assert "has changed since version 1" not in client.get(url("list")).text
     lead["gain"] = 100.0
