@@ -210,10 +210,10 @@ def _quotation(block: b.Quotation) -> str:
 
 
 def _thinned(rows: Sequence[b.Row], most: int | None) -> Sequence[b.Row]:
-    """The first, the last, the key rows, and an even choice between them."""
+    """The first, the last, the key rows, and a choice between them that is densest where curves bend."""
     if most is None or len(rows) <= most:
         return rows
     keys = [index for index, row in enumerate(rows) if row.is_key][: most // 2]
     even = most - len(keys)
-    kept = {*keys, *(round(step * (len(rows) - 1) / (even - 1)) for step in range(even))}
+    kept = {*keys, *(round(step + (len(rows) - even) * (step / (even - 1)) ** 3) for step in range(even))}
     return [rows[index] for index in sorted(kept)]

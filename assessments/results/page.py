@@ -39,7 +39,7 @@ class PageWriter(HtmlWriter):
 
     def slot(self, slot: blocks.Slot, level: int) -> str:
         match slot.name:
-            case "series" | "checks":
+            case "series" | "checks" | "figures":
                 return self.blocks(slot.subject, level)
             case "measurements" if slot.subject:
                 label = "What else the walks ask for"

@@ -45,16 +45,12 @@ class Case:
             made = with_register(with_site_graphs(made))
         self.readings = Readings(assessment, made)
         files = tuple(map(as_file, self.readings.evidence.values()))
-        self.inputs = Inputs(description_of(assessment), files, made)
+        dropped = "" if assessment.name else assessment.code.name  # Its code is named after the folder.
+        self.inputs = Inputs(description_of(assessment), files, made, dropped)
 
     @cached_property
     def result(self) -> Result:
-        result = replace(self._own, since_last=since_last(self.assessment, self._own, self.inputs.decisions))
-        if self.assessment.name or result.setup.of("program") or not self.assessment.code.name:
-            return result
-        # A dropped folder's name. It comes after scoring, where a name may choose between programs.
-        request = self.assessment.request | {"name": self.assessment.code.name}
-        return replace(result, description=result.description | {"code": request})
+        return replace(self._own, since_last=since_last(self.assessment, self._own, self.inputs.decisions))
 
     @cached_property
     def _own(self) -> Result:

@@ -57,7 +57,7 @@ def findings_of(stored: Content) -> Content:
     the site lends to every assessment: graphs count by what they conclude, and machines in `estimates_of`.
     Nor `since_last`, which follows another assessment, and which an imported one cannot work out.
     """
-    left_out = ("version", "selected", "setup", "insights", "facts", "figures", "since_last")
+    left_out = ("version", "selected", "setup", "insights", "facts", "figures", "since_last", "folder")
     content = {key: value for key, value in upgraded(stored).items() if key not in left_out}
     content["checks"] = [check | {"counts": []} for check in content["checks"]]
     content["rubrics"] = {

@@ -105,10 +105,12 @@ def _questions(result: Result) -> Iterator[Recommendation]:
             asking.setdefault(rubric.question.key, []).append(rubric)
     for key, rubrics in asking.items():
         titles = listed([rubric.title for rubric in rubrics])
-        text = next(rubric.question.text for rubric in rubrics if rubric.question)
-        why = Term(f"The {titles} verdict{'s depend' if rubrics[1:] else ' depends'} on the answer.")
+        question = next(rubric.question for rubric in rubrics if rubric.question)
+        why = f"The {titles} verdict{'s depend' if rubrics[1:] else ' depends'} on it, and no file says."
+        options = listed([f"“{shortened(answer.label, 70)}”" for answer in question.answers], 3)
+        advice = f"Tell the assessor, who records the answer. The options are {options}."
         yield Recommendation(
-            f"question/{short_id(key)}", "answer", "Answer one question", text, rubrics[0].name, (why,)
+            f"question/{short_id(key)}", "answer", question.as_step, advice, rubrics[0].name, (Term(why),)
         )
 
 

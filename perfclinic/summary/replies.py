@@ -38,7 +38,7 @@ def _what_was_run(result: Result) -> Iterator[Statement]:
     name = _brief(machine.get("name") or setup.of("machine"), 60)
     where = f"{name} ({parts})" if name and parts else name or parts
     what = " ".join(filter(None, [program or "A program that the files do not name", version]))
-    yield _said("workload", [what, f", on {where}." if where else ". The machine is not recorded."])
+    yield _said("workload", [f"{what}, on {where or 'a machine that is not recorded'}."])
     if case:
         yield _said("benchmark", [f"The benchmark is “{case}”."])
     if " " in (command := setup.of("command")) and len(command) <= LONGEST_COMMAND:

@@ -1,6 +1,7 @@
 """Doubts about the measurements, and warnings about the files."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
 from perfclinic.model.result import UNKNOWN_FILES, Check, Result
@@ -8,7 +9,7 @@ from reports.blocks import Block, Entry, Heading, Items, Paragraph, Section, Slo
 from reports.sections import phrases
 
 INTRO = "These are doubts about how something was measured, not about the code. They never change a score."
-MOST_FIGURES = 4
+MOST_FIGURES = 12
 MOST_ALIKE = 3  # Of the checks of one kind. The rest are counted.
 
 
@@ -47,24 +48,21 @@ def _check(result: Result, check: Check) -> Entry:
         ]
     else:
         ending = [strong("What to do:"), " ", check.advice]
-    blocks: list[Block] = [Paragraph(_cited(result, check)), Paragraph(ending), Slot("check", check)]
+    blocks: list[Block] = [*_message(result, check), Paragraph(ending), Slot("check", check)]
     return Entry(title, blocks, tone="doubt dismissed" if gone else "doubt", key=check.key)
 
 
-def _cited(result: Result, check: Check) -> Text:
-    """The message, whose figures lead to their sources. Those that it does not print follow it."""
-    terms = {term.text: term for term in check.evidence}
-    pattern = "|".join(map(re.escape, sorted(terms, key=len, reverse=True)))
-    pieces = re.split(rf"(?<![\w.,])({pattern})(?![\w%]|[.,]\d)", check.message) if terms else [check.message]
-    texts = [term.text for term in check.evidence]
+def _message(result: Result, check: Check) -> list[Block]:
+    """Its figures lead to their sources. A page also lists those that the message does not print."""
+    texts = Counter(term.text for term in check.evidence)
+    pattern = "|".join(map(re.escape, sorted(texts, key=len, reverse=True)))
+    pieces = re.split(rf"(?<![\w.,])({pattern})(?![\w%]|[.,]\d)", check.message) if texts else [check.message]
     # A number that occurs twice may stand for two things.
-    linked = {text for text in terms if pieces.count(text) == 1 and texts.count(text) == 1}
+    linked = {term.text: term for term in check.evidence if texts[term.text] == pieces.count(term.text) == 1}
     others = [term for term in check.evidence if term.text not in linked and term.fact in result.facts]
-    named = joined(
-        ([quiet(result.facts[term.fact].meaning), " ", term] for term in others[:MOST_FIGURES]), "; "
-    )
-    message = [terms[piece] if piece in linked else piece for piece in pieces]
-    return [message, [" ", quiet("It rests on: "), named, "."] if named else None]
+    named = joined(([result.facts[term.fact].meaning, " ", term] for term in others[:MOST_FIGURES]), "; ")
+    figures = [Paragraph(["It rests on: ", named, "."], "aside")] if named else []
+    return [Paragraph([linked.get(piece, piece) for piece in pieces]), Slot("figures", figures)]
 
 
 def _answers_in_doubt(result: Result) -> Iterator[Text]:

@@ -44,6 +44,8 @@ def sections(result: Result) -> Iterator[Section]:
                 f"As stated in {', '.join(sources[:4])}{' and others' if sources[4:] else ''}.", "aside"
             )
         )
+    if not (result.setup.of("command") or result.description.get("code", {}).get("run_instructions")):
+        blocks.append(Paragraph("Neither the files nor the request give the command that was run."))
     blocks += _workloads(result)
     blocks.append(Slot("request", result, _typed(result)))
     yield Section("runs", "What was run, and how to repeat it", blocks)

@@ -1,7 +1,8 @@
 """The shape of a fixed problem's curve. A shape suggests causes, and proves none."""
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import pairwise
+from functools import partial
+from itertools import accumulate, pairwise
 from math import log2
 
 from perfclinic.model.formatting import counted
@@ -63,7 +64,7 @@ def _is_level(steps: Sequence[Step]) -> bool:
 def _slow_down(pool: Pool, curve: Curve) -> Iterator[Statement]:
     """Only where every repeat is slower than every repeat on fewer."""
     steps = curve.counted
-    pairs = [(min(steps[:index], key=_time), step) for index, step in enumerate(steps) if index]
+    pairs = zip(accumulate(steps, partial(min, key=_time)), steps[1:], strict=False)
     slower = [
         (best, step)
         for best, step in pairs

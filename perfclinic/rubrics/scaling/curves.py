@@ -1,6 +1,7 @@
 """A series with its efficiencies: what both scaling rubrics and their checks work on."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from perfclinic.model.facts import Fact
 from perfclinic.model.result import FailedRun, Point, Series
@@ -29,11 +30,11 @@ class Curve:
     steps: tuple[Step, ...]
     kind: str = "strong"  # Or "weak", or "sized" where the problem sizes are given.
 
-    @property
+    @cached_property
     def counted(self) -> list[Step]:
         return [step for step in self.steps if step.counts]
 
-    @property
+    @cached_property
     def is_fixed(self) -> bool:
         """The problem is the same on every count."""
         return self.kind != "weak" and len({step.at.size for step in self.counted} - {None}) < 2
