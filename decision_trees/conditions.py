@@ -24,11 +24,6 @@ class Figure:
     fact: str = ""  # The caller's id for it.
     error: float = 0  # Of a sampled figure, either way.
 
-    @property
-    def stated(self) -> str:
-        """The meaning of a yes or no is itself a statement, such as "The code is Python"."""
-        return self.meaning if self.text == "yes" else f"{self.meaning}: {self.text}"
-
 
 # Gives the figure that a comparison names, for a subject such as a kernel ("" for the whole run).
 Ask = Callable[[Condition, str], Figure]
