@@ -1,5 +1,6 @@
 """The report as one self-contained page, from which the PDF and the Markdown are made too."""
 
+import re
 from collections.abc import Iterable, Iterator
 from functools import cache
 from html import escape
@@ -53,9 +54,7 @@ class ReportWriter(HtmlWriter):
         )
         yield from written
         yield from self.sections([appendices.sources(self.result, len(self._printed))], are_appendices=True)
-        yield from self.sections(
-            appendices.method(self.result, "".join(each.html for each in written)), are_appendices=True
-        )
+        yield from self.sections(appendices.method(self.result, _words(written)), are_appendices=True)
 
     def sections(self, every: Iterable[b.Section], *, are_appendices: bool = False) -> Iterator[Written]:
         for section in every:
@@ -107,6 +106,10 @@ class PaperWriter(ReportWriter):
 
     def traces(self, section: str) -> bool:
         return section in ("summary", "recommendations", "findings")
+
+
+def _words(written: Iterable[Written]) -> str:
+    return re.sub(r"(?s)<svg.*?</svg>|<[^>]*>", " ", "".join(each.html for each in written))
 
 
 def render_html(result: Result, edition: Edition, *, on_paper: bool = False) -> str:

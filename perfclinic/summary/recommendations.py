@@ -160,7 +160,7 @@ def _search(result: Result, rubrics: Sequence[Rubric], wanted: Measurement | Non
     if not wanted:
         return search
     if wanted.commands:
-        advice = f"Change nothing yet: measure with {wanted.means} first."
+        advice = f"Before changing the code, measure it with {wanted.means}."
         return replace(search, advice=advice, commands=wanted.commands, anchor=wanted.anchor)
     return replace(search, advice=f"The next thing to learn: {wanted.question.asks}", anchor=wanted.anchor)
 
@@ -195,9 +195,7 @@ def _without_a_flaw(result: Result) -> Iterator[Recommendation]:
             advice = (
                 f"That leaves open what was not assessed: {listed([_within_a_sentence(r) for r in unknown])}."
             )
-        yield Recommendation(
-            "none", "accept", "Nothing that was measured calls for a change", advice, why=(Term(why),)
-        )
+        yield Recommendation("none", "accept", "No score calls for a change", advice, why=(Term(why),))
     if begun := [rubric for rubric in unknown if rubric.series or rubric.workings]:
         title = f"Complete the {_within_a_sentence(begun[0])} measurement"
         why = begun[0].summary

@@ -81,4 +81,4 @@ def _without_a_cause(result: Result) -> Iterator[Block]:
     tied = [step.question for step in ties]
     if wanted := [each for each in result.diagnosis.measurements if each.question not in tied]:
         yield Heading("To look further:")
-        yield from measurements.entries(result, wanted, stand_alone=True)
+        yield from measurements.entries(result, wanted)

@@ -1,6 +1,6 @@
 """Further measurements. A report asks only for those that could change its advice."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from perfclinic.model.diagnosis import Measurement
 from perfclinic.model.result import Result
@@ -29,38 +29,51 @@ INTRO = (
 
 def sections(result: Result) -> Iterator[Section]:
     telling = telling_measurements(result)
-    others = Slot(
-        "measurements", list(entries(result, [m for m in result.diagnosis.measurements if m not in telling]))
+    others = [each for each in result.diagnosis.measurements if each not in telling]
+    blocks: list[Block] = [Paragraph(INTRO, "intro")] if telling else []
+    for rank, recommended in enumerate(result.summary.kept, start=1):
+        if served := [each for each in telling if each.commands and each.commands == recommended.commands]:
+            blocks.append(_served(result, served, rank, recommended.anchor))
+            telling = [each for each in telling if each not in served]
+    blocks += entries(result, telling)
+    yield Section(
+        "measurements", "Further measurements", [*blocks, Slot("measurements", list(entries(result, others)))]
     )
-    if telling:
-        blocks: list[Block] = [Paragraph(INTRO, "intro"), *entries(result, telling), others]
-        yield Section("measurements", "Further measurements", blocks)
-    elif others.subject:
-        yield Section("measurements", "Further measurements", [others])
 
 
-def entries(result: Result, wanted: Iterable[Measurement], *, stand_alone: bool = False) -> Iterator[Entry]:
-    kept = () if stand_alone else result.summary.kept
-    recommended = {each.commands: rank for rank, each in enumerate(kept, start=1) if each.commands}
+def entries(result: Result, wanted: Iterable[Measurement]) -> Iterator[Entry]:
     for each in wanted:
         kernels = joined((phrases.kernel(result, name) for name in each.subjects), ", ")
+        unknown = "; ".join(each.missing)
         about: list[Text] = [
             strong(each.tool, ".") if each.tool else None,
             ["For ", kernels, "."] if kernels else None,
-            f"Not known yet: {'; '.join(each.missing)}."
-            if each.missing
-            else f"Yes when: {each.question.yes_when}",
+            f"Not known yet: {unknown}." if unknown else f"Yes when: {each.question.yes_when}",
         ]
         blocks: list[Block] = [Paragraph(joined(about, " "))]
-        if rank := recommended.get(each.commands):
-            link = Link(f"recommendation {rank}", f"recommendation-{rank}", with_page=True)
-            blocks.append(Paragraph(["The command is in ", link, "."]))
-        elif each.commands:
+        if each.commands:
             blocks.append(Script("\n".join(each.commands)))
-        if note := _note(result, each):
-            blocks.append(Paragraph(note, "aside"))
-        title = WalkLink(each.question.asks, each.graph, next(iter(each.subjects), ""), each.question.id)
-        yield Entry(title, blocks, each.anchor, "wanted", each.question.id)
+        yield Entry(
+            _question(each), [*blocks, *_notes(result, each)], each.anchor, "wanted", each.question.id
+        )
+
+
+def _served(result: Result, served: Sequence[Measurement], rank: int, anchor: str) -> Entry:
+    """The command is printed with its recommendation, and not again."""
+    link = Link(f"recommendation {rank}", f"recommendation-{rank}", with_page=True)
+    blocks = [Items([_question(each) for each in served]), *_notes(result, served[0])]
+    is_target = any(each.anchor == anchor for each in served)
+    return Entry(
+        ["What the command in ", link, " would answer"], blocks, anchor if is_target else "", "wanted"
+    )
+
+
+def _question(wanted: Measurement) -> WalkLink:
+    return WalkLink(wanted.question.asks, wanted.graph, next(iter(wanted.subjects), ""), wanted.question.id)
+
+
+def _notes(result: Result, wanted: Measurement) -> list[Block]:
+    return [Paragraph(note, "aside")] if (note := _note(result, wanted)) else []
 
 
 def _note(result: Result, wanted: Measurement) -> str:

@@ -38,10 +38,12 @@ def sections(result: Result) -> Iterator[Section]:
         if w.label not in labels
     ]
     blocks: list[Block] = [Fields([*stated, *node])] if stated or node else []
-    if sources := list(dict.fromkeys(each.source.partition(", line ")[0] for each in result.setup.stated)):
+    files = [each.source.partition(", line")[0] for each in result.setup.stated]
+    files += [result.facts[each.result.fact].source.name for each in result.node if not each.terms]
+    if files:
         blocks.append(
             Paragraph(
-                f"As stated in {', '.join(sources[:4])}{' and others' if sources[4:] else ''}.", "aside"
+                f"Read from the evidence, such as {listed(list(dict.fromkeys(files))[:MOST_NAMED])}.", "aside"
             )
         )
     if not (result.setup.of("command") or result.description.get("code", {}).get("run_instructions")):

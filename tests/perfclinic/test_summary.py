@@ -65,7 +65,7 @@ def test_two_flaws_that_one_command_would_explain_ask_for_it_once():
 def test_good_scaling_is_not_taken_for_a_fast_code():
     result = of_table("cores,time\n1,100\n2,50\n4,25\n")
     assert [each.title for each in result.summary.kept] == [
-        "Nothing that was measured calls for a change",
+        "No score calls for a change",
         "Find out how well each core is used",
     ]
 
