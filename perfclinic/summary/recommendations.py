@@ -44,9 +44,9 @@ def telling_measurements(result: Result) -> list[Measurement]:
     """Those that could change the advice: they explain a flaw, refine a cure, or test a lead."""
     diagnosis = result.diagnosis
     graphs = {rubric.name for rubric in result.ordered_rubrics if rubric.verdict in FLAWED}
-    graphs |= {each.graph for each in (*diagnosis.findings, *diagnosis.leads)}
+    graphs |= {lead.graph for lead in diagnosis.leads}
     graphs |= {walk.id for walk in diagnosis.walks if any(step.confirmed for step in walk.steps)}
-    # Ranks on one node reach the MPI questions from the intra-node graph.
+    # A finding whose finer causes are open may send the search on to another graph.
     graphs |= {found.further.graph for walk in diagnosis.walks for found in walk.findings if found.further}
     return [each for each in diagnosis.measurements if each.graph in graphs]
 

@@ -8,6 +8,7 @@ from perfclinic.summary.recommendations import telling_measurements
 from reports.blocks import (
     Block,
     Entry,
+    Items,
     Link,
     Paragraph,
     Script,

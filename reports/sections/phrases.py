@@ -8,12 +8,16 @@ from perfclinic.model.insights import Statement
 from perfclinic.model.names import told_apart
 from perfclinic.model.places import Place
 from perfclinic.model.result import Result, Rubric
+from perfclinic.model.verdicts import Verdict
 from reports.blocks import Badge, Fields, Text, code, quiet, strong
 
 
 def verdict(rubric: Rubric) -> Text:
     badge = Badge(rubric.look.shape, rubric.label, rubric.look.value)
-    return [badge, " ", quiet("(overridden)")] if rubric.override else badge
+    if rubric.override:
+        return [badge, " ", quiet("(overridden)")]
+    is_unscored_flaw = rubric.verdict == Verdict.NOT_ASSESSED and rubric.flaws
+    return [badge, quiet(", flaw found")] if is_unscored_flaw else badge
 
 
 def score(rubric: Rubric) -> Text:

@@ -39,7 +39,11 @@ def sections(result: Result) -> Iterator[Section]:
     ]
     blocks: list[Block] = [Fields([*stated, *node])] if stated or node else []
     files = [each.source.partition(", line")[0] for each in result.setup.stated]
-    files += [result.facts[each.result.fact].source.name for each in result.node if not each.terms]
+    files += [
+        result.facts[each.result.fact].source.name
+        for each in result.node
+        if each.result.fact and not each.terms
+    ]
     if files:
         blocks.append(
             Paragraph(

@@ -100,6 +100,7 @@ def test_every_output_gives_the_same_verdicts_findings_and_remarks(
         for key, title in RUBRICS.items():
             rubric = rubrics[key]
             label = rubric["verdict"].replace("_", " ").capitalize()
-            label += " score, flaw found" if label == "Good" and rubric["flaws"] else ""
+            if rubric["flaws"]:
+                label += {"Good": " score, flaw found", "Not assessed": ", flaw found"}.get(label, "")
             row = re.search(rf"{re.escape(title)}[^?]+\?[\d.]*(.+?)(?=Int..-node|GPU|I/O|1isthe)", table)
             assert row[1][1:] == letters(label), (name, key)
