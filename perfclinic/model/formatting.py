@@ -22,7 +22,14 @@ MEMORIES = (
     "last_level_cache", "memory_per_node", "peak_memory", "node_peak_memory", "working_set", "gpu_memory",
     "gpu_peak_memory", "memory_needed", "target_memory",
 )  # fmt: skip
-PERCENTAGES = ("time_share", "place_share", "budget_share", "offload_share", "roof_share")
+PERCENTAGES = (
+    "time_share",
+    "instruction_share",
+    "place_share",
+    "budget_share",
+    "offload_share",
+    "roof_share",
+)
 JUDGED = ("score", "efficiency", "gpu_occupancy")
 SETTINGS = ("problem_size", "complexity")  # Chosen, not measured, so every digit counts.
 

@@ -5,6 +5,9 @@ from dataclasses import dataclass
 
 from perfclinic.model.facts import Term
 
+# The ids of the statements that advise how to run.
+IDLE_CORES, COUNT_TO_RUN_ON = "idle-cores", "count-to-run-on"
+
 
 @dataclass(frozen=True)
 class Statement:

@@ -8,7 +8,7 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.diagnosis import Diagnosis
 from perfclinic.model.facts import Fact, Term, Trait
 from perfclinic.model.facts import Working as Working
-from perfclinic.model.insights import Insight
+from perfclinic.model.insights import Insight, Statement
 from perfclinic.model.method import Method
 from perfclinic.model.porting import Porting
 from perfclinic.model.setup import Setup
@@ -342,6 +342,10 @@ class Result:
     @property
     def ordered_rubrics(self) -> list[Rubric]:
         return [self.rubrics[name] for name in RUBRICS]
+
+    @property
+    def headlines(self) -> list[Statement]:
+        return [each for insight in self.insights for each in insight.statements if each.is_headline]
 
     def checks_on(self, rubric: str) -> list[Check]:
         return [check for check in self.checks if check.rubric == rubric]

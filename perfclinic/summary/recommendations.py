@@ -6,6 +6,7 @@ from dataclasses import replace
 from perfclinic.model.diagnosis import Conclusion, Measurement
 from perfclinic.model.facts import Term, short_id
 from perfclinic.model.formatting import listed
+from perfclinic.model.insights import IDLE_CORES
 from perfclinic.model.metrics import METRICS
 from perfclinic.model.names import shortened, told_apart
 from perfclinic.model.places import Places
@@ -28,16 +29,13 @@ SAMPLE_IT = "perfclinic diagnose --out results -- "
 
 
 def recommendations(result: Result) -> list[Recommendation]:
-    cures = list(_cures(result))
-    found = [
-        *(each for each in cures if each.kind != "accept"),
-        *_questions(result),
-        *_verdicts_in_doubt(result),
-        *_searches(result),
-        *_porting(result),
-        *(each for each in cures if each.kind == "accept"),
-    ]
-    return found or list(_without_a_flaw(result))
+    cures, questions = list(_cures(result)), list(_questions(result))
+    changes = [*(each for each in cures if each.kind != "accept"), *_allocations(result)]
+    others = [*_verdicts_in_doubt(result), *_searches(result), *_porting(result)]
+    others += (each for each in cures if each.kind == "accept")
+    if changes or others:
+        return [*changes, *questions, *others]
+    return list(_without_a_flaw(result, questions))
 
 
 def telling_measurements(result: Result) -> list[Measurement]:
@@ -66,7 +64,7 @@ def _cures(result: Result) -> Iterator[Recommendation]:
             f"finding-{rank}",
             why=(Term(found.outcome.finding), *_grounds(found)),
             where=_where(result, [found, *(each for _, each in others)]),
-            gain=_gain(result, found),
+            gain=gain_of(result, found),
         )
 
 
@@ -76,10 +74,14 @@ def _grounds(found: Conclusion) -> tuple[Term, ...]:
         return (Term(" The evidence does not bear this out."),)
     if not found.by_evidence:
         return (Term(" This rests on the assessor's judgement."),)
-    for each in found.evidence:
-        if each.figure.number is not None and METRICS[each.name].unit != "flag":
-            return Term(f" {each.figure.meaning}: "), Term(each.figure.text, each.figure.fact), Term(".")
-    return ()
+    known = [each for each in found.evidence if each.figure.number is not None]
+    # A share says most. A count or a yes on the way is mostly a condition for trusting the rest.
+    telling = [each for each in known if METRICS[each.name].unit == "ratio"]
+    telling += [each for each in known if METRICS[each.name].unit not in ("flag", "count")]
+    if not telling:
+        return ()
+    figure = telling[0].figure
+    return Term(f" {figure.meaning}: "), Term(figure.text, figure.fact), Term(".")
 
 
 def _where(result: Result, alike: Sequence[Conclusion]) -> str:
@@ -90,25 +92,36 @@ def _where(result: Result, alike: Sequence[Conclusion]) -> str:
     return next((place.in_words for place in Places(result).of(alike[0].where[:1])), "")
 
 
-def _gain(result: Result, found: Conclusion) -> tuple[Term, ...]:
+def gain_of(result: Result, found: Conclusion) -> tuple[Term, ...]:
     if not (gain := found.gain_term):
         return (Term("Not known: make the change, and time it."),) if found.outcome.kind == "flaw" else ()
-    if result.facts[gain.fact].bound == "lower":
-        return gain, Term(" as fast, perhaps more.")
+    if (fact := result.facts[gain.fact]).bound == "lower":  # Without an error, its text says "at least".
+        return gain, Term(" as fast, perhaps more." if fact.error else " as fast.")
     return Term("At best "), gain, Term(" as fast.")
 
 
+def _allocations(result: Result) -> Iterator[Recommendation]:
+    for said in result.headlines:
+        if said.id == IDLE_CORES:
+            advice = "Change what the job script asks for. The code stays as it is."
+            yield Recommendation("allocation", "change", said.title, advice, "checks", said.terms)
+            return
+
+
 def _questions(result: Result) -> Iterator[Recommendation]:
+    """Once anything is scored, only those whose answer could show a flaw."""
+    is_begun = any(rubric.verdict in JUDGEMENTS for rubric in result.ordered_rubrics)
     asking: dict[str, list[Rubric]] = {}
     for rubric in result.ordered_rubrics:
-        if rubric.question:
+        answers = rubric.question.answers if rubric.question else ()
+        if rubric.question and (not is_begun or any(a.verdict in FLAWED or a.asks_more for a in answers)):
             asking.setdefault(rubric.question.key, []).append(rubric)
     for key, rubrics in asking.items():
         titles = listed([rubric.title for rubric in rubrics])
         question = next(rubric.question for rubric in rubrics if rubric.question)
         why = f"The {titles} verdict{'s depend' if rubrics[1:] else ' depends'} on it, and no file says."
         options = listed([f"“{shortened(answer.label, 70)}”" for answer in question.answers], 3)
-        advice = f"Tell the assessor, who records the answer. The options are {options}."
+        advice = f"The assessor records the answer. The options are {options}."
         yield Recommendation(
             f"question/{short_id(key)}", "answer", question.as_step, advice, rubrics[0].name, (Term(why),)
         )
@@ -151,7 +164,7 @@ def _search(result: Result, rubrics: Sequence[Rubric], wanted: Measurement | Non
     search = Recommendation(
         f"search/{names[0]}",
         "measure",
-        f"Find out why {reasons}" if flawed else "Test a suspicion",
+        f"Find out why {reasons}" if flawed else "Confirm a suspected cause",
         LOOK_INTO[names[0]],
         names[0],
         why=(Term(" ".join(shortened(each, 300) for each in why)),),
@@ -161,6 +174,7 @@ def _search(result: Result, rubrics: Sequence[Rubric], wanted: Measurement | Non
         return search
     if wanted.commands:
         advice = f"Before changing the code, measure it with {wanted.means}."
+        advice += "" if flawed else f" It turns on this: {wanted.question.asks}"
         return replace(search, advice=advice, commands=wanted.commands, anchor=wanted.anchor)
     return replace(search, advice=f"The next thing to learn: {wanted.question.asks}", anchor=wanted.anchor)
 
@@ -182,55 +196,59 @@ def _porting(result: Result) -> Iterator[Recommendation]:
         )
 
 
-def _without_a_flaw(result: Result) -> Iterator[Recommendation]:
-    """Good scaling says nothing of how well each core is used, so that is where to look next."""
+def _without_a_flaw(result: Result, questions: Sequence[Recommendation]) -> Iterator[Recommendation]:
     good = [rubric for rubric in result.ordered_rubrics if rubric.verdict in JUDGEMENTS]
-    unknown = [r for r in result.ordered_rubrics if r.verdict == Verdict.NOT_ASSESSED and r.next_step]
+    unknown = [
+        each for each in result.ordered_rubrics if each.verdict == Verdict.NOT_ASSESSED and each.next_step
+    ]
     if good or result.time_spent.budgets:
-        why = " ".join(rubric.summary for rubric in good if rubric.name != "io" or len(good) == 1)
+        why = [rubric.summary for rubric in good if rubric.name != "io" or len(good) == 1]
         if result.time_spent.budgets:
-            why = f"{why} The profile shows no large loss.".strip()
+            why.append("The profile shows no large loss.")
         advice = "Assess it again when the code, the benchmark or the machine changes."
         if unknown:
-            advice = (
-                f"That leaves open what was not assessed: {listed([_within_a_sentence(r) for r in unknown])}."
-            )
-        yield Recommendation("none", "accept", "No score calls for a change", advice, why=(Term(why),))
-    if begun := [rubric for rubric in unknown if rubric.series or rubric.workings]:
-        title = f"Complete the {_within_a_sentence(begun[0])} measurement"
-        why = begun[0].summary
-        yield Recommendation("begin", "measure", title, begun[0].next_step, begun[0].name, (Term(why),))
-    elif (
-        not result.time_spent.budgets
-        and result.rubrics["core"] in unknown
-        and result.rubrics["gpu"] not in good
-    ):
-        offered = (each.commands for each in result.diagnosis.measurements)
-        commands = next((each for each in offered if each and each[0].startswith(SAMPLE_IT)), None)
+            advice = f"That leaves open what was not assessed: {listed([*map(_within_a_sentence, unknown)])}."
         yield Recommendation(
-            "begin",
-            "measure",
-            "Find out how well each core is used",
-            "Profile one run. That needs no rebuild and no special rights.",
-            why=(
-                Term(
-                    "A code can scale well and still be slow on every core."
-                    if good
-                    else "Nothing has been scored yet."
-                ),
-            ),
-            commands=commands or (f"{SAMPLE_IT}./app",),
+            "none", "accept", "No score calls for a change", advice, why=(Term(" ".join(why)),)
         )
-    elif unknown and not (good or result.time_spent.budgets):
-        title = f"Make the {_within_a_sentence(unknown[0])} measurement"
-        yield Recommendation(
-            "begin",
-            "measure",
-            title,
-            unknown[0].next_step,
-            unknown[0].name,
-            (Term("Nothing has been scored yet."),),
-        )
+    if questions:
+        yield from questions
+    elif step := _first_measurement(result, unknown, is_begun=bool(good or result.time_spent.budgets)):
+        yield step
+
+
+def _first_measurement(result: Result, unknown: Sequence[Rubric], *, is_begun: bool) -> Recommendation | None:
+    """Good scaling says nothing of how well each core is used, so that is where to look next."""
+
+    def step(title: str, why: str, advice: str, anchor: str = "", *commands: str) -> Recommendation:
+        return Recommendation("begin", "measure", title, advice, anchor, (Term(why),), commands=commands)
+
+    if partial := next((rubric for rubric in unknown if rubric.series or rubric.workings), None):
+        title = f"Complete the {_within_a_sentence(partial)} measurement"
+        return step(title, partial.summary, partial.next_step, partial.name)
+    is_timed = any(fact.metric == "elapsed" for fact in result.facts.values())
+    if not (is_begun or is_timed) and (left_out := result.selected.left_out):
+        why = f"Nothing could be scored, and runs were left out. {shortened(left_out[0].why, 300)}"
+        return step("Time the runs again", why, "Remove that cause, and repeat them.", "workloads")
+    why = "The scores so far do not show it." if is_begun else "Nothing has been scored yet."
+    is_on_cores = result.rubrics["core"] in unknown and result.rubrics["gpu"].verdict not in JUDGEMENTS
+    if is_on_cores and not result.time_spent.budgets:
+        advice = "Profile one run. That needs no rebuild and no special rights."
+        why = " ".join(result.time_spent.remarks[:1]) or why  # What kept the profiles so far from showing it.
+        return step("Find out how well each core is used", why, advice, "", SAMPLE_IT + _command(result))
+    if unknown and not is_begun:
+        first = unknown[0]
+        return step(f"Make the {_within_a_sentence(first)} measurement", why, first.next_step, first.name)
+    return None
+
+
+def _command(result: Result) -> str:
+    """The benchmark's own, if it is whole: many files leave the launcher out."""
+    command, typed = result.setup.of("command"), result.description.get("code", {})
+    is_mpi = "MPI" in f"{result.setup.of('parallel_models')} {typed.get('parallel_models')}"
+    if "{cores}" in command and "\n" not in command:
+        return command
+    return "mpirun -n {cores} ./app" if is_mpi or result.rubrics["inter_node"].series else "./app"
 
 
 def _worst_first(result: Result) -> list[Rubric]:

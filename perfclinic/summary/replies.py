@@ -4,15 +4,14 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from perfclinic.model.facts import Term
 from perfclinic.model.formatting import counted, listed
-from perfclinic.model.insights import Statement
-from perfclinic.model.names import function_name, shortened, told_apart
+from perfclinic.model.insights import COUNT_TO_RUN_ON, IDLE_CORES, Statement
+from perfclinic.model.names import function_name, shortened
 from perfclinic.model.places import Places
 from perfclinic.model.result import Hotspot, Point, Profile, Result, Series
 from perfclinic.model.summary import Reply
 from perfclinic.model.time_spent import Budget, BudgetPart
 from perfclinic.model.verdicts import FLAWED
 
-HOW_TO_RUN = ("idle-cores", "count-to-run-on")  # The ids of the statements that say so.
 MOST_SIGNS, MOST_HOTSPOTS, LONGEST_NAME = 2, 3, 44
 LONGEST_COMMAND = 120  # The section on the runs has a longer one.
 LEAST_PART = 0.05
@@ -59,7 +58,8 @@ def _leading(every: Sequence[Series]) -> list[Series]:
 
 def _runtimes(series: Series) -> Phrase:
     points = [point for point in series.points if point.counts]
-    fastest = [min(points, key=lambda point: point.time)] if series.kind == "strong" else []
+    is_fixed = series.kind == "strong"
+    fastest = [min(points, key=lambda point: point.time)] if is_fixed else []
     shown = sorted({points[0], *fastest, points[-1]}, key=lambda point: point.count)
 
     def at(point: Point) -> Phrase:
@@ -67,13 +67,14 @@ def _runtimes(series: Series) -> Phrase:
 
     subject = f"one {series.piece}" if series.piece else "a run"
     subject = f"Across nodes, {subject}" if series.unit == "node" else subject.capitalize()
-    growing = "" if series.kind == "strong" else ", where the problem's size differs between them"
-    return [f"{subject} takes ", *_joined(map(at, shown)), f"{growing}."]
+    caveat = ", as the problem grows" if series.scored else ", perhaps of different problems"
+    return [f"{subject} takes ", *_joined(map(at, shown)), "." if is_fixed or not shown[1:] else f"{caveat}."]
 
 
 def _other_runtime(result: Result) -> Phrase:
-    if any(rubric.series for rubric in result.ordered_rubrics):
-        return ["Several sets of runs were timed, and which of them is the benchmark is not settled."]
+    is_undecided = any(each.use == "candidate" for each in result.selected.workloads)
+    if is_undecided or any(rubric.series for rubric in result.ordered_rubrics):
+        return ["The files hold several sets of runs, and which of them is the benchmark is not settled."]
     if budgets := result.time_spent.budgets:
         return ["With the profiler, a run takes ", budgets[0].wall_term, f" on {budgets[0].layout}."]
     metrics = ("elapsed", "gpu_runtime", "io_runtime")
@@ -97,10 +98,10 @@ def _where_the_time_goes(result: Result) -> Iterator[Statement]:
     if (io := result.rubrics["io"]).verdict in FLAWED and not io.override:
         yield _said("io", [io.summary])
     elif not result.profiles:
-        yield _said("not-known", ["Which functions take the time is not known: no run was profiled."])
+        yield _said("not-known", ["The evidence does not show which functions take the time."])
     signs: dict[str, Statement] = {}
-    for each in _headlines(result):
-        if each.id not in HOW_TO_RUN:
+    for each in result.headlines:
+        if each.id not in (COUNT_TO_RUN_ON, IDLE_CORES):
             signs.setdefault(each.id, each)
     # What a program or a layout shows comes nearer to a cause than the curve's shape does.
     yield from sorted(signs.values(), key=lambda each: each.id in ("plateau", "slow-down"))[:MOST_SIGNS]
@@ -136,7 +137,7 @@ AS_A_SHARE = {
 
 def _hotspots(result: Result, profile: Profile) -> Phrase:
     def told(spot: Hotspot) -> Phrase:
-        name = told_apart(spot.name, profile.names, LONGEST_NAME)
+        name = function_name(spot.name, profile.names, LONGEST_NAME)
         return [spot.share_term, f" in “{name}”" if profile.noun == "Timer" else f" in {name}"]
 
     if result.facts[profile.hotspots[0].share_term.fact].metric == "instruction_share":
@@ -149,21 +150,21 @@ def _hotspots(result: Result, profile: Profile) -> Phrase:
 
 
 def _how_to_run(result: Result) -> Iterator[Statement]:
-    if advice := [each for each in _headlines(result) if each.id in HOW_TO_RUN]:
-        yield from sorted(advice, key=lambda each: HOW_TO_RUN.index(each.id))
+    if advice := [each for each in result.headlines if each.id == COUNT_TO_RUN_ON]:
+        yield from advice
+        if any(each.outcome.kind == "redo" for each in result.diagnosis.findings):
+            yield _said("provisional", ["This is provisional until the runs are measured again."])
         return
     scaling = [result.rubrics[name] for name in ("intra_node", "inter_node")]
-    if any(rubric.question for rubric in scaling):
+    if any(each.id == IDLE_CORES for each in result.headlines):
+        text = "On fewer cores, as recommended above."
+    elif any(rubric.question for rubric in scaling):
         text = "No count can be advised until the question above is answered."
     elif any(series.points[1:] for rubric in scaling for series in rubric.series):
         text = "No count can be advised until one fixed problem is timed on several counts."
     else:
         text = "As you do now. No other way to run it was timed, so none can be advised."
     yield _said("not-known", [text])
-
-
-def _headlines(result: Result) -> list[Statement]:
-    return [each for insight in result.insights for each in insight.statements if each.is_headline]
 
 
 def _said(name: str, phrase: Phrase) -> Statement:

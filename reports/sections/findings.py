@@ -10,6 +10,7 @@ from perfclinic.model.metrics import METRICS
 from perfclinic.model.names import shortened
 from perfclinic.model.places import Place, Places
 from perfclinic.model.result import Result
+from perfclinic.summary.recommendations import gain_of
 from reports.blocks import (
     Block,
     Entry,
@@ -119,13 +120,7 @@ class Entries:
         else:
             yield Paragraph([strong("If it holds:" if found.assumes else "What to do:"), " ", found.remedy])
         if found.gain_term and (earlier or not recommended):
-            is_open = self._result.facts[found.gain_term.fact].bound == "lower"
-            gain: Text = (
-                [found.gain_term, " as fast, perhaps more."]
-                if is_open
-                else ["At best ", found.gain_term, " as fast."]
-            )
-            yield Paragraph([strong("What it could bring:"), " ", gain])
+            yield Paragraph([strong("What it could bring:"), " ", gain_of(self._result, found)])
         yield Workings(label, [Fields(list(self._workings(found)))], "Gain, threshold and assumptions")
 
     def _kernel(self, found: Conclusion) -> Text:

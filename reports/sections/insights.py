@@ -12,6 +12,7 @@ from reports.sections import phrases
 def statements(result: Result, insight: insights.Insight) -> Iterator[Block]:
     """Those that the summary has not printed."""
     told = [each for reply in result.summary.replies if not reply.wording for each in reply.statements]
+    told += [each for each in insight.statements if any(each.terms == r.why for r in result.summary.kept)]
     rubric = result.rubrics.get(insight.id)
     if rubric and any(series.scored and len(series.points) == 2 for series in rubric.series):
         # The score's own sentence has said what happens between two counts.

@@ -43,9 +43,12 @@ def sections(result: Result) -> Iterator[Section]:
         blocks += [Heading("Hotspots", "hotspots"), *_hotspots(unbudgeted)]
     blocks += _flames(spent)
     for insight in result.insights:
-        if insight.id not in result.rubrics:
-            blocks += [Heading(insight.title, f"insight-{insight.id}"), *insights.statements(result, insight)]
-            blocks += (block for table in insight.tables for block in insights.table(table))
+        shown = [
+            *insights.statements(result, insight),
+            *(b for t in insight.tables for b in insights.table(t)),
+        ]
+        if shown and insight.id not in result.rubrics:
+            blocks += [Heading(insight.title, f"insight-{insight.id}"), *shown]
     if others := [profile for profile in result.profiles if profile not in unbudgeted]:
         blocks.append(Workings("Each profile’s leading functions", _hotspots(others), "More hotspots"))
     if blocks:

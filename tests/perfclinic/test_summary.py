@@ -45,7 +45,7 @@ def test_a_diagnosed_program_gets_its_cause_its_line_and_its_gain():
 def test_a_table_alone_says_what_is_not_known_and_how_to_find_it():
     result = of_table("cores,time\n1,100\n2,60\n4,55\n8,70\n")
     assert "100 s on 1 core, 55 s on 4 cores and 70 s on 8 cores" in result.summary.reply("run").text
-    assert result.summary.reply("time").text.startswith("Which functions take the time is not known")
+    assert result.summary.reply("time").text.startswith("The evidence does not show which functions")
     [first] = result.summary.recommendations
     assert (first.kind, first.commands) == ("measure", ("perfclinic diagnose --out results -- ./app",))
 
@@ -122,3 +122,21 @@ def test_a_faulty_edit_in_a_folder_names_its_cure(tmp_path, entry, message):
     (tmp_path / "decisions.toml").write_text(f"[[decision]]\n{entry}\n")
     with pytest.raises(perfclinic.InputError, match=message):
         perfclinic.assess(tmp_path)
+
+
+def test_idle_cores_are_the_first_thing_to_change():
+    jobs = "JobID|JobName|State|NNodes|AllocCPUS|Elapsed|TotalCPU\n7|fit|COMPLETED|1|8|00:05:00|04:58.000\n"
+    result = assess_inputs(Inputs({}, (EvidenceFile.in_memory("sacct.txt", jobs.encode()),)))
+    assert result.summary.kept[0].title == "Ask for 1 core, not 8"
+    assert result.summary.reply("meanwhile").text == "On fewer cores, as recommended above."
+
+
+def test_runs_that_all_failed_are_asked_for_again():
+    [first] = of_table("cores,time,status\n1,100,FAILED\n2,60,FAILED\n").summary.recommendations
+    assert first.title == "Time the runs again"
+
+
+def test_a_question_that_cannot_show_a_flaw_is_no_recommendation():
+    result = perfclinic.assess(RECORDED / "halo-fixed")
+    assert result.rubrics["io"].question
+    assert keys(result) == ["none"]

@@ -2,7 +2,7 @@
 
 from perfclinic.model.facts import Fact, Term
 from perfclinic.model.formatting import percent
-from perfclinic.model.insights import Row, Statement, Table
+from perfclinic.model.insights import COUNT_TO_RUN_ON, Row, Statement, Table
 from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.rubrics.insights.wording import Part, on, rounded, speed_up, spoken, times
 from perfclinic.rubrics.scaling.curves import Curve, Step
@@ -97,7 +97,7 @@ class Costs:
             parts = self._beyond(efficient, chosen)
         else:
             parts = [self._merit(chosen), *self._time_and_cost(chosen), ". ", *self._against(chosen)]
-        return Statement("count-to-run-on", title, pool.terms(*parts), is_headline=True)
+        return Statement(COUNT_TO_RUN_ON, title, pool.terms(*parts), is_headline=True)
 
     def _layout(self, step: Step) -> str:
         run = step.at.runs[0]

@@ -5,7 +5,7 @@ from math import ceil
 
 from perfclinic.model.facts import Fact, Term
 from perfclinic.model.formatting import WHOLE_PERCENT, counted, number, percent
-from perfclinic.model.insights import Statement
+from perfclinic.model.insights import IDLE_CORES, Statement
 from perfclinic.model.result import Check
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.intra_node.worker_figures import SERIAL, SERIALISATION
@@ -66,7 +66,7 @@ def how_to_run(pool: Selection, advised: int) -> Statement | None:
     busy = Term(number(typical.busy, 2), pool.term(_busy(pool, typical)).fact)
     memory = "Keep the cores only if they are held for their memory."
     terms = pool.terms("On average a run keeps only ", busy, f" of its {given} cores busy. {advice} {memory}")
-    return Statement("idle-cores", title, terms, is_headline=True)
+    return Statement(IDLE_CORES, title, terms, is_headline=True)
 
 
 def serial_figures(pool: Selection) -> Iterator[Fact]:
