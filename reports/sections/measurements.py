@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from perfclinic.model.diagnosis import Measurement
 from perfclinic.model.result import Result
-from perfclinic.summary.recommendations import telling_measurements
+from perfclinic.summary.finding_out import telling_measurements
 from reports.blocks import (
     Block,
     Entry,

@@ -8,7 +8,7 @@ from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder
 from perfclinic.model.decisions import Decision
 from perfclinic.model.inputs import EvidenceFile, Inputs
-from perfclinic.summary.recommendations import telling_measurements
+from perfclinic.summary.finding_out import telling_measurements
 from tests.cases import CASES
 from tests.reports.walked import ONE_BIG_TASK, decisions
 
@@ -139,4 +139,4 @@ def test_runs_that_all_failed_are_asked_for_again():
 def test_a_question_that_cannot_show_a_flaw_is_no_recommendation():
     result = perfclinic.assess(RECORDED / "halo-fixed")
     assert result.rubrics["io"].question
-    assert keys(result) == ["none"]
+    assert [each.kind for each in result.summary.kept] == ["accept", "measure"]
