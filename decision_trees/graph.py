@@ -20,7 +20,7 @@ KINDS: dict[Kind, tuple[str, str]] = {
     "jump": ("Continues elsewhere", "The next question belongs to another graph."),
 }
 
-# What a tool is for, or cannot do without. docs/graphs.md says when each is known to be lacking.
+# What a tool is for, or cannot do without. perfclinic/selection/case.py says when each is lacking.
 Need = Literal[
     "threads", "ranks", "one-process", "ranks-or-ompt", "one-node", "python", "compiled", "no-profile-yet",
     "intel-mpi", "counters", "intel", "nvidia-gpu", "amd-gpu",

@@ -1,4 +1,4 @@
-# Perfclinic behind nginx, on PostgreSQL and Redis. Settings go in .env: see docs/deploying.md.
+# Perfclinic behind nginx, on PostgreSQL and Redis. Settings go in .env: see docs/operate/deploying.md.
 name: perfclinic
 
 x-perfclinic: &perfclinic

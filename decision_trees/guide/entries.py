@@ -45,6 +45,7 @@ class Tool(Part, frozen=True):
     url: Annotated[str, Meta(pattern=r"^https?://")] | None = None  # Perfclinic's own have none.
     hardware: tuple[str, ...] = ()  # Empty where the hardware makes no difference.
     formats: tuple[str, ...] = ()  # Of its output, by the names that readers have or will have.
+    reading: tuple[Text, ...] = ()  # What Perfclinic reads of that output, and what to watch for.
     concepts: tuple[str, ...] = ()
 
     def works_on(self, hardware: str) -> bool:

@@ -1,4 +1,4 @@
-"""A result as the JSON that scripts rely on. Keys may be added, never changed; docs/folder.md lists them."""
+"""A result as the JSON that scripts rely on. Keys may be added, never changed; the manual lists them."""
 
 from collections.abc import Iterable
 from dataclasses import asdict

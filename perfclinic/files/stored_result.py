@@ -1,7 +1,8 @@
 """The form in which issued reports and exports keep a result.
 
 stored_result.json states that form, and a test holds `Result` to it. To change what a result holds, raise
-SCHEMA, add the step from the one before to UPGRADES, and write that file again (docs/developing.md).
+SCHEMA, add the step from the one before to UPGRADES, and write that file again.
+See docs/develop/architecture.md.
 """
 
 from collections.abc import Callable

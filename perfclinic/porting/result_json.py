@@ -1,4 +1,4 @@
-"""Porting advice and break-even sizes as the JSON that scripts rely on; docs/porting.md lists the keys."""
+"""Porting advice and break-even sizes as the JSON that scripts rely on; the manual lists the keys."""
 
 from typing import Any
 

@@ -32,7 +32,8 @@ logger = logging.getLogger(__name__)
 
 def add_data_option(parser: ArgumentParser) -> None:
     parser.epilog = (
-        "Other settings are environment variables, such as PERFCLINIC_DATABASE_URL: see docs/deploying.md."
+        "Other settings are environment variables, such as PERFCLINIC_DATABASE_URL: "
+        "see docs/operate/deploying.md."
     )
     default = str(data_folder.location()).replace("%", "%%")
     parser.add_argument("--data", type=Path, metavar="DIR", help=f"the data folder (default: {default})")

@@ -18,7 +18,7 @@ def test_an_installed_graph_is_named_after_its_file(name):
 
 
 def test_the_example_in_the_manual_loads():
-    manual = (Path(__file__).parents[2] / "docs/graph-files.md").read_text(encoding="utf-8")
+    manual = (Path(__file__).parents[2] / "docs/look-up/graph-files.md").read_text(encoding="utf-8")
     example = re.search(r"```toml\n(format = 1\nid = .*?)```", manual, re.DOTALL)[1]
     assert list(load_graph(example).nodes) == ["B1", "b-flags", "b-open"]
 

@@ -97,7 +97,7 @@ def test_a_check_is_raised_on_one_side_only(check, faulty, sound):
 
 
 def test_every_check_is_documented():
-    manual = (Path(__file__).parents[2] / "docs" / "method.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/look-up/method.md").read_text()
     assert [check for check in TITLES if f"| `{check}` |" not in manual] == []
 
 

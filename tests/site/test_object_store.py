@@ -1,4 +1,4 @@
-"""A site as docs/deploying.md sets it up: PostgreSQL, Celery over Redis, and S3, here moto's server."""
+"""A site as the manual sets it up: PostgreSQL, Celery over Redis, and S3, here moto's server."""
 
 import gzip
 import json

@@ -12,7 +12,7 @@ from django.test import override_settings
 from perfclinic_site import environment
 
 ROOT = Path(__file__).parents[2]
-DEPLOYING = (ROOT / "docs" / "deploying.md").read_text()
+DEPLOYING = (ROOT / "docs/operate/deploying.md").read_text()
 KEY = "0123456789abcdef" * 4
 POSTGRESQL = "postgresql://perfclinic:p%40ss@db.example.org/site"
 

@@ -155,5 +155,5 @@ def test_variables_for_the_ranks_come_after_the_launcher(name):
 
 
 def test_the_manual_lists_every_need(request):
-    manual = (request.config.rootpath / "docs/guide.md").read_text()
+    manual = (request.config.rootpath / "docs/look-up/graph-files.md").read_text()
     assert [need for need in get_args(Need) if f"`{need}`" not in manual] == []

@@ -47,7 +47,7 @@ def file_of(data):
 
 def test_every_reader_has_a_sample_and_a_place_in_the_manual():
     assert {sample["format"] for sample in EXPECTED.values()} == set(READERS)
-    manual = (Path(__file__).parents[3] / "docs" / "tools.md").read_text()
+    manual = (Path(__file__).parents[3] / "docs/look-up/tools.md").read_text()
     assert [name for name in READERS if f"`{name}`" not in manual] == []
 
 

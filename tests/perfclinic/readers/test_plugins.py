@@ -11,8 +11,8 @@ from perfclinic.readers.plugins import fingerprint, load_plugins
 from perfclinic.readers.registry import READERS
 from tests.folders import read
 
-MANUAL = (Path(__file__).parents[3] / "docs" / "tools.md").read_text()
-OCEAN = re.findall(r"```python\n(from perfclinic.readers.reader .*?)```", MANUAL, re.DOTALL)[0]
+MANUAL = (Path(__file__).parents[3] / "docs/develop/extending.md").read_text()
+OCEAN = re.findall(r"```python\n(import re.*?)```", MANUAL, re.DOTALL)[0]
 
 
 @pytest.fixture
@@ -51,7 +51,7 @@ def test_a_faulty_declaration_is_named_and_left_out(install, caplog, code):
 
 
 def test_failing_on_a_file_does_not_cost_that_file(install, monkeypatch):
-    install("ocean_reader", OCEAN)
+    install("ocean_reader", OCEAN + "READER = READER._replace(read=lambda document, out: 1 / 0)")
     monkeypatch.setitem(READERS, "ocean-log", load_plugins(READERS)[0].reader)
     reading = read("OCEAN finished: early\nreal\t0m4.000s\nuser\t0m3.000s\nsys\t0m0.100s\n")
     assert reading.values["elapsed"] == 4
