@@ -13,7 +13,7 @@ from perfclinic.model.decisions import Decision, Kind, check_correction
 from perfclinic.model.errors import InputError, nearest
 from perfclinic.model.machines.decided import decided_machine
 from perfclinic.model.recipes import check_recipe
-from perfclinic.model.summary import LONGEST_WORDING
+from perfclinic.model.summary import LONGEST_WORDING, OWN, TOPICS
 from perfclinic.model.verdicts import RUBRICS, Verdict
 
 CHOOSE = "choose"
@@ -74,6 +74,8 @@ def _decision(entry: dict[str, Any]) -> Decision:
     _expect("kind", kind, get_args(Kind))
     if kind in SUBJECTS:
         _expect("subject", texts.get("subject", ""), SUBJECTS[kind])
+    if kind in ("wording", "dropping"):
+        _check_part(kind, texts.get("subject", ""))
     if value is False and kind != "answer":
         value = None
     if value is not None:
@@ -84,6 +86,16 @@ def _decision(entry: dict[str, Any]) -> Decision:
     if kind == "recipe" and value is not None:
         check_recipe(decision.subject, value)
     return decision
+
+
+def _check_part(kind: str, subject: str) -> None:
+    """Which recommendations there are depends on the evidence, so only the key's form can be checked."""
+    if not ("/" in subject or subject.startswith(OWN) or (kind == "wording" and subject in TOPICS)):
+        topics = f"{', '.join(TOPICS)}, " if kind == "wording" else ""
+        raise InputError(
+            f"“{subject}” is no part of the summary. Give {topics}a recommendation's key from the JSON, "
+            f"or {OWN}1 for one of your own."
+        )
 
 
 def _check_value(kind: str, value: Any, reason: str) -> None:

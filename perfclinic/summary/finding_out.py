@@ -109,7 +109,9 @@ def first_measurement(result: Result, unknown: Sequence[Rubric], *, is_begun: bo
     """Good scaling says nothing of how well each core is used, so that is where to look next."""
 
     def step(title: str, why: str, advice: str, anchor: str = "", *commands: str) -> Recommendation:
-        return Recommendation("begin", "measure", title, advice, anchor, (Term(why),), commands=commands)
+        return Recommendation(
+            f"first/{anchor or 'profile'}", "measure", title, advice, anchor, (Term(why),), commands=commands
+        )
 
     if partial := next((rubric for rubric in unknown if rubric.series or rubric.workings), None):
         title = f"Complete the {within_a_sentence(partial)} measurement"

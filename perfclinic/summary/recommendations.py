@@ -89,7 +89,7 @@ def _allocations(result: Result) -> Iterator[Recommendation]:
     for said in result.headlines:
         if said.id == IDLE_CORES:
             advice = "Change what the job script asks for. The code stays as it is."
-            yield Recommendation("allocation", "change", said.title, advice, "checks", said.terms)
+            yield Recommendation("run/allocation", "change", said.title, advice, "checks", said.terms)
             return
 
 
@@ -100,7 +100,7 @@ def _porting(result: Result) -> Iterator[Recommendation]:
         best = max(worthwhile, key=lambda target: (target.low or 0, target.high or 0))
         others = f" It is the best of {len(worthwhile)} such targets." if worthwhile[1:] else ""
         yield Recommendation(
-            "porting",
+            "run/porting",
             "change",
             "Worth porting, by estimate",
             f"Consider moving it to {shortened(best.name, 60)}.{others}",
@@ -123,7 +123,7 @@ def _without_a_flaw(result: Result, questions: Sequence[Recommendation]) -> Iter
         if unknown:
             advice = f"That leaves open what was not assessed: {listed([*map(within_a_sentence, unknown)])}."
         yield Recommendation(
-            "none", "accept", "No score calls for a change", advice, why=(Term(" ".join(why)),)
+            "scores/none", "accept", "No score calls for a change", advice, why=(Term(" ".join(why)),)
         )
     if questions:
         yield from questions

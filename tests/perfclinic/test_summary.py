@@ -113,6 +113,7 @@ def test_a_reworded_reply_lapses_when_its_figures_change():
 @pytest.mark.parametrize(
     ("entry", "message"),
     [
+        ('kind = "wording"\nsubject = "t-serial"\nvalue = "Mine."', "no part of the summary"),
         ('kind = "order"\nvalue = "a"', "a list of keys"),
         ('kind = "wording"\nsubject = "run"\nvalue = ""', "Give 1 to 800"),
     ],
