@@ -10,10 +10,9 @@ from assessments.models import Assessment, Report, Stage
 from assessments.scoring.case import Case
 from assessments.walks.topics import doubted, topics_of
 from perfclinic.model.formatting import counted, listed
-from perfclinic.model.verdicts import JUDGEMENTS, RUBRICS, Verdict
+from perfclinic.model.verdicts import FLAWED, JUDGEMENTS, RUBRICS, Verdict
 
 Status = Literal["Done", "Started", "To do", "Waiting", "Not yet", "Optional"]
-FLAWS = (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)
 WALK = "Walk a decision graph"
 
 
@@ -113,7 +112,7 @@ def _assessment_tasks(assessment: Assessment) -> list[Task]:
         found = assessment.verdicts
         return ", ".join(t for v in verdicts for name, t in RUBRICS.items() if found.get(name) == v)
 
-    scored, unscored, flawed = titles(*JUDGEMENTS), titles(Verdict.NOT_ASSESSED), titles(*FLAWS)
+    scored, unscored, flawed = titles(*JUDGEMENTS), titles(Verdict.NOT_ASSESSED), titles(*FLAWED)
     has_walked = assessment.decisions.filter(kind__in=["answer", "figure"]).exists()
     case = Case(assessment) if assessment.is_accepted else None
     asking = [rubric.title for rubric in case.result.ordered_rubrics if rubric.question] if case else []

@@ -2,7 +2,7 @@
 
 from assessments.models import Due
 from perfclinic.model.result import Result
-from perfclinic.model.verdicts import JUDGEMENTS, Verdict
+from perfclinic.model.verdicts import FLAWED, JUDGEMENTS
 
 
 def due_of(result: Result, *, is_all_read: bool) -> Due:
@@ -30,5 +30,5 @@ def _needs_walking(result: Result, graph: str) -> bool:
         return False
     if any(step.confirmed for walk in diagnosis.walks if walk.id == graph for step in walk.steps):
         return True
-    is_flawed = rubric is not None and rubric.verdict in (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)
-    return is_flawed and not any(found.graph == graph for found in diagnosis.findings)
+    is_flawed = rubric is not None and rubric.verdict in FLAWED
+    return is_flawed and not any(diagnosis.rubric_of(found) == graph for found in diagnosis.findings)

@@ -7,7 +7,7 @@ from assessments.walks.pages import Stop, WalkPages
 from assessments.walks.showing import Ending, endings
 from decision_trees.graph import Graph
 from perfclinic.model.result import Rubric
-from perfclinic.model.verdicts import Verdict
+from perfclinic.model.verdicts import FLAWED, Verdict
 
 
 @dataclass(frozen=True)
@@ -25,7 +25,7 @@ class Topic:
 
     @property
     def is_due(self) -> bool:
-        return self.verdict in (Verdict.SERIOUS_FLAW, Verdict.POTENTIAL_FLAW)
+        return self.verdict in FLAWED
 
     @property
     def stops(self) -> list[Stop]:

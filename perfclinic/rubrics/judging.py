@@ -9,7 +9,7 @@ from perfclinic.model.diagnosis import Diagnosis
 from perfclinic.model.errors import InputError
 from perfclinic.model.formatting import listed
 from perfclinic.model.result import Check, FileSummary, Rubric, signature
-from perfclinic.model.verdicts import JUDGEMENTS, Verdict
+from perfclinic.model.verdicts import FLAWED, JUDGEMENTS, Verdict
 from perfclinic.rubrics.rules import Scored
 from perfclinic.selection.evidence import MOST_REMARKS
 from perfclinic.selection.pool import Pool
@@ -87,7 +87,7 @@ def with_next_step(rubric: Rubric, checks: Sequence[Check]) -> Rubric:
     for check in checks:
         if check.rubric == rubric.name and check.id in doubts and not check.dismissal:
             return replace(rubric, next_step=check.advice)
-    flawed = rubric.verdict in (Verdict.POTENTIAL_FLAW, Verdict.SERIOUS_FLAW)
+    flawed = rubric.verdict in FLAWED
     return replace(rubric, next_step=LOOK_INTO[rubric.name]) if flawed else rubric
 
 
