@@ -110,7 +110,7 @@ class SignUpForm(LimitedForm, NewAccountForm):
 class ExamplesOfferForm(forms.Form):
     examples = forms.BooleanField(
         label="Add the worked examples",
-        help_text="Scored assessments of real codes, which show what the site does.",
+        help_text="Scored assessments of real codes, and one small program before and after its cure.",
         required=False,
         initial=True,
     )

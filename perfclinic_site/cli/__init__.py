@@ -16,6 +16,7 @@ from perfclinic.version import VERSION
 VERBS = {
     "serve": "run the web application and its job worker",
     "diagnose": "run a command, and name what slows it and where",
+    "example": "write a small program with one flaw, to try diagnose on",
     "assess": "score an assessment folder",
     "read": "say what each file is and what it holds",
     "port": "estimate what another machine or GPU would gain",

@@ -69,6 +69,7 @@ def test_two_assessors_add_one_set_of_examples(assessor, colleague, monkeypatch)
         return Assessment.objects.create(code=Code.objects.create(name=name), is_example=True)
 
     monkeypatch.setattr(examples, "_add", bare)  # Scoring them takes seconds.
+    monkeypatch.setattr(examples, "_add_cure", lambda by, name, **_: [bare(None, by, name, "")])
     clients = [signed_in(who) for who in (assessor, colleague)]
     at_once(*(lambda client=client: client.post(reverse("casework:examples")) for client in clients))
     names = list(Code.objects.values_list("name", flat=True))

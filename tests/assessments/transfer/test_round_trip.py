@@ -1,6 +1,7 @@
 """Export, then import on a site that has never seen the assessment."""
 
 import json
+from dataclasses import replace
 from io import BytesIO
 from zipfile import ZipFile
 
@@ -46,7 +47,7 @@ def everything(assessment):
     decisions = assessment.decisions.values_list("kind", "subject", "value", "reason", "seen", "author_name")
     return {
         "row": Assessment.objects.values(*columns.split()).get(pk=assessment.pk),
-        "result": to_stored(result_of(assessment)),
+        "result": to_stored(replace(result_of(assessment), since_last=())),  # Its forerunner stays behind.
         "evidence": {
             e.name: (content(e.storage_key), str(e.added_by or e.added_by_name), e.added_at, str(e.archive))
             for e in assessment.evidence.all()
@@ -133,7 +134,7 @@ def test_a_rich_assessment_moves_whole(rich, settings, client, tmp_path):
 def test_every_worked_example_moves_whole(assessor, settings):
     examples = add_examples(assessor)
     moving = [(everything(example), exported(example)) for example in examples]
-    assert len(moving) == 8
+    assert len(moving) == 10
     importer = new_site(settings)
     for before, data in moving:
         assert_moved_whole(before, data, imported(data, importer).assessment)
