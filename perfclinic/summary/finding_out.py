@@ -66,7 +66,8 @@ def verdicts_in_doubt(result: Result) -> Iterator[Recommendation]:
 def searches(result: Result) -> Iterator[Recommendation]:
     """For flaws whose cause is not known. One command that serves several rubrics is asked for once."""
     diagnosis = result.diagnosis
-    explained = {diagnosis.rubric_of(each) for each in diagnosis.findings if each.outcome.kind != "open"}
+    causes = (each for each in diagnosis.findings if each.outcome.kind != "open" and not each.contradicted)
+    explained = set(map(diagnosis.rubric_of, causes))
     suspected = {lead.graph for lead in diagnosis.leads}
     served: dict[tuple[str, ...], list[tuple[Rubric, Measurement | None]]] = {}
     for rubric in _worst_first(result):

@@ -25,19 +25,22 @@ KINDS: dict[str, Kind] = {"flaw": "change", "limit": "accept", "redo": "measure"
 
 
 def recommendations(result: Result) -> list[Recommendation]:
-    cures, questions = list(_cures(result)), list(open_questions(result))
+    ranked, questions = list(enumerate(result.diagnosis.findings, start=1)), list(open_questions(result))
+    cures = list(_cures(result, [(rank, found) for rank, found in ranked if not found.contradicted]))
+    doubted = _cures(result, [(rank, found) for rank, found in ranked if found.contradicted])
     changes = [*(each for each in cures if each.kind != "accept"), *_allocations(result)]
     others = [*verdicts_in_doubt(result), *searches(result), *_porting(result)]
     others += (each for each in cures if each.kind == "accept")
+    others += (each for each in doubted if all(each.key != cure.key for cure in cures))
     if changes or others:
         return [*changes, *questions, *others]
     return list(_without_a_flaw(result, questions))
 
 
-def _cures(result: Result) -> Iterator[Recommendation]:
+def _cures(result: Result, ranked: Sequence[tuple[int, Conclusion]]) -> Iterator[Recommendation]:
     """One for each outcome, however many kernels have it."""
     alike: dict[str, list[tuple[int, Conclusion]]] = {}
-    for rank, found in enumerate(result.diagnosis.findings, start=1):
+    for rank, found in ranked:
         if found.outcome.kind != "open":
             alike.setdefault(f"{found.graph}/{found.outcome.id}", []).append((rank, found))
     for key, ((rank, found), *others) in alike.items():

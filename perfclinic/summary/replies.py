@@ -77,7 +77,7 @@ def _other_runtime(result: Result) -> Phrase:
         return ["The files hold several sets of runs, and which of them is the benchmark is not settled."]
     if budgets := result.time_spent.budgets:
         return ["With the profiler, a run takes ", budgets[0].wall_term, f" on {budgets[0].layout}."]
-    metrics = ("elapsed", "gpu_runtime", "io_runtime")
+    metrics = ("elapsed", "gpu_runtime", "io_runtime", "porting_runtime")
     runtimes = sorted(
         (f for f in result.facts.values() if f.metric in metrics), key=lambda f: (f.value, f.id)
     )

@@ -1,6 +1,6 @@
 """Findings and leads, each with its place, its evidence and its gain."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 from decision_trees.conditions import WORDS, Comparison
 from perfclinic.model.diagnosis import Conclusion
@@ -105,6 +105,8 @@ class Entries:
             yield Paragraph(found.outcome.finding)
         if found.remark:
             yield Paragraph(strong(found.remark))
+        if asked := self._questions([*found.assumes, *found.contradicted]):
+            yield Paragraph(asked, "aside")
         yield from self._where(found)
         if grounds := self._grounds(found):
             yield Paragraph(grounds)
@@ -122,6 +124,12 @@ class Entries:
         if found.gain_term and (earlier or not recommended):
             yield Paragraph([strong("What it could bring:"), " ", gain_of(self._result, found)])
         yield Workings(label, [Fields(list(self._workings(found)))], "Gain, threshold and assumptions")
+
+    def _questions(self, ids: Sequence[str]) -> str:
+        """In words, since a remark names them by their ids."""
+        graphs = self._result.diagnosis.graphs.values()
+        asks = {question.id: question.asks for graph in graphs for question in graph.questions}
+        return " ".join(f"{each}: {asks[each]}" for each in dict.fromkeys(ids) if each in asks)
 
     def _kernel(self, found: Conclusion) -> Text:
         if not found.subject:

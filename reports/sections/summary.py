@@ -193,7 +193,7 @@ def _verdicts(result: Result) -> Table:
 
 def _doubts(result: Result) -> Iterator[Block]:
     yield Paragraph(
-        "1 is the best score. Each measures something else, so there is no overall grade.", "aside"
+        "Higher is better. Each score measures something else, so there is no overall grade.", "aside"
     )
     notes: list[Text] = []
     if raised := list(dict.fromkeys(check.title for check in result.checks if not check.dismissal)):

@@ -36,11 +36,11 @@ ON_FLAMES = (
 
 def sections(result: Result) -> Iterator[Section]:
     spent = result.time_spent
-    budgeted = {each.file for each in spent.budgets}
-    unbudgeted = [profile for profile in result.profiles if profile.file not in budgeted][:MOST_PROFILES]
+    told_elsewhere = {each.file for each in spent.budgets} | {trace.file for trace in result.traces}
+    leading = [profile for profile in result.profiles if profile.file not in told_elsewhere][:MOST_PROFILES]
     blocks = list(budget(result))
-    if unbudgeted:
-        blocks += [Heading("Hotspots", "hotspots"), *_hotspots(unbudgeted)]
+    if leading:
+        blocks += [Heading("Hotspots", "hotspots"), *_hotspots(leading)]
     blocks += _flames(spent)
     for insight in result.insights:
         shown = [
@@ -49,7 +49,7 @@ def sections(result: Result) -> Iterator[Section]:
         ]
         if shown and insight.id not in result.rubrics:
             blocks += [Heading(insight.title, f"insight-{insight.id}"), *shown]
-    if others := [profile for profile in result.profiles if profile not in unbudgeted]:
+    if others := [profile for profile in result.profiles if profile not in leading]:
         blocks.append(Workings("Each profile’s leading functions", _hotspots(others), "More hotspots"))
     if blocks:
         yield Section("time", "Where the time goes", blocks)

@@ -102,5 +102,5 @@ def test_every_output_gives_the_same_verdicts_findings_and_remarks(
             label = rubric["verdict"].replace("_", " ").capitalize()
             if rubric["flaws"]:
                 label += {"Good": " score, flaw found", "Not assessed": ", flaw found"}.get(label, "")
-            row = re.search(rf"{re.escape(title)}[^?]+\?[\d.]*(.+?)(?=Int..-node|GPU|I/O|1isthe)", table)
+            row = re.search(rf"{re.escape(title)}[^?]+\?[\d.]*(.+?)(?=Int..-node|GPU|I/O|Higher)", table)
             assert row[1][1:] == letters(label), (name, key)

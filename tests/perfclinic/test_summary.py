@@ -10,7 +10,7 @@ from perfclinic.model.decisions import Decision
 from perfclinic.model.inputs import EvidenceFile, Inputs
 from perfclinic.summary.finding_out import telling_measurements
 from tests.cases import CASES
-from tests.reports.walked import ONE_BIG_TASK, decisions
+from tests.reports.walked import EVERY_TURN, ONE_BIG_TASK, decisions, walked
 
 RECORDED = Path(__file__).parents[1] / "recorded"
 TASK, SEARCH = "intra_node/t-big", "search/core"
@@ -141,3 +141,11 @@ def test_a_question_that_cannot_show_a_flaw_is_no_recommendation():
     result = perfclinic.assess(RECORDED / "halo-fixed")
     assert result.rubrics["io"].question
     assert [each.kind for each in result.summary.kept] == ["accept", "measure"]
+
+
+def test_a_finding_that_the_evidence_contradicts_comes_last():
+    kept = walked(*EVERY_TURN).summary.kept
+    doubted = [each for each in kept if "does not bear this out" in each.why[-1].text]
+    assert doubted
+    assert kept[-len(doubted) :] == doubted
+    assert kept[0] not in doubted
