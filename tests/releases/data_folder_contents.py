@@ -12,6 +12,7 @@ from assessments.accounts import invitations
 from assessments.accounts.tokens import services as tokens
 from assessments.api import creating, pushing
 from assessments.casework import services as casework
+from assessments.casework.dropping import assess_dropped
 from assessments.casework.intake import services as intake
 from assessments.evidence import services as evidence
 from assessments.examples.importing import import_folder
@@ -23,6 +24,7 @@ from assessments.models import Assessment, Job, Stage, Study, User, VideoLink
 from assessments.operations.catching_up import catch_up
 from assessments.results import services as results
 from assessments.scoring.case import result_of
+from assessments.scoring.changes import decide
 from assessments.studies.services import create as create_study
 from assessments.walks.graphs.services import add_version
 from decision_trees.loading import installed_graph, installed_texts
@@ -57,8 +59,12 @@ def fill():
     publish(report, owner)
     intake.reassess(flow, owner)
     owner.identities.create(issuer="https://login.example.org", subject="1")
+    own = _assess_own_code(owner)
     run_jobs()
     pages |= {
+        reverse("results:page", args=[own.pk]): "Deal the particles out in turn.",
+        reverse("reporting:page", args=[own.pk, own.reports.get().pk]): "Deal the particles out in turn.",
+        reverse("reporting:sources", args=[own.pk, own.reports.get().pk]): "profile-cores-2.jsonl",
         reverse("gallery:list"): "Flöw",
         reverse("casework:queue") + "?q=lammps": "LAMMPS",
         reverse("casework:comments", args=[flow.pk]): "Is the cavity large enough?",
@@ -80,7 +86,7 @@ def fill():
         for extension, file in each.files.items()
     }
     return {
-        "results": {str(each.pk): _outline(each) for each in (lammps, flow)},
+        "results": {str(each.pk): _outline(each) for each in (lammps, flow, own)},
         "pages": pages,
         "downloads": downloads,
         "token": tokens.make(assessor, "CI"),
@@ -139,6 +145,25 @@ def _assess(owner, assessor):
     assert client_of(assessor).post(question, {"action": "yes", "note": "Seen in the profile."}).url
     flow.refresh_from_db()
     return flow
+
+
+def _assess_own_code(owner):
+    """From what `diagnose` records, with every kind of edit to the summary."""
+    recorded = sorted((EXAMPLES / "neighbours" / "before").iterdir())
+    own = assess_dropped([ContentFile(path.read_bytes(), path.name) for path in recorded], owner).assessment
+    run_jobs()
+    cure = result_of(own).summary.kept[0].key
+    for kind, subject, value in (
+        ("wording", cure, "Deal the particles out in turn."),
+        ("wording", "own-1", "Try more particles."),
+        ("wording", "own-2", "Try fewer particles."),
+        ("dropping", "own-2", True),
+        ("order", "", ["own-1", cure]),
+    ):
+        decide(own, owner, "edited the summary", kind, subject, value)
+    own.refresh_from_db()
+    reporting.issue_report(own, owner, version=1, confirmed=reporting.fingerprint(result_of(own)))
+    return own
 
 
 def run_jobs():

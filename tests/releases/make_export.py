@@ -17,12 +17,14 @@ KEPT = Path(__file__).parent / "exports"
 def make(target):
     from assessments.models import User
     from assessments.operations import schema
+    from assessments.scoring.changes import decide
     from tests.assessments.transfer.contents import exported, rich_assessment
 
     schema.migrate()
     owner = User.objects.create_user("owner@example.org", name="Owner")
     assessor = User.objects.create_user("assessor@example.org", name="Assessor", role="assessor")
     assessment = rich_assessment(owner, assessor)
+    decide(assessment, assessor, "edited the summary", "wording", "search/gpu", "Profile the pair kernel.")
     if assessment.reports.filter(files={}).exists():
         raise SystemExit("A report could not be made. The log above says why.")
     target.parent.mkdir(exist_ok=True)

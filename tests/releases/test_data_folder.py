@@ -11,6 +11,7 @@ import pytest
 
 from assessments.operations import schema
 from assessments.operations.backups.restoring import restore
+from perfclinic.version import VERSION
 from tests.releases.data_folder_contents import check
 from tests.releases.make_data_folder import KEPT
 from tests.servers import ON_POSTGRESQL
@@ -25,6 +26,10 @@ def kept(name):
 
 def expected(archive):
     return json.loads(archive.with_name("expected.json").read_text())
+
+
+def test_this_release_has_one():
+    assert (KEPT / VERSION).is_dir(), "Run: python -m tests.releases.make_data_folder"
 
 
 @pytest.fixture(autouse=True)

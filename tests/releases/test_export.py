@@ -59,6 +59,9 @@ def test_it_imports_whole(path, colleague, client, settings, tmp_path):
         "Bound by memory",
     )
     assert [check.dismissal.reason for check in result.checks if check.dismissal] == ["Known and accepted"]
+    assert result.summary.edits == (
+        [] if path.stem == "0.1.0" else [("search/gpu", "Profile the pair kernel.")]
+    )
     walks = {walk.id: walk for walk in result.diagnosis.walks}
     answer = walks["intra_node"].step_at("T1").answer
     assert (answer.reply, answer.note, "build" in walks) == ("no", "Pinned", True)
