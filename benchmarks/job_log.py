@@ -10,9 +10,8 @@ import sys
 import tempfile
 from itertools import count
 from pathlib import Path
-from statistics import median
 
-from benchmarks.processes import PERFCLINIC, Cost, measure
+from benchmarks.processes import PERFCLINIC, measure, medians
 
 ROUNDS, SMALL, LARGE = 3, 20, 200
 MOST_RATIO, MOST_GROWTH = 5, 1.2
@@ -65,7 +64,7 @@ def main() -> int:
         if (values.get("elapsed"), values.get("cores")) != (3605, 16):
             raise SystemExit(f"The log was misread: {values}")
         rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
-    few, ours, bare = (Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True))
+    few, ours, bare = medians(rounds)
     ratio, growth = ours.cpu / bare.cpu, ours.megabytes / few.megabytes
     print(f"Medians of {ROUNDS} interleaved rounds on {LARGE} MB:")
     print(f"  CPU time {ours.cpu:.2f} s against {bare.cpu:.2f} s, ratio {ratio:.2f} (target {MOST_RATIO})")

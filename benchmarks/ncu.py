@@ -10,9 +10,8 @@ import tempfile
 from collections.abc import Callable, Iterator
 from itertools import count
 from pathlib import Path
-from statistics import median
 
-from benchmarks.processes import PERFCLINIC, Cost, measure
+from benchmarks.processes import PERFCLINIC, measure, medians
 
 ROUNDS, SMALL, LARGE = 3, 20, 200
 MOST_RATIO, MOST_MEGABYTES, MOST_GROWTH = 3, 200, 1.2 * LARGE / SMALL
@@ -101,7 +100,7 @@ def holds(shape: Callable[[], Rows], folder: Path) -> bool:
         [sys.executable, "-c", BARE, str(large)],
     ]
     rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
-    few, ours, bare = (Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True))
+    few, ours, bare = medians(rounds)
     ratio, growth = ours.cpu / bare.cpu, ours.cpu / few.cpu
     print(f"{shape.__name__.replace('_', ' ').capitalize()}, medians of {ROUNDS} interleaved rounds:")
     print(f"  CPU time {ours.cpu:.2f} s against {bare.cpu:.2f} s, ratio {ratio:.2f} (target {MOST_RATIO})")

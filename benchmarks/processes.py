@@ -4,7 +4,9 @@ import os
 import subprocess
 import sys
 import time
+from collections.abc import Iterable, Sequence
 from pathlib import Path
+from statistics import median
 from typing import NamedTuple
 
 LAMMPS = Path(__file__).parent.parent / "assessments" / "examples" / "cases" / "lammps"
@@ -27,3 +29,8 @@ def measure(command: list[str]) -> Cost:
         raise SystemExit(f"{command[0]} failed with status {child.returncode}")
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
     return Cost(wall, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6)
+
+
+def medians(rounds: Iterable[Sequence[Cost]]) -> list[Cost]:
+    """For each command, over rounds that ran them all in turn."""
+    return [Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True)]

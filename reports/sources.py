@@ -1,6 +1,7 @@
 """Where each figure came from: briefly for the report's table, and in full as CSV."""
 
 import csv
+import re
 from collections.abc import Iterable, Sequence
 from io import StringIO
 
@@ -12,6 +13,7 @@ from perfclinic.model.result import FileSummary, Result
 
 FIGURES, FILES = "sources.csv", "files.csv"
 FORMULA_SIGNS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+LIKE_A_VALUE = re.compile(r"(?i)[(.]?\d[\d\s.,:/%)e+-]*|true|false")
 MOST_PARENTS = 500  # Named in one cell, which a spreadsheet cuts at 32,767 characters.
 
 
@@ -44,7 +46,6 @@ def figures_csv(result: Result) -> bytes:
     }
     heads = [
         "Figure",
-        "Rounded",
         "Exact value",
         "Unit",
         "File",
@@ -81,13 +82,14 @@ def _order(fact: Fact) -> tuple[object, ...]:
 
 def _figure(result: Result, fact: Fact, rows: dict[str, int]) -> list[object]:
     source = fact.source
-    value = [fact.meaning, result.figures.get(fact.id, ""), fact.value, fact.unit]
+    value = [fact.meaning, fact.value, fact.unit]
+    written = f"“{source.text}”" if source.text else ""  # Quoted, or 1.50 and 1-02:03:04 would not stay so.
     if source.kind == "derived":
         parents = sorted({rows[parent] for parent in source.parents if parent in rows})
         return [*value, "", "", "", "", source.name, _ranges(parents), ""]
     if source.kind == "entry":
-        return [*value, "", "", _place(source), source.text, "", "", ""]
-    return [*value, source.name, source.line or "", source.place, source.text, "", "", source.sha256]
+        return [*value, "", "", _place(source), written, "", "", ""]
+    return [*value, source.name, source.line or "", source.place, written, "", "", source.sha256]
 
 
 def _ranges(numbers: Sequence[int]) -> str:
@@ -110,12 +112,16 @@ def _csv(rows: Iterable[Sequence[object]]) -> bytes:
 
 
 def _inert(cell: object) -> object:
-    """An apostrophe keeps a spreadsheet from running text as a formula (OWASP, CSV injection)."""
+    """An apostrophe keeps a spreadsheet from taking text for a formula (OWASP), a number or a date."""
     if not isinstance(cell, str):
         return cell
     # Where the list separator is a semicolon, a spreadsheet splits there and ignores the quotes.
     parts = " ".join(cell.split()).split(";")
-    return ";".join(f"'{part}" if part.lstrip(' "').startswith(FORMULA_SIGNS) else part for part in parts)
+    return ";".join(f"'{part}" if _would_change(part.lstrip(' "')) else part for part in parts)
+
+
+def _would_change(text: str) -> bool:
+    return text.startswith(FORMULA_SIGNS) or bool(LIKE_A_VALUE.fullmatch(text))
 
 
 def _with_parents(result: Result, cited: Iterable[str]) -> list[str]:

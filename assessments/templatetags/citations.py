@@ -14,17 +14,11 @@ register = template.Library()
 
 
 @register.simple_tag(takes_context=True)
-def cited(context: Context, term: Term, named: bool = False) -> SafeString:
+def cited(context: Context, term: Term) -> SafeString:
     if (citation := context["citations"].cite(term.fact)) is None:
         return format_html("{}", term.text)
     about = f"{citation.fact.meaning}: {citation.origin}"
-    link = format_html('<a class="cited" href="{}" title="{}">{}</a>', citation.url, about, term.text)
-    return format_html("{} {}", citation.fact.meaning, link) if named else link
-
-
-@register.simple_tag(takes_context=True)
-def walk_url(context: Context, graph: str, kernel: str = "", question: str = "") -> str:
-    return str(context["citations"].walk_url(graph, kernel, question))
+    return format_html('<a class="cited" href="{}" title="{}">{}</a>', citation.url, about, term.text)
 
 
 @register.filter

@@ -47,9 +47,11 @@ def test_no_cell_starts_a_formula_whichever_separator_the_spreadsheet_takes(sepa
         assert not [cell for line in lines for cell in line if cell.lstrip().startswith(tuple("=+-@"))]
 
 
-def test_a_name_is_kept_behind_its_apostrophe():
-    [row] = rows(files_csv(assessed({"=SUM(A1).csv": "cores,time\n1,10\n2,6\n"})))
-    assert row["File"] == "'=SUM(A1).csv"
+@pytest.mark.parametrize("name", ["=SUM(A1).csv", "007", "1e5", "3-4", "TRUE"])
+def test_a_name_that_a_spreadsheet_would_change_is_kept_behind_an_apostrophe(name):
+    result = assessed({name: "cores,time\n1,10.50\n2,6\n"})
+    assert [row["File"] for row in rows(files_csv(result))] == [f"'{name}"]
+    assert "“10.50”" in [row["As written"] for row in rows(figures_csv(result))]
 
 
 def test_paper_thins_a_long_series_but_keeps_its_ends_and_the_counts_that_decide():
