@@ -17,6 +17,11 @@ PARSERS: dict[str, Callable[[str], float]] = {
     "share": units.parse_ratio,
 }
 SMALLEST, LARGEST = 1e-15, 1e15  # Within these, no result can overflow.
+# Things that come whole, and whose plural adds an s. Any other unit, such as MB, is printed as it was given.
+COUNTABLE = (
+    "atom", "byte", "call", "cell", "element", "file", "frame", "item", "iteration", "particle", "point",
+    "row", "run", "sample", "step", "task",
+)  # fmt: skip
 
 
 class Parameter(NamedTuple):
@@ -141,7 +146,8 @@ def break_even(kind: str, values: Mapping[str, float], unit: str = "") -> BreakE
             f"It pays from {_size(size, unit)}." if size else "It pays at any size: there is no overhead."
         )
         sentence += f" With much more work the speed-up approaches {times(best)}." if best else ""
-        working = f"{_time(overhead)} ÷ {f'({shown})' if '−' in shown else shown} = {number(size)} {unit}"
+        divisor = f"({shown})" if "−" in shown else shown
+        working = f"{_time(overhead)} ÷ {divisor} = {_amount(number(size), unit)}"
     assumptions = [ESTIMATE]
     if kind in ("threads", "processes") and "efficiency" not in values:
         assumptions.append("No parallel efficiency was given, so the work is taken to divide perfectly.")
@@ -185,10 +191,15 @@ def _why_not(values: Mapping[str, float], before: float, after: float) -> str:
 
 
 def _size(size: float, unit: str) -> str:
-    if unit in ("calls", "iterations", "tasks") or size >= 1000:
-        whole = math.ceil(size * (1 - 1e-12))
-        return f"{whole:,} {unit.removesuffix('s') if whole == 1 else unit}"
-    return f"{number(size, 3)} {unit}"
+    if unit.removesuffix("s") in COUNTABLE or size >= 1000:
+        return _amount(f"{math.ceil(size * (1 - 1e-12)):,}", unit)
+    return _amount(number(size, 3), unit)
+
+
+def _amount(figure: str, unit: str) -> str:
+    if (noun := unit.removesuffix("s")) in COUNTABLE:
+        unit = noun if figure == "1" else f"{noun}s"
+    return f"{figure} {unit}"
 
 
 def _time(seconds: float) -> str:

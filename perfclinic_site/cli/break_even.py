@@ -18,7 +18,8 @@ def add_options(parser: ArgumentParser) -> None:
             options.add_argument(
                 f"--{each.key}", required=each.required, metavar=each.kind.upper(), help=hint
             )
-        options.add_argument("--unit", default="", help=f"what work is counted in (default: {kind.unit})")
+        hint = f"what work is counted in, in the plural (default: {kind.unit})"
+        options.add_argument("--unit", default="", help=hint)
         options.add_argument("--json", action="store_true", help="print one JSON document")
 
 

@@ -58,6 +58,15 @@ def test_figures_that_cannot_be_meant_are_refused(typed, fault):
         solve("compilation", **typed)
 
 
+@pytest.mark.parametrize(
+    ("unit", "overhead", "size"),
+    [("call", 1000, "1,000 calls"), ("cells", 1, "1 cell"), ("step", 2.5, "3 steps"), ("MB", 2.5, "2.5 MB")],
+)
+def test_a_unit_agrees_with_its_number(unit, overhead, size):
+    found = break_even("compilation", {"overhead": overhead, "saving": 1}, unit)
+    assert found.sentence == f"It pays from {size}."
+
+
 @settings(derandomize=True, max_examples=60)
 @given(*[st.floats(1e-9, 1e4)] * 4)
 def test_the_lines_cross_at_the_size_and_nowhere_else(overhead, cost, transfer, compute):
