@@ -20,6 +20,7 @@ def find_cuts(values: Sequence[float]) -> list[int]:
         return []
     # Noise in timings grows with the time, and is even only in their logarithms.
     scaled = [math.log(value) for value in values] if min(values) > 0 else list(values)
+    # Without weights, so that tables and asv's own results are treated alike.
     proposed = [start for start, *_ in detect_steps(list(values))[1:]]
     edges = _supported(values, scaled, _without_spikes(scaled, [0, *proposed, len(values)]))
     added = [cut for start, end in pairwise(edges) for cut in _missed(values, scaled, start, end)]
