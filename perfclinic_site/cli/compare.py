@@ -58,7 +58,9 @@ def run(options: Namespace) -> int:
         print_json(json_document(found))
     else:
         print_lines(comparison_lines(found))
-    if options.fail_on in {found.total.time.verdict, *(task.time.verdict for task in found.tasks)}:
+    if options.fail_on and any(
+        time.fails_a_gate for time in (found.total.time, *(task.time for task in found.tasks))
+    ):
         return 1
     if options.fail_on:
         lost = [task.name for task in found.unmatched if task.side == "before"]

@@ -47,7 +47,7 @@ def run(options: Namespace) -> int:
         print_json(as_document(pair))
     else:
         print_lines([*_overview(pair), *([f"\nThe report is in {options.pdf}."] if options.pdf else [])])
-    if any(runtime.time.verdict == options.fail_on for runtime in pair.runtimes):
+    if options.fail_on and any(runtime.time.fails_a_gate for runtime in pair.runtimes):
         return 1
     if options.fail_on:
         warn_of_gaps(

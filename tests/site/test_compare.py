@@ -50,3 +50,22 @@ def test_two_assessments_take_changed_and_tolerance(tmp_path):
     assert main(gate) == 0
     assert main([*gate, "--changed", "compiler_flags"]) == 1
     assert main([*gate, "--changed", "compiler_flags", "--tolerance", "15%"]) == 0
+
+
+@pytest.mark.parametrize("description", [None, '[code]\nname = "Flow"'], ids=["runs", "assessments"])
+@pytest.mark.parametrize(
+    ("column", "values", "status"), [("date", ("2026-03-01", "2026-03-02"), 1), ("host", ("a", "b"), 0)]
+)
+def test_another_day_excuses_no_slow_down_but_another_host_does(
+    tmp_path, description, column, values, status
+):
+    for side, time, value in zip(("before", "after"), (100, 200), values, strict=True):
+        (tmp_path / side).mkdir()
+        if description:
+            (tmp_path / side / "assessment.toml").write_text(description)
+        counts = (1, 2) if description else (1,)
+        rows = (f"{cores},{time / cores * noise:.4f},{value}" for cores in counts for noise in NOISE)
+        (tmp_path / side / "times.csv").write_text(f"cores,time,{column}\n" + "\n".join(rows))
+    before, after = str(tmp_path / "before"), str(tmp_path / "after")
+    assert main(["compare", before, after, "--fail-on", "slower"]) == status
+    assert main(["compare", after, before, "--fail-on", "slower"]) == 0

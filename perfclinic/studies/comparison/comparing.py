@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 import numpy as np
@@ -80,10 +81,20 @@ def compare_runs(
         doubts += [*(disagreements[name] for name in names), intermittent(time, verdict, tolerance)]
         return judged(time, alpha, tolerance, next(filter(None, doubts), ""))
 
+    def gated(time: Estimate, alpha: float, objection: str, excuse: str, names: Sequence[str]) -> Change:
+        """`excuse` is what remains of the objection without the columns that are mere records."""
+        change, otherwise = (timed(time, alpha, each, names) for each in (objection, excuse))
+        return replace(change, is_setback=change.verdict != otherwise.verdict == "slower")
+
+    records = {each.column for each in found.confounders if each.is_record}
+    excuses = {
+        name: _objection([each for each in found.affecting[name] if each not in records], *pairs[name])
+        for name in pairs
+    }
     tasks = [
         Task(
             name,
-            timed(times[name], alpha, objections[name], [name]),
+            gated(times[name], alpha, objections[name], excuses[name], [name]),
             judged(memories[name], alpha, tolerance, objections[name]) if name in memories else None,
             timed(products[name], alpha, objections[name], [name]) if name in products else None,
             *shares[name],
@@ -96,9 +107,10 @@ def compare_runs(
     objection = _confounded([each.column for each in found.confounders]) or max(objections.values())
     whole = summed(list(times.values()))
     weighty = [name for name in pairs if times[name].before > _SLIGHT * whole.before]
-    objection = objection or never_finished(unmatched, before, after, _SLIGHT * whole.before)
+    unfinished = never_finished(unmatched, before, after, _SLIGHT * whole.before)
+    objection = objection or unfinished
     total = Total(
-        timed(whole, ALPHA, objection, weighty),
+        gated(whole, ALPHA, objection, max(excuses.values()) or unfinished, weighty),
         judged(_peak(pairs, memories), ALPHA, tolerance, objection) if by_memory else None,
         timed(summed(list(products.values())), ALPHA, objection, weighty) if by_memory else None,
     )

@@ -68,10 +68,11 @@ def differences(
         affected = _affected(header, tallies, by_input)
         whole = _pooled([tallies[task] for task in affected or tallies])
         was, now = (listed([value[:60] for value, _ in side.most_common()], 4) for side in whole)
+        values = [value for side in whole for value in side]
         is_setting = _is_fixed(tallies.values()) or _is_fixed(t for own in by_input.values() for t in own)
         if key in meant or key in measured:
             (found.changed if key in meant else found.results).append(Difference(header, was, now))
-        elif not is_setting and _is_record(header, whole):
+        elif not is_setting and is_record(header, values):
             continue
         elif key != INPUT and not (key in before.columns and key in after.columns):
             message = f"Only one side has {quoted(header)}, so it is not known whether that changed."
@@ -86,7 +87,7 @@ def differences(
                     f"Run the earlier version with {header} = {now}, or the later one with {header} = {was}, "
                     "and keep all else the same."
                 )
-            found.confounders.append(Difference(header, was, now, advice))
+            found.confounders.append(Difference(header, was, now, advice, is_record(header, values)))
             for task in affected:
                 found.affecting[task].append(header)
     return found
@@ -138,9 +139,9 @@ def _is_fixed(tallies: Iterable[Tally]) -> bool:
     return all(len(side) == 1 for side in sides) and any(side.total() > 1 for side in sides)
 
 
-def _is_record(header: str, tally: Tally) -> bool:
+def is_record(header: str, values: Sequence[str]) -> bool:
     """Whether the column numbers, dates or remarks on the runs. An "end time" of 10 is a setting."""
-    words, values = set(words_of(header)) - {"0"}, [value for side in tally for value in side]
+    words = set(words_of(header)) - {"0"}
     if values and not words & {"version", "release", "build"} and all(map(_DATE.fullmatch, values)):
         return True
     return words <= _RECORD or (words <= _RECORD | _MOMENT and not any(map(_NUMBER.fullmatch, values)))

@@ -24,6 +24,12 @@ class Change:
     verdict: Verdict
     reason: str = ""  # A sentence on why it is inconclusive.
     runs_needed: int | None = None  # A side, in all, that would probably settle it; inputs if paired.
+    # Slower, and inconclusive only because dates, ids or the build differ too. Those excuse no slow-down.
+    is_setback: bool = False
+
+    @property
+    def fails_a_gate(self) -> bool:
+        return self.verdict == "slower" or self.is_setback
 
 
 @dataclass(frozen=True)
@@ -64,6 +70,7 @@ class Difference:
     before: str  # Its values, in words.
     after: str
     advice: str = ""  # For a confounder, the run that would separate it from the change.
+    is_record: bool = False  # It only numbers, dates or remarks on the runs.
 
 
 @dataclass(frozen=True)

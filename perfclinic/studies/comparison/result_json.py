@@ -31,7 +31,7 @@ def _task(task: Task) -> dict[str, Any]:
 
 
 def _changes(of: Task | Total) -> dict[str, Any]:
-    time = asdict(of.time)
+    time = _figures(of.time)
     return {
         "time_change": time.pop("change"),
         **time,
@@ -43,4 +43,8 @@ def _changes(of: Task | Total) -> dict[str, Any]:
 def _amount(change: Change | None) -> dict[str, Any] | None:
     if change is None:
         return None
-    return asdict(change) | {"verdict": verdict_word(change.verdict, of_time=False).replace(" ", "_")}
+    return _figures(change) | {"verdict": verdict_word(change.verdict, of_time=False).replace(" ", "_")}
+
+
+def _figures(change: Change) -> dict[str, Any]:
+    return {key: value for key, value in asdict(change).items() if key != "is_setback"}

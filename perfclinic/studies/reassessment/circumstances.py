@@ -54,6 +54,11 @@ class Difference:
     rubric: str = ""  # Of the runs that state it; empty where it concerns all.
 
     @property
+    def is_of_the_build(self) -> bool:
+        """As the files state it. A revision changes its own build as readily as its source."""
+        return self.key in ("setup.compilers", "setup.compiler_flags", "setup.modules")
+
+    @property
     def in_a_sentence(self) -> str:
         return self.label[:1].lower() + self.label[1:] if self.label[1:2].islower() else self.label
 

@@ -7,7 +7,7 @@ from perfclinic.model.formatting import counted, number, plain
 from perfclinic.model.result import FailedRun, Point, Result, Series
 from perfclinic.readers.comparisons.runs import Figure, Run, Runs
 from perfclinic.studies.comparison.result import Change
-from perfclinic.studies.reassessment.circumstances import Difference
+from perfclinic.studies.reassessment.circumstances import RUNS, Difference
 from perfclinic.studies.reassessment.scores import paired_points, paired_series
 
 CONFOUNDED = "More than the code differed, so the change cannot be put down to the code."
@@ -63,12 +63,24 @@ def runtime_changes(
         for side, result, flattering in (("earlier", before, "slower"), ("later", after, "faster")):
             if time.verdict in (flattering, "no_change") and _has_unplaced_failures(result, rubric):
                 reason = UNPLACED.format(side)
-        if any(difference.rubric in ("", rubric) for difference in confounders):
-            reason = CONFOUNDED
+        if differing := [each for each in confounders if each.rubric in ("", rubric)]:
+            is_slower = time.verdict == "slower" and not reason
+            time, reason = (
+                replace(time, is_setback=is_slower and not any(map(_excuses, differing))),
+                CONFOUNDED,
+            )
         if reason:
             time = replace(time, verdict="inconclusive", reason=reason, runs_needed=None)
         changes.append(RuntimeChange(rubric, label, was, now, time, failed))
     return tuple(changes)
+
+
+def _excuses(difference: Difference) -> bool:
+    from perfclinic.studies.comparison.confounders import is_record  # It imports numpy and scipy.
+
+    if difference.key.startswith(RUNS):
+        return not is_record(difference.key.removeprefix(RUNS), [difference.before, difference.after])
+    return not difference.is_of_the_build
 
 
 def lost_counts(before: Result, after: Result) -> Iterator[str]:
