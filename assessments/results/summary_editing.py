@@ -124,7 +124,7 @@ def edit_summary(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     if not form.is_valid():
         return render(request, "results/summary_form.html", {"assessment": assessment, "form": form})
     _save(assessment, access.signed_in(request), summary, form.cleaned_data)
-    messages.success(request, "The summary is saved.")
+    messages.success(request, "Your changes are saved.")
     return redirect("results:page", assessment.pk)
 
 
@@ -163,7 +163,8 @@ def _save(assessment: Assessment, by: User, summary: Summary, typed: dict[str, A
     order = sorted(ranks, key=lambda key: (ranks[key][0], ranks[key][0] - ranks[key][1]))
     if order != list(ranks):
         decide(assessment, by, "reordered the recommendations", "order", "", order)
-    if added := _tidy(typed["added"]):
+    added = _tidy(typed["added"])
+    if added and all(added != each.text for each in summary.recommendations):  # As after Back and Save.
         used = set(assessment.decisions.filter(kind="wording").values_list("subject", flat=True))
         key = next(key for number in count(1) if (key := f"{OWN}{number}") not in used)
         decide(assessment, by, "added a recommendation", "wording", key, added)

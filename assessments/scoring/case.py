@@ -59,7 +59,7 @@ class Case:
     @property
     def undecided_workloads(self) -> list[str]:
         """The titles of those that may be the benchmark, until somebody chooses."""
-        return [each.title for each in self.result.selected.workloads if each.use == "candidate"]
+        return [each.title for each in self.result.selected.candidates]
 
     def copy_verdicts(self) -> None:
         """To the assessment's row, for lists and the next step. Call it while the assessment is locked."""

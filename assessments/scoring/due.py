@@ -9,7 +9,7 @@ def due_of(result: Result, *, is_all_read: bool) -> Due:
     diagnosis, rubrics = result.diagnosis, result.ordered_rubrics
     if not is_all_read:
         return Due.READING
-    if any(each.use == "candidate" for each in result.selected.workloads):
+    if result.selected.candidates:
         return Due.BENCHMARK
     if any(rubric.question and not rubric.override for rubric in rubrics):
         return Due.QUESTION

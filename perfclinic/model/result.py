@@ -164,6 +164,11 @@ class Selected:
     left_out: tuple[LeftOut, ...] = ()  # Single runs.
     choice: Choice | None = None  # Of the benchmark, where there is one to make.
 
+    @property
+    def candidates(self) -> list[WorkloadSummary]:
+        """Those that may be the benchmark, until somebody chooses."""
+        return [each for each in self.workloads if each.use == "candidate"]
+
 
 @dataclass(frozen=True)
 class Signature:

@@ -72,6 +72,7 @@ class Summary:
     replies: tuple[Reply, ...] = ()  # In the order of TOPICS.
     recommendations: tuple[Recommendation, ...] = ()  # The first to follow comes first.
     is_reordered: bool = False  # By the assessor.
+    unused: tuple[Wording, ...] = ()  # Of recommendations that the evidence no longer gives.
 
     def reply(self, topic: Topic) -> Reply:
         return next(each for each in self.replies if each.topic == topic)

@@ -99,7 +99,8 @@ def with_flaws(rubric: Rubric, diagnosis: Diagnosis) -> Rubric:
         return replace(rubric, flaws=titles)
     flaws = "flaws were" if titles[1:] else "a flaw was"
     named = listed([f"“{title}”" for title in titles], 3)
-    return replace(rubric, flaws=titles, summary=f"{rubric.summary} Even so, {flaws} found: {named}.")
+    opening = flaws.capitalize() if rubric.override else f"Even so, {flaws}"  # The score may be poor.
+    return replace(rubric, flaws=titles, summary=f"{rubric.summary} {opening} found: {named}.")
 
 
 def warnings_behind(pool: Pool, rubric: Rubric, files: Iterable[FileSummary]) -> list[str]:

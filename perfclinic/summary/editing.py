@@ -6,7 +6,7 @@ from dataclasses import replace
 from perfclinic.model.decisions import Decision, standing
 from perfclinic.model.facts import short_id
 from perfclinic.model.result import Result
-from perfclinic.model.summary import OWN, Recommendation, Reply, Summary, Wording
+from perfclinic.model.summary import OWN, TOPICS, Recommendation, Reply, Summary, Wording
 from perfclinic.summary.recommendations import recommendations
 from perfclinic.summary.replies import replies
 
@@ -18,12 +18,14 @@ def summarise(result: Result, decisions: Sequence[Decision] = ()) -> Summary:
         replace(each, wording=_wording(worded.get(each.key)), is_dropped=each.key in dropped)
         for each in (*recommendations(result), *own)
     ]
+    present = {*TOPICS, *(each.key for each in proposed)}
     order = standing(decisions, "order").get("")
     ordered = _in_order(proposed, order.value if order else [])
     return Summary(
         tuple(_reply(result, each, worded.get(each.topic)) for each in replies(result)),
         tuple(ordered),
         is_reordered=_ranks(ordered) != _ranks(proposed),
+        unused=tuple(filter(None, (_wording(worded[key]) for key in worded if key not in present))),
     )
 
 

@@ -7,10 +7,13 @@ from perfclinic.model.diagnosis import Measurement
 from perfclinic.model.facts import Term, short_id
 from perfclinic.model.formatting import listed
 from perfclinic.model.names import shortened
+from perfclinic.model.places import Places
 from perfclinic.model.result import Result, Rubric
 from perfclinic.model.summary import Recommendation
 from perfclinic.model.verdicts import FLAWED, JUDGEMENTS, Verdict
 from perfclinic.rubrics.judging import LOOK_INTO
+from perfclinic.selection.benchmark import BENCHMARK
+from perfclinic.summary.replies import AS_A_SHARE
 
 FIND_OUT = {
     "core": "each core is slow",
@@ -20,6 +23,8 @@ FIND_OUT = {
     "io": "files take so long",
 }
 UNTIL_KNOWN = (Term("Not known until the cause is."),)
+LARGE_LOSS = 0.1  # Of the cores' time.
+FEW_REPEATS = 5  # With no more, one further run could move the median to either end.
 SAMPLE_IT = "perfclinic diagnose --out results -- "
 
 
@@ -34,6 +39,20 @@ def telling_measurements(result: Result) -> list[Measurement]:
     return [each for each in diagnosis.measurements if each.graph in graphs]
 
 
+def which_benchmark(result: Result) -> Recommendation:
+    asked = next((each for each in result.ordered_rubrics if each.question), None)
+    titles = listed([f"“{shortened(each.title, 70)}”" for each in result.selected.candidates], 3)
+    return Recommendation(
+        "question/benchmark",
+        "answer",
+        "Say which runs are the benchmark",
+        "The assessor records the choice. If they are one code before and after a change, assess each by "
+        "itself and compare the two.",
+        asked.name if asked else "workloads",
+        (Term(f"The files hold {titles}, and the advice depends on which is meant."),),
+    )
+
+
 def open_questions(result: Result) -> Iterator[Recommendation]:
     """Once anything is scored, only those whose answer could show a flaw."""
     is_begun = any(rubric.verdict in JUDGEMENTS for rubric in result.ordered_rubrics)
@@ -42,6 +61,8 @@ def open_questions(result: Result) -> Iterator[Recommendation]:
         answers = rubric.question.answers if rubric.question else ()
         if rubric.question and (not is_begun or any(a.verdict in FLAWED or a.asks_more for a in answers)):
             asking.setdefault(rubric.question.key, []).append(rubric)
+    if result.selected.candidates:
+        asking.pop(BENCHMARK, None)
     for key, rubrics in asking.items():
         titles = listed([rubric.title for rubric in rubrics])
         question = next(rubric.question for rubric in rubrics if rubric.question)
@@ -55,11 +76,57 @@ def open_questions(result: Result) -> Iterator[Recommendation]:
 
 def verdicts_in_doubt(result: Result) -> Iterator[Recommendation]:
     for rubric in _worst_first(result):
+        key, title = f"settle/{rubric.name}", f"Settle the {within_a_sentence(rubric)} verdict"
         if rubric.score_text and not rubric.question and rubric.next_step not in ("", LOOK_INTO[rubric.name]):
-            title = f"Settle the {within_a_sentence(rubric)} verdict"
-            why = Term("One more measurement could change it.")
+            doubts = (
+                each.message for each in result.checks_on(rubric.name) if each.advice == rubric.next_step
+            )
+            why = next(doubts, "One more measurement could change it.")
+            yield Recommendation(key, "measure", title, rubric.next_step, rubric.name, (Term(why),))
+        elif _is_good_by_luck(result, rubric):
+            why = (
+                "The verdict is good by the medians, but the repeats vary so much that it could be otherwise."
+            )
+            advice = "Time the runs again on an idle node, with more repeats or a longer problem."
+            yield Recommendation(key, "measure", title, advice, rubric.name, (Term(why),))
+
+
+def _is_good_by_luck(result: Result, rubric: Rubric) -> bool:
+    """Whether the slowest repeat on the deciding count, against the fastest baseline, would miss "
+    "the limit."""
+    is_noisy = any(each.id == "noisy-runs" and not each.dismissal for each in result.checks_on(rubric.name))
+    series = next((each for each in rubric.series if each.scored), None)
+    if rubric.verdict != Verdict.GOOD or rubric.override or not (is_noisy and series):
+        return False
+    base, limit = series.points[0], result.method.efficiency_low
+    return any(
+        point.efficiency * point.time / max(point.times) * min(base.times) / base.time
+        < limit
+        <= point.efficiency
+        for point in series.points[1:]
+        if point.count == series.p60 and 0 < len(point.times) <= FEW_REPEATS and base.times
+    )
+
+
+def unexplained_loss(result: Result) -> Iterator[Recommendation]:
+    """A large part of the budget that falls short of a finding must not pass for a clean bill."""
+    for budget in result.time_spent.budgets[-1:]:
+        losses = [part for part in budget.parts if part.name not in ("useful", "gpu", "unexplained")]
+        if (
+            largest := max(losses, key=lambda part: part.share, default=None)
+        ) and largest.share >= LARGE_LOSS:
+            why = (
+                f" of the cores' time on {budget.layout} {AS_A_SHARE[largest.name]}. That falls short of "
+                "a finding."
+            )
             yield Recommendation(
-                f"settle/{rubric.name}", "measure", title, rubric.next_step, rubric.name, (why,)
+                f"loss/{largest.name}",
+                "measure",
+                "Keep an eye on the largest loss",
+                "Profile a longer run, or one on more cores, to see whether it grows.",
+                "time",
+                (largest.share_term, Term(why)),
+                next((place.in_words for place in Places(result).of(largest.where[:1])), ""),
             )
 
 

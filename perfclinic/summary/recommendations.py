@@ -17,7 +17,9 @@ from perfclinic.summary.finding_out import (
     first_measurement,
     open_questions,
     searches,
+    unexplained_loss,
     verdicts_in_doubt,
+    which_benchmark,
     within_a_sentence,
 )
 
@@ -29,12 +31,12 @@ def recommendations(result: Result) -> list[Recommendation]:
     cures = list(_cures(result, [(rank, found) for rank, found in ranked if not found.contradicted]))
     doubted = _cures(result, [(rank, found) for rank, found in ranked if found.contradicted])
     changes = [*(each for each in cures if each.kind != "accept"), *_allocations(result)]
+    if result.selected.candidates:  # Until then, the profiles that could explain a score are withheld.
+        return [which_benchmark(result), *changes, *questions]
     others = [*verdicts_in_doubt(result), *searches(result), *_porting(result)]
     others += (each for each in cures if each.kind == "accept")
     others += (each for each in doubted if all(each.key != cure.key for cure in cures))
-    if changes or others:
-        return [*changes, *questions, *others]
-    return list(_without_a_flaw(result, questions))
+    return [*changes, *questions, *others] or list(unexplained_loss(result)) or list(_without_a_flaw(result))
 
 
 def _cures(result: Result, ranked: Sequence[tuple[int, Conclusion]]) -> Iterator[Recommendation]:
@@ -113,7 +115,7 @@ def _porting(result: Result) -> Iterator[Recommendation]:
         )
 
 
-def _without_a_flaw(result: Result, questions: Sequence[Recommendation]) -> Iterator[Recommendation]:
+def _without_a_flaw(result: Result) -> Iterator[Recommendation]:
     good = [rubric for rubric in result.ordered_rubrics if rubric.verdict in JUDGEMENTS]
     unknown = [
         each for each in result.ordered_rubrics if each.verdict == Verdict.NOT_ASSESSED and each.next_step
@@ -128,7 +130,5 @@ def _without_a_flaw(result: Result, questions: Sequence[Recommendation]) -> Iter
         yield Recommendation(
             "scores/none", "accept", "No score calls for a change", advice, why=(Term(" ".join(why)),)
         )
-    if questions:
-        yield from questions
-    elif step := first_measurement(result, unknown, is_begun=bool(good or result.time_spent.budgets)):
+    if step := first_measurement(result, unknown, is_begun=bool(good or result.time_spent.budgets)):
         yield step

@@ -44,6 +44,8 @@ def _what_was_run(result: Result) -> Iterator[Statement]:
         yield _said("command", [f"The command is “{_brief(command, LONGEST_COMMAND)}”."])
     timed = [series for rubric in result.ordered_rubrics for series in _leading(rubric.series)]
     timed = timed or [rubric.lone for rubric in result.ordered_rubrics if rubric.lone]
+    if result.selected.candidates:
+        timed = []
     for series in timed:
         yield _said("runtime", _runtimes(series))
     if not timed:
@@ -72,8 +74,7 @@ def _runtimes(series: Series) -> Phrase:
 
 
 def _other_runtime(result: Result) -> Phrase:
-    is_undecided = any(each.use == "candidate" for each in result.selected.workloads)
-    if is_undecided or any(rubric.series for rubric in result.ordered_rubrics):
+    if result.selected.candidates or any(rubric.series for rubric in result.ordered_rubrics):
         return ["The files hold several sets of runs, and which of them is the benchmark is not settled."]
     if budgets := result.time_spent.budgets:
         return ["With the profiler, a run takes ", budgets[0].wall_term, f" on {budgets[0].layout}."]
@@ -90,14 +91,20 @@ def _other_runtime(result: Result) -> Phrase:
 
 
 def _where_the_time_goes(result: Result) -> Iterator[Statement]:
-    if budgets := result.time_spent.budgets:
-        yield _said("budget", _budget(budgets[-1], Places(result)))
+    if result.selected.candidates:
+        yield _said("not-known", ["That depends on which runs are the benchmark."])
         return
-    if result.profiles:
+    spent = result.time_spent
+    if spent.budgets:
+        yield _said("budget", _budget(spent.budgets[-1], Places(result)))
+    yield from (_said("remark", [remark]) for remark in spent.remarks[:1])
+    if spent.budgets:
+        return
+    if result.profiles and not spent.remarks:  # Without a budget, a remark says why they decide nothing.
         yield _said("hotspots", _hotspots(result, result.profiles[0]))
     if (io := result.rubrics["io"]).verdict in FLAWED and not io.override:
         yield _said("io", [io.summary])
-    elif not result.profiles:
+    elif not (result.profiles or spent.remarks):
         yield _said("not-known", ["The evidence does not show which functions take the time."])
     signs: dict[str, Statement] = {}
     for each in result.headlines:
@@ -116,7 +123,7 @@ def _budget(budget: Budget, places: Places) -> Phrase:
 
     parts = sorted((part for part in budget.parts if part.share >= LEAST_PART), key=lambda part: -part.share)
     whose = "the time" if budget.workers == 1 else "the cores' time"
-    return [f"Of {whose} on {budget.layout}, ", *_joined(map(told, parts[:4])), "."]
+    return [f"Of {whose} on {budget.layout}, ", *_joined(map(told, parts[:4]), ", and "), "."]
 
 
 AS_A_SHARE = {
@@ -150,6 +157,9 @@ def _hotspots(result: Result, profile: Profile) -> Phrase:
 
 
 def _how_to_run(result: Result) -> Iterator[Statement]:
+    if result.selected.candidates:
+        yield _said("not-known", ["No count can be advised until the benchmark is chosen."])
+        return
     if advice := [each for each in result.headlines if each.id == COUNT_TO_RUN_ON]:
         yield from advice
         if any(each.outcome.kind == "redo" for each in result.diagnosis.findings):
@@ -162,6 +172,8 @@ def _how_to_run(result: Result) -> Iterator[Statement]:
         text = "No count can be advised until the question above is answered."
     elif any(series.points[1:] for rubric in scaling for series in rubric.series):
         text = "No count can be advised until one fixed problem is timed on several counts."
+    elif result.selected.left_out:
+        text = "Not known, because runs were left out. Time them again, on several counts of cores."
     else:
         text = "As you do now. No other way to run it was timed, so none can be advised."
     yield _said("not-known", [text])
@@ -171,11 +183,11 @@ def _said(name: str, phrase: Phrase) -> Statement:
     return Statement(name, "", tuple(Term(each) if isinstance(each, str) else each for each in phrase))
 
 
-def _joined(phrases: Iterable[Phrase]) -> Phrase:
+def _joined(phrases: Iterable[Phrase], last: str = " and ") -> Phrase:
     first, *others = phrases
     joined = list(first)
     for number, phrase in enumerate(others, start=1):
-        joined += [" and " if number == len(others) else ", ", *phrase]
+        joined += [last if number == len(others) else ", ", *phrase]
     return joined
 
 

@@ -51,7 +51,7 @@ def _say(text: str) -> None:
 
 def _diagnosis(result: Result) -> Iterator[Section]:
     """The report's sections that name the cause, without the summary that would say it twice."""
-    yield Section("time", "Where the time goes", list(time.budget(result)))
+    yield Section("time", "Where the time goes", list(time.budget(result, stand_alone=True)))
     named = [found for found in result.diagnosis.findings if found.outcome.kind != "open"]
     causes: list[Block] = list(findings.Entries(result, stand_alone=True).of("Finding", named[:MOST_CAUSES]))
     if more := len(named[MOST_CAUSES:]):

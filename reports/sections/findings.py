@@ -86,6 +86,7 @@ class Entries:
         self._result, self._places = result, Places(result)
         kept = () if stand_alone else result.summary.kept
         self._recommended = {each.key: (rank, each) for rank, each in enumerate(kept, start=1)}
+        self._dropped = {each.key for each in result.summary.dropped if not stand_alone}
         self._told: dict[str, str] = {}
         self._quoted: set[str] = set()
 
@@ -118,7 +119,11 @@ class Entries:
             link = Link(
                 f"recommendation {recommended[0]}", f"recommendation-{recommended[0]}", with_page=True
             )
-            yield Paragraph(["The remedy and its gain are in ", link, "."])
+            yield Paragraph(
+                ["The remedy and its gain are in " if found.gain_term else "The remedy is in ", link, "."]
+            )
+        elif _key(found) in self._dropped and not found.assumes:
+            yield Paragraph("The assessor has left its remedy out of the recommendations.")
         else:
             yield Paragraph([strong("If it holds:" if found.assumes else "What to do:"), " ", found.remedy])
         if found.gain_term and (earlier or not recommended):

@@ -165,7 +165,13 @@ def _recommendation(rank: int, each: Recommendation) -> Entry:
         blocks.append(Paragraph([strong("Where:"), " in ", each.where, "."]))
     blocks.append(
         Paragraph(
-            [[strong("What to do:"), " "] if each.kind not in ("own", "accept") else None, each.text, mark]
+            [
+                [strong("What to do:"), " "]
+                if each.title and (each.anchor or each.kind != "accept")
+                else None,
+                each.text,
+                mark,
+            ]
         )
     )
     if each.commands:
@@ -196,6 +202,11 @@ def _doubts(result: Result) -> Iterator[Block]:
         "Higher is better. Each score measures something else, so there is no overall grade.", "aside"
     )
     notes: list[Text] = []
+    diagnosis = result.diagnosis
+    unsound = {diagnosis.rubric_of(each) for each in diagnosis.findings if each.outcome.kind == "redo"}
+    for rubric in result.ordered_rubrics:
+        if rubric.name in unsound and rubric.score_text:
+            notes.append(strong(f"The {rubric.title} verdict rests on runs that must be measured again."))
     if raised := list(dict.fromkeys(check.title for check in result.checks if not check.dismissal)):
         doubts = Link(
             strong(counted(len(raised), "doubt"), " about the measurements"), "checks", with_page=True

@@ -55,7 +55,7 @@ def sections(result: Result) -> Iterator[Section]:
         yield Section("time", "Where the time goes", blocks)
 
 
-def budget(result: Result) -> Iterator[Block]:
+def budget(result: Result, *, stand_alone: bool = False) -> Iterator[Block]:
     if result.time_spent.budgets:
         yield Paragraph(
             "Each profiled run’s cores × runtime is split into parts that add up to 100%.", "intro"
@@ -63,7 +63,8 @@ def budget(result: Result) -> Iterator[Block]:
         if not summary.draws_the_budget(result):
             yield summary.budget_charts(result)
         yield from _budget(result.time_spent, Places(result))
-    yield from map(Paragraph, result.time_spent.remarks)
+    told = "" if stand_alone else result.summary.reply("time").text
+    yield from (Paragraph(remark) for remark in result.time_spent.remarks if remark not in told)
 
 
 def _budget(spent: TimeSpent, places: Places) -> Iterator[Block]:

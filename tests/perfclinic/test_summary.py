@@ -1,3 +1,4 @@
+import shutil
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,7 +8,9 @@ import perfclinic
 from perfclinic.assessing import assess_inputs
 from perfclinic.files.folder import load_folder
 from perfclinic.model.decisions import Decision
+from perfclinic.model.diagnosis import Diagnosis
 from perfclinic.model.inputs import EvidenceFile, Inputs
+from perfclinic.summary.editing import summarise
 from perfclinic.summary.finding_out import telling_measurements
 from tests.cases import CASES
 from tests.reports.walked import EVERY_TURN, ONE_BIG_TASK, decisions, walked
@@ -149,3 +152,26 @@ def test_a_finding_that_the_evidence_contradicts_comes_last():
     assert doubted
     assert kept[-len(doubted) :] == doubted
     assert kept[0] not in doubted
+
+
+def test_a_good_verdict_that_the_repeats_could_overturn_is_no_clean_bill():
+    # By the medians 100 ÷ (2 × 75) = 0.67; at worst 90 ÷ (2 × 90) = 0.5.
+    result = of_table("cores,time\n1,90\n1,100\n1,120\n2,65\n2,75\n2,90\n")
+    assert (result.rubrics["intra_node"].verdict, keys(result)) == ("good", ["settle/intra_node"])
+    steady = of_table("cores,time\n1,97\n1,100\n1,104\n2,72\n2,75\n2,78\n")  # At worst 0.62.
+    assert keys(steady)[0] == "scores/none"
+
+
+def test_a_large_loss_without_a_finding_is_named():
+    result = perfclinic.assess(RECORDED / "pairs")  # A third of the time is idle through imbalance.
+    rubrics = result.rubrics | {"intra_node": replace(result.rubrics["intra_node"], series=())}
+    [first] = summarise(replace(result, rubrics=rubrics, diagnosis=Diagnosis())).recommendations
+    assert (first.key, first.where) == ("loss/imbalance", "interact, at program.c:15")
+
+
+def test_before_and_after_in_one_folder_ask_which_is_meant_and_advise_nothing(tmp_path):
+    for name in ("relax", "relax-fixed"):
+        shutil.copytree(RECORDED / name, tmp_path / name)
+    summary = perfclinic.assess(tmp_path).summary
+    assert [each.key for each in summary.kept] == ["question/benchmark"]
+    assert summary.reply("meanwhile").text == "No count can be advised until the benchmark is chosen."

@@ -130,3 +130,16 @@ def test_the_issued_flame_graph_zooms(client, assessor):
     client.force_login(assessor)
     assert "The whole graph" not in client.get(address).text
     assert "The whole graph" in client.get(address, {"zoom": "0-0"}).text
+
+
+def test_adding_the_same_words_again_adds_nothing(flawed):
+    form(flawed).send(added="Upgrade.")
+    form(flawed).send(added="Upgrade. ")
+    assert summary(flawed).edits == [("own-1", "Upgrade.")]
+
+
+def test_words_whose_recommendation_has_gone_are_kept_in_sight(flawed, client):
+    form(flawed).send({f"text-{GPU}": "Profile the solver."})
+    type_figures(client, flawed, SLOW | {"gpu.occupancy": "0.9"})
+    assert "A reworded recommendation is not printed" in words(client.get(url("results:page", flawed)))
+    assert "Profile the solver." in words(client.get(url("results:summary", flawed)))

@@ -19,8 +19,8 @@ def test_the_assessor_edits_the_summary_and_the_owner_reads_it_on_the_web(page_o
     page.get_by_label("What to do").fill("Build with OpenMP switched on for fill.")
     page.get_by_label("A recommendation of your own").fill("Then try a larger table.")
     audit(page)
-    page.get_by_role("button", name="Save the summary").click()
-    expect(page.get_by_text("The summary is saved.")).to_be_visible()
+    page.get_by_role("button", name="Save the changes").click()
+    expect(page.get_by_text("Your changes are saved.")).to_be_visible()
 
     assessment.refresh_from_db()
     services.issue_report(
