@@ -191,8 +191,8 @@ def first_measurement(result: Result, unknown: Sequence[Rubric], *, is_begun: bo
     why = "The scores so far do not show it." if is_begun else "Nothing has been scored yet."
     is_on_cores = result.rubrics["core"] in unknown and result.rubrics["gpu"].verdict not in JUDGEMENTS
     if is_on_cores and not result.time_spent.budgets:
-        advice = "Profile one run. That needs no rebuild and no special rights."
-        why = " ".join(result.time_spent.remarks[:1]) or why  # What kept the profiles so far from showing it.
+        run = "another run, as the one so far is of no use" if result.time_spent.remarks else "one run"
+        advice = f"Profile {run}. That needs no rebuild and no special rights."
         return step("Find out how well each core is used", why, advice, "", SAMPLE_IT + _command(result))
     if unknown and not is_begun:
         first = unknown[0]

@@ -14,6 +14,7 @@ from perfclinic.model.result import Result
 from perfclinic.model.summary import Kind, Recommendation
 from perfclinic.model.verdicts import JUDGEMENTS, Verdict
 from perfclinic.summary.finding_out import (
+    LARGE_LOSS,
     first_measurement,
     open_questions,
     searches,
@@ -122,8 +123,10 @@ def _without_a_flaw(result: Result) -> Iterator[Recommendation]:
     ]
     if good or result.time_spent.budgets:
         why = [rubric.summary for rubric in good if rubric.name != "io" or len(good) == 1]
-        if result.time_spent.budgets:
-            why.append("The profile shows no large loss.")
+        for budget in result.time_spent.budgets[-1:]:
+            is_vague = any(part.name == "unexplained" and part.share >= LARGE_LOSS for part in budget.parts)
+            caveat = ", but for start-up or unexplained time" if is_vague else ""
+            why.append(f"The profile shows no large loss{caveat}.")
         advice = "Assess it again when the code, the benchmark or the machine changes."
         if unknown:
             advice = f"That leaves open what was not assessed: {listed([*map(within_a_sentence, unknown)])}."
