@@ -135,11 +135,31 @@ def test_a_cause_goes_with_the_loss_that_it_explained():
     assert "at best" not in gain
 
 
-def test_a_serial_program_has_a_gain_but_without_a_profile_nothing_has_gone():
-    none, gain, unknown = lines(assess(RECORDED / "listing"), assess(RECORDED / "listing-fixed"))
-    assert none == "No finding of the last assessment is known to have gone."
-    assert gain.startswith("On 1 core, the run is now 8.")
+@pytest.mark.parametrize("name", ["listing", "rows", "scalar"])
+def test_a_finding_has_gone_if_the_run_leaves_no_room_for_it(name):
+    pair = side_by_side(assess(RECORDED / name), assess(RECORDED / f"{name}-fixed"))
+    gone, gain, *_ = since_last(pair)
+    assert gone.startswith("Gone since")
+    assert "the gain predicted was" in gain
+    assert "the whole run now takes" in pair.findings[0].why
+
+
+def test_a_shorter_run_alone_does_not_show_that_a_finding_has_gone():
+    before, after = assess(RECORDED / "listing"), assess(RECORDED / "listing-fixed")
+    # It cost 12/13 of 1.3 s. Half of that could still be there.
+    gain, unknown = lines(timed(before, (1, 1.3)), timed(after, (1, 0.65)))
+    assert "at best 13× for “Bulk data goes through text or stdio”, and the run is now 2× as fast" in gain
     assert unknown.startswith("Neither confirmed nor ruled out")
+    elsewhere = (replace(r, description={"machine": {"name": n}}) for r, n in ((before, "A"), (after, "B")))
+    still_flawed = replace(after, rubrics=after.rubrics | {"io": before.rubrics["io"]})
+    for sides in (elsewhere, (before, still_flawed)):
+        gain, *_, reason = lines(*sides)
+        assert gain.startswith("On 1 core, the gain predicted was at best 13×")
+        assert reason.startswith("The run is now too short to sample")
+
+
+def test_a_great_slowdown_is_a_factor(even):
+    assert "it takes 36× as long" in lines(timed(even, (1, 2), (2, 1)), timed(even, (1, 2), (2, 36)))[0]
 
 
 def test_the_command_opens_with_them(uneven, even, capsys):

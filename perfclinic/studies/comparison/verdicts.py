@@ -9,7 +9,7 @@ from perfclinic.studies.comparison.estimates import FEWEST_RUNS, Estimate
 from perfclinic.studies.comparison.result import Change, Verdict
 
 _POWER = 0.84  # The normal quantile for a chance of 80%.
-_MOST_RUNS = 10**6
+_MOST_RUNS = 300  # Nobody would make more, and drift would outweigh what they showed.
 
 
 def verdict_of(change: float, interval: tuple[float, float], tolerance: float) -> Verdict:
@@ -42,7 +42,9 @@ def judged(estimate: Estimate, alpha: float, tolerance: float, objection: str = 
     elif estimate.rounding > max(room, tolerance / 4):
         reason = "The figures are rounded too coarsely to tell. Record more digits, or make the runs longer."
     else:
-        reason = "The change is so near the tolerance that more runs are unlikely to settle it."
+        reason = (
+            "Beside the noise, the change is so near the tolerance that more runs are unlikely to settle it."
+        )
     return Change(*figures, interval, "inconclusive", reason, runs)
 
 
@@ -55,5 +57,9 @@ def _runs_needed(count: int, margin: float, room: float, alpha: float) -> int | 
     def enough(runs: int) -> bool:
         return (quantile(runs) + _POWER) * spread / math.sqrt(runs) < room
 
-    runs = bisect_left(range(_MOST_RUNS), True, lo=min(count + 1, _MOST_RUNS), key=enough)
-    return runs if runs < _MOST_RUNS else None
+    most = max(_MOST_RUNS, 3 * count)  # Whoever has hundreds already can make more.
+    runs = bisect_left(range(most), True, lo=count + 1, key=enough)
+    if runs >= most:
+        return None
+    step = 1 if runs <= 20 else 5 if runs <= 100 else 10  # It is a rough estimate.
+    return step * math.ceil(runs / step)

@@ -1,18 +1,24 @@
-"""What became of each finding. Only a question that was decided both times can make one gone or new."""
+"""What became of each finding. One has gone by a question decided both times, or by the runtime."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from decision_trees.graph import Question, Side
 from decision_trees.walking import Walk
 from perfclinic.model.diagnosis import Conclusion, Diagnosis
+from perfclinic.model.formatting import plain
+from perfclinic.model.result import Result
+from perfclinic.model.verdicts import FLAWED
 from perfclinic.selection.kernel_names import same_kernels
+from perfclinic.selection.sampled_runs import SHORTEST
+from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, timed_on
 
 Fate = Literal["gone", "new", "remains", "not_measured_again", "newly_measured"]
 FATES: tuple[Fate, ...] = ("gone", "new", "remains", "not_measured_again", "newly_measured")
 Key = tuple[str, str, str]
 OF_SCALE = ("intra_node", "inter_node", "io")  # Graphs whose causes may show only on many workers.
+MOST_LEFT = 0.25  # A finding has gone if the whole later run takes no more than this share of what it cost.
 
 
 @dataclass(frozen=True)
@@ -21,6 +27,8 @@ class FindingChange:
     finding: Conclusion  # The later one, where both assessments have it.
     why: str = ""
     earlier: Conclusion | None = None  # Of one that remains.
+    is_undecided: bool = False  # The later evidence says nothing of it, either way.
+    is_too_short: bool = False  # Because the later run is too short to sample.
 
     @property
     def before(self) -> Conclusion | None:
@@ -39,11 +47,54 @@ def finding_changes(before: Diagnosis, after: Diagnosis) -> tuple[FindingChange,
     for key, found in old.items():
         if key not in new:
             ruled_out, why = _absence(found, before, _spelt(found, later), after, "now")
-            changes.append(FindingChange("gone" if ruled_out else "not_measured_again", found, why))
+            fate: Fate = "gone" if ruled_out else "not_measured_again"
+            changes.append(FindingChange(fate, found, why, is_undecided=ruled_out is None))
     for key, found in new.items():
         if key not in old:
             ruled_out, why = _absence(found, after, _spelt(found, earlier), before, "before")
             changes.append(FindingChange("new" if ruled_out else "newly_measured", found, why))
+    return _in_order(changes)
+
+
+def in_the_light_of(
+    runtimes: Sequence[RuntimeChange], changes: Iterable[FindingChange], before: Result, after: Result
+) -> tuple[FindingChange, ...]:
+    """A good cure leaves a run too short to sample, so the runtime must speak where the profile cannot."""
+    return _in_order(
+        _by_runtime(change, runtime, before, after)
+        if change.is_undecided and (runtime := timed_on(runtimes, before.diagnosis.layout_of(change.finding)))
+        else change
+        for change in changes
+    )
+
+
+def _by_runtime(
+    change: FindingChange, runtime: RuntimeChange, before: Result, after: Result
+) -> FindingChange:
+    found, now = change.finding, runtime.printed[1]
+    # While the score that it explained is still flawed, it may be the same share of a shorter run.
+    rubric = after.rubrics.get(before.diagnosis.rubric_of(found))
+    if found.gain and not (rubric and rubric.verdict in FLAWED):
+        share = 1 - 1 / found.gain
+        if _leaves_no_room(runtime, share):
+            cost = plain(share * runtime.before.time, "s", 2)
+            why = f"It cost about {cost} on {runtime.label}, and the whole run now takes {now}."
+            return FindingChange("gone", found, why)
+    if runtime.after.time < SHORTEST:
+        why = f"The run now takes {now}, which is too short to sample. Diagnose a larger problem to check it."
+        return replace(change, why=why, is_too_short=True)
+    return change
+
+
+def _leaves_no_room(runtime: RuntimeChange, share: float) -> bool:
+    """Judged by the fastest earlier run and the slowest later one."""
+    if runtime.objection or runtime.time.reason == CONFOUNDED or runtime.failed[1]:
+        return False
+    before, after = runtime.before, runtime.after
+    return max(after.times or [after.time]) <= MOST_LEFT * share * min(before.times or [before.time])
+
+
+def _in_order(changes: Iterable[FindingChange]) -> tuple[FindingChange, ...]:
     return tuple(sorted(changes, key=lambda change: FATES.index(change.fate)))
 
 
@@ -62,9 +113,10 @@ def _keyed(conclusions: Iterable[Conclusion]) -> dict[Key, Conclusion]:
 
 def _absence(
     own: Conclusion, having: Diagnosis, found: Conclusion, other: Diagnosis, when: str
-) -> tuple[bool, str]:
+) -> tuple[bool | None, str]:
     """Whether the assessment that lacks a finding has ruled it out, and how that is known.
 
+    None where it leaves the question open.
     `own` is the finding as the one that has it spells its kernel, and `found` as the other does.
     """
     verb = "is" if when == "now" else "was"
@@ -88,7 +140,7 @@ def _absence(
             f"{_asked(question)} has the same answer both times, but the walk does not get that far {when}.",
         )
     else:
-        return False, f"{_asked(question)} {verb} not decided {when}."
+        return None, f"{_asked(question)} {verb} not decided {when}."
     suggestions = filter(None, (walk.suggestions.get(question.id) for walk in walks))
     tried = other.layout_behind(each for suggestion in suggestions for each in suggestion.comparisons)
     seen = having.layout_behind(own.evidence)

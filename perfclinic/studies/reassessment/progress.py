@@ -9,10 +9,11 @@ from perfclinic.model.names import function_name
 from perfclinic.model.result import Result
 from perfclinic.studies.reassessment import SideBySide
 from perfclinic.studies.reassessment.findings import Fate
-from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, lost_counts
+from perfclinic.studies.reassessment.runtimes import CONFOUNDED, RuntimeChange, lost_counts, timed_on
 
 MOST_NAMED, WIDEST_NAME = 4, 40
 MARKED = 0.1  # A change of the runtime that is worth a word before repeats have proved it.
+DOUBLED = 1  # From this change on, a factor reads better than a percentage.
 OPENINGS: dict[Fate, str] = {
     "new": "New",
     "newly_measured": "Found now, and not ruled out before",
@@ -46,40 +47,50 @@ def prediction(result: Result, found: Conclusion) -> Prediction | None:
 
 def since_last(pair: SideBySide) -> tuple[str, ...]:
     gone = _with_fate(pair, "gone")
-    predictions = [each for found in gone if (each := prediction(pair.before, found))]
+    predictions = [each for found in _on_trial(pair) if (each := prediction(pair.before, found))]
     leading = leading_runtimes(pair)
     lines = [f"Gone since the last assessment: {_named(gone, pair.before)}."] if gone else []
-    if not gone and pair.before.diagnosis.findings:
-        verb = "is known to have" if _with_fate(pair, "not_measured_again") else "has"
-        lines.append(f"No finding of the last assessment {verb} gone.")
-    lines += _untested([each for each in predictions if not timed_on(pair, each.layout)], names=len(gone) > 1)
+    lines += _untested(
+        [each for each in predictions if not timed_on(pair.runtimes, each.layout)], names=_needs_names(pair)
+    )
     for runtime in leading:
         lines.append(
-            _tested(pair, runtime, [each for each in predictions if timed_on(pair, each.layout) is runtime])
+            _tested(
+                pair,
+                runtime,
+                [each for each in predictions if timed_on(pair.runtimes, each.layout) is runtime],
+            )
         )
     slower = [runtime for runtime in pair.runtimes if runtime not in leading and _is_slower(runtime)]
     lines += _setbacks(pair, slower)
     if not all(runtime.time.interval for runtime in (*leading, *slower)):
         lines.append("Too few runs were timed to tell a change from noise: each version needs three.")
     lines += _credit(pair, leading)
+    too_short = [change.finding for change in pair.findings if change.is_too_short]
     for fate, opening in OPENINGS.items():
-        if findings := _with_fate(pair, fate):
+        if findings := [found for found in _with_fate(pair, fate) if found not in too_short]:
             lines.append(f"{opening}: {_named(findings, pair.after)}.")
+    if too_short:
+        names = _named(too_short, pair.after)
+        lines.append(f"The run is now too short to sample. To check {names}, diagnose a larger problem.")
     return tuple(lines)
 
 
+def _on_trial(pair: SideBySide) -> list[Conclusion]:
+    """The first finding, which the owner was told to cure, whatever its fate; and those that went."""
+    first = pair.before.diagnosis.findings[:1]
+    return [*first, *(found for found in _with_fate(pair, "gone") if found not in first)]
+
+
+def _needs_names(pair: SideBySide) -> bool:
+    """Unless the line before names the one finding that is meant."""
+    return len(_on_trial(pair)) > 1 or not _with_fate(pair, "gone")
+
+
 def leading_runtimes(pair: SideBySide) -> list[RuntimeChange]:
-    """Where what went was found; else where the first finding was; else the largest that both timed."""
-
-    def where(findings: Sequence[Conclusion]) -> list[RuntimeChange]:
-        timed = [timed_on(pair, pair.before.diagnosis.layout_of(found)) for found in findings]
-        return [runtime for runtime in pair.runtimes if runtime in timed]
-
-    return (
-        where(_with_fate(pair, "gone"))
-        or where(pair.before.diagnosis.findings[:1])
-        or list(pair.runtimes[-1:])
-    )
+    """Where the first finding and those that went were found; else the largest that both timed."""
+    timed = [timed_on(pair.runtimes, pair.before.diagnosis.layout_of(found)) for found in _on_trial(pair)]
+    return [runtime for runtime in pair.runtimes if runtime in timed] or list(pair.runtimes[-1:])
 
 
 def speed_up(change: float) -> float:
@@ -89,20 +100,6 @@ def speed_up(change: float) -> float:
 
 def _with_fate(pair: SideBySide, fate: Fate) -> list[Conclusion]:
     return [change.finding for change in pair.findings if change.fate == fate]
-
-
-def timed_on(pair: SideBySide, layout: Layout | None) -> RuntimeChange | None:
-    if layout is None:
-        return None
-    wanted = ("inter_node", layout.nodes) if layout.nodes > 1 else ("intra_node", layout.cores)
-    alike = [
-        runtime
-        for runtime in pair.runtimes
-        if (runtime.rubric, runtime.before.count) == wanted
-        if len({runtime.before.layout, layout.ranks_by_threads} - {""}) < 2
-    ]
-    # Among several problem sizes, the one that was profiled is not known.
-    return alike[0] if len(alike) == 1 else None
 
 
 def _name(found: Conclusion, result: Result) -> str:
@@ -135,7 +132,7 @@ def _untested(predictions: Sequence[Prediction], *, names: bool) -> Iterator[str
 def _tested(pair: SideBySide, runtime: RuntimeChange, predictions: Sequence[Prediction]) -> str:
     if not predictions:
         return f"On {runtime.label}, {_came(runtime)}"
-    said = _predicted(predictions, names=len(_with_fate(pair, "gone")) > 1)
+    said = _predicted(predictions, names=_needs_names(pair))
     return f"On {runtime.label}, the {said}, and {_came(runtime)}" + _excess(pair, runtime, predictions[0])
 
 
@@ -156,6 +153,9 @@ def _came(runtime: RuntimeChange) -> str:
         gain, least, most = (times(speed_up(each)) for each in (time.change, high, low))
         return f"the run is now {gain} as fast ({_interval(least, most)})."
     middle, least, most = (runtime.percentage(abs(each)) for each in (time.change, low, high))
+    if low > 0 and time.change >= DOUBLED:
+        factor, least, most = (times(1 + each) for each in (time.change, low, high))
+        return f"the run is now slower: it takes {factor} as long ({_interval(least, most)})."
     if low > 0:
         return f"the run is now slower: it takes {middle} longer ({_interval(least, most)})."
     advice = f" About {time.runs_needed:,} runs of each version would settle it." if time.runs_needed else ""
@@ -175,6 +175,8 @@ def _excess(pair: SideBySide, runtime: RuntimeChange, predicted: Prediction) -> 
     time = runtime.time
     if time.verdict != "faster" or not time.interval or not predicted.is_ceiling or _is_shared(pair):
         return ""
+    if predicted.finding not in _with_fate(pair, "gone"):
+        return ""
     if speed_up(time.interval[1]) <= predicted.gain + predicted.error:
         return ""
     return " That is above the best case, so the change did more than remove this cause."
@@ -186,8 +188,9 @@ def _setbacks(pair: SideBySide, slower: Sequence[RuntimeChange]) -> Iterator[str
     elif slower:
         worst = max(slower, key=lambda runtime: runtime.time.change)
         where = listed([runtime.label for runtime in slower])
-        most = worst.percentage(worst.time.change)
-        yield f"On {where}, the runs were slower: they took up to {most} longer."
+        change = worst.time.change
+        most = f"{times(1 + change)} as long" if change >= DOUBLED else f"{worst.percentage(change)} longer"
+        yield f"On {where}, the runs were slower: they took up to {most}."
     if lost := list(lost_counts(pair.before, pair.after)):
         yield f"On {listed(lost)}, every later run failed."
     if not pair.runtimes:

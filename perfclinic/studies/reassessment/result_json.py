@@ -6,7 +6,7 @@ from typing import Any
 from perfclinic.studies.reassessment import SideBySide, progress
 from perfclinic.studies.reassessment.findings import FindingChange
 from perfclinic.studies.reassessment.hotspots import Move, ProfileChange
-from perfclinic.studies.reassessment.runtimes import RuntimeChange
+from perfclinic.studies.reassessment.runtimes import RuntimeChange, timed_on
 from perfclinic.studies.reassessment.scores import ScoreChange
 
 
@@ -66,7 +66,7 @@ def _finding(pair: SideBySide, change: FindingChange) -> dict[str, Any]:
 
 
 def _prediction(pair: SideBySide, predicted: progress.Prediction) -> dict[str, Any]:
-    layout, runtime = predicted.layout, progress.timed_on(pair, predicted.layout)
+    layout, runtime = predicted.layout, timed_on(pair.runtimes, predicted.layout)
     return {
         "speed_up": predicted.gain,
         "is_ceiling": predicted.is_ceiling,

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+from perfclinic.model.diagnosis import Layout
 from perfclinic.model.formatting import counted, number, plain
 from perfclinic.model.result import FailedRun, Point, Result, Series
 from perfclinic.readers.comparisons.runs import Figure, Run, Runs
@@ -73,6 +74,20 @@ def runtime_changes(
             time = replace(time, verdict="inconclusive", reason=reason, runs_needed=None)
         changes.append(RuntimeChange(rubric, label, was, now, time, failed))
     return tuple(changes)
+
+
+def timed_on(runtimes: Sequence[RuntimeChange], layout: Layout | None) -> RuntimeChange | None:
+    if layout is None:
+        return None
+    wanted = ("inter_node", layout.nodes) if layout.nodes > 1 else ("intra_node", layout.cores)
+    alike = [
+        runtime
+        for runtime in runtimes
+        if (runtime.rubric, runtime.before.count) == wanted
+        if len({runtime.before.layout, layout.ranks_by_threads} - {""}) < 2
+    ]
+    # Among several problem sizes, the one that was profiled is not known.
+    return alike[0] if len(alike) == 1 else None
 
 
 def _excuses(difference: Difference) -> bool:

@@ -17,7 +17,7 @@ FATE_TITLES: dict[Fate, str] = {
     "gone": "Gone",
     "new": "New",
     "remains": "Still there",
-    "not_measured_again": "Not measured again",
+    "not_measured_again": "Could not be checked",
     "newly_measured": "Found now, not ruled out before",
 }
 SHAPES = {"faster": "▼", "slower": "▲", "no_change": "=", "inconclusive": "?"}
