@@ -120,6 +120,7 @@ class Remedy(Part, frozen=True):
 
     when: Condition
     text: Text
+    remark: str = ""  # Said with the finding.
 
 
 class Outcome(Part, frozen=True):

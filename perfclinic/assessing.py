@@ -21,6 +21,7 @@ from perfclinic.model.result import Check, Result, Trace, signature
 from perfclinic.porting.advising import advise
 from perfclinic.readers.recognising import read_file
 from perfclinic.rubrics import judging
+from perfclinic.rubrics.budget.doubts import of_profiles
 from perfclinic.rubrics.budget.time_spent import time_spent
 from perfclinic.rubrics.checks import of_sources, other_program
 from perfclinic.rubrics.fitness.benchmark import of_benchmark
@@ -87,7 +88,7 @@ def assess_inputs(
     diagnosis = diagnose(undisputed, rubrics, inputs.decisions)
     rubrics = {name: judging.with_flaws(rubric, diagnosis) for name, rubric in rubrics.items()}
     spent = time_spent(undisputed)
-    checks += _with_dismissals(list(of_sources(pool)), dismissals)
+    checks += _with_dismissals([*of_profiles(undisputed), *of_sources(pool)], dismissals)
     result = Result(
         method=method,
         description={section: dict(values) for section, values in inputs.description.items()},
@@ -106,7 +107,7 @@ def assess_inputs(
         files=summaries,
         diagnosis=diagnosis,
         time_spent=spent,
-        insights=tuple(insights(undisputed, rubrics, spent.budgets, diagnosis.findings, checks)),
+        insights=tuple(insights(undisputed, rubrics, spent.comparable, diagnosis.findings, checks)),
         selected=overview(pool, undecided=bool(settled.disputed)),
         setup=setup_of(pool, undisputed, settled.disputed, summaries),
         summary_note=notes.get("summary", ""),

@@ -9,12 +9,14 @@ from perfclinic.model.facts import Run
 from perfclinic.readers.commands import program_of, statements_in
 from perfclinic.selection.case import ruled_out, runs_of_the_code
 from perfclinic.selection.own_command import OwnCommand, own_command, quoted
+from perfclinic.selection.sampled_runs import needs_a_longer_run
 from perfclinic.selection.selection import Selection
 
 PROGRAM = re.compile(r"(mpirun -np P |mpiexec -n P )?((?:(?!mpiexec -n P ).)*?)(\./app|python app\.py)(?!\S)")
 IN_PROSE = re.compile(r"(?<= )\./app(?=[);]|\.?$|\. )")
 COUNT = re.compile(r"\b(P|THREADS|WORKERS|CORES)\b")
 SWEEP = "perfclinic diagnose --out results"
+LONGER_RUN = "A longer run, on an input that takes a few seconds"
 NO_TOOL = "None of the graph's tools can tell more of this code. Answer it from what you know of the source."
 
 
@@ -58,6 +60,8 @@ class Commands:
 
     def advice(self, graph: Graph, question: Question) -> Advice:
         unmet = [(tool, graph.needs_of(tool) & self.ruled_out) for tool in question.tools]
+        if any(needs == {"no-profile-yet"} for _, needs in unmet) and needs_a_longer_run(self._pool):
+            return Advice(LONGER_RUN, (self._sweep(f"{SWEEP} -- ./app"),), is_sweep=True)
         if tool := next((tool for tool, needs in unmet if not needs), None):
             templates = self._templates(graph, tool)
             commands = tuple(self.fitted(template, graph.id) for template in templates)

@@ -32,6 +32,7 @@ URGENCY = (
 # Data that cannot be trusted comes before anything that rests on it.
 KINDS = ("redo", "flaw", "limit", "open")
 SCALING = ("intra_node", "inter_node")
+NO_GAIN = 1.05  # Less is printed as about 1×.
 
 
 def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence[Decision]) -> Diagnosis:
@@ -51,6 +52,7 @@ def diagnose(pool: Selection, rubrics: Mapping[str, Rubric], decisions: Sequence
         list(_conclusions(pool, walks, given.answers, figures, part)) for part in ("findings", "leads")
     )
     notes = [found for found in findings if _is_slight(figures, found)]
+    leads = [lead for lead in leads if not any(_repeats(lead, found) for found in findings)]
     commands = Commands(pool)
     going_on = (
         walk
@@ -97,11 +99,16 @@ def _conclusions(
         ]
         formula = TOPICS[walk.id].gains.get(place.node) if walk.id in TOPICS else None
         locate = TOPICS[walk.id].spots.get(place.node) if walk.id in TOPICS else None
-        fitting = (r.text for r in finding.outcome.remedies if holds_for(r.when, figures.ask, place.subject))
+        fitting = (r for r in finding.outcome.remedies if holds_for(r.when, figures.ask, place.subject))
+        remedy = next(fitting, None)
         estimate = Estimate(figures, place.node, place.subject, _overruled(way))
         gain = formula(estimate) if formula else None
+        is_estimate = gain and gain.error and not estimate.is_ceiling
+        if gain and gain.bound == "lower" and gain.value < NO_GAIN and not is_estimate:
+            gain = None  # Part of the loss was not seen, and "at least 1×" says nothing.
         remarks = [
             finding.remark,
+            remedy.remark if remedy else "",
             *_against(way, strayed),
             _about_kernel(place.subject, pool.kernels, bool(formula)),
         ]
@@ -128,7 +135,7 @@ def _conclusions(
             contradicted=tuple(step.question.id for step in way if step.doubt),
             where=tuple(locate(pool)) if locate else (),
             is_note=finding.is_note,
-            fitted_remedy=next(fitting, ""),
+            fitted_remedy=remedy.text if remedy else "",
         )
 
 
@@ -194,8 +201,14 @@ def _is_slight(figures: Figures, found: Conclusion) -> bool:
         return True
     if found.outcome.kind != "flaw" or found.gain is None or found.gain_term is None:
         return False
-    known = pool.cited[found.gain_term.fact].bound != "lower"
+    known = pool.cited[found.gain_term.fact].bound != "lower" or found.gain < NO_GAIN
     return known and not reaches(found.gain, pool.method.limit("least_gain"))
+
+
+def _repeats(lead: Conclusion, found: Conclusion) -> bool:
+    """It only guesses at a finer cause of the same loss in the same place."""
+    same_loss = (lead.graph, lead.subject, lead.gain) == (found.graph, found.subject, found.gain)
+    return same_loss and bool(lead.where) and lead.where == found.where
 
 
 def _ranked(conclusions: Iterable[Conclusion]) -> tuple[Conclusion, ...]:

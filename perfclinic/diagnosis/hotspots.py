@@ -9,12 +9,14 @@ from perfclinic.readers.registry import title_of
 from perfclinic.selection.gpu_profiles import plain_runtime
 from perfclinic.selection.kernels import tells_shares
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.sampled_runs import without_the_script
 
 MOST_PROFILES, MOST_HOTSPOTS, LEAST_SHARE = 12, 10, 0.005
 
 
 def _telling(pool: Pool) -> list[Run]:
-    runs = pool.runs_with("time_share")
+    blind = without_the_script(pool)
+    runs = [run for run in pool.runs_with("time_share") if run not in blind]
     runtime = plain_runtime(pool, next((r for r in pool.runs_with("kernel_launches") if r.command), None))
     # Every log of a series has its timers. Those of its two ends stand for the rest.
     logs = sorted((run for run in runs if run.self_timed), key=lambda run: run.workers)

@@ -85,6 +85,7 @@ class Budget:
     samples: int  # 0 where regions were timed instead.
     parts: tuple[BudgetPart, ...]
     flame: Flame  # Its root stands for all that was sampled.
+    is_slowed: bool = False  # The run took far longer than the timed ones.
 
 
 @dataclass(frozen=True)
@@ -113,3 +114,8 @@ class TimeSpent:
     growth: tuple[Growth, ...] = ()
     remarks: tuple[str, ...] = ()  # What the profiles could not show, and how to get it.
     call_paths: tuple[CallPaths, ...] = ()
+
+    @property
+    def comparable(self) -> list[Budget]:
+        """Those whose seconds may be compared between counts."""
+        return [budget for budget in self.budgets if not budget.is_slowed]

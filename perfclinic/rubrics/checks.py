@@ -38,6 +38,8 @@ TITLES = {
     "occupancy-unweighted": "Occupancy is not weighted by duration",
     "gpu-measures-disagree": "The two GPU measures disagree",
     "io-metadata": "Metadata time would change the verdict",
+    "unusable-profile": "A profile cannot be used",
+    "slowed-profile": "A profiled run was far slower than the timed ones",
     "sources-disagree": "Two sources disagree",
 }
 MOST_EVIDENCE = 8

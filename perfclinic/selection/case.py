@@ -8,8 +8,8 @@ from perfclinic.model.facts import Run
 from perfclinic.readers.commands import launcher_of
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
+from perfclinic.selection.sampled_runs import PYTHON, without_the_script
 
-PYTHON = re.compile(r"(^|[\s/])python[\d.]*\s|\.py(\s|$)")
 COMMON_NODE = 128  # Cores, where no evidence describes the node.
 NOT_INTEL_MPI = re.compile(r"mpi(run|exec)\.(mpich|openmpi)|^lib(mpich|open-pal|mpi\.so\.40)|\s--mca\s")
 NOT_INTEL = re.compile(r"EPYC|Ryzen|Neoverse|Cortex|Grace|A64FX|POWER\d|Apple")
@@ -56,7 +56,7 @@ def _by_the_code(pool: Pool) -> Iterator[Need]:
     names = {*(run.command for run in runs), *(frame.object for tree in trees for frame in tree.frames)}
     if any(map(NOT_INTEL_MPI.search, names)):
         yield "intel-mpi"
-    if any(tree.covers_run for tree in trees):
+    if any(tree.covers_run for tree in trees) and not without_the_script(pool):
         yield "no-profile-yet"
 
 
@@ -68,7 +68,8 @@ def _by_the_machine(pool: Pool) -> Iterator[Need]:
     def is_absent(metric: str) -> bool:
         return bool(pool.all(metric)) and not any(fact.value for fact in pool.all(metric))
 
-    devices = " ".join({run.device for run in pool.runs.values()})
+    stated = (each.value for run in pool.runs.values() for each in run.setup if each.aspect == "processor")
+    devices = " ".join({*stated, *(run.device for run in pool.runs.values())})
     models = set(pool.typed.get("code.parallel_models", ()))
     if is_absent("counters_work"):
         yield "counters"

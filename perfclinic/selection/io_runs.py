@@ -7,6 +7,7 @@ from perfclinic.model.facts import Fact, Run, Working
 from perfclinic.model.result import Choice, Option
 from perfclinic.readers.commands import program_of
 from perfclinic.selection.pool import Ambiguity, Pool
+from perfclinic.selection.sampled_runs import unused
 
 LABELS = {"read": "Read share", "write": "Write share", "meta": "Metadata share (not in the score)"}
 WHY = (
@@ -55,7 +56,8 @@ def io_run(pool: Pool) -> tuple[Run | None, tuple[Choice, ...]]:
         widest = -run.workers if run.id in pool.trees else 0
         return sampled, partial, means_only, widest, -elapsed.value if elapsed else 0, -(run.ranks or 0)
 
-    runs = sorted(own_runs(pool, "io_fraction"), key=rank)
+    unfit = {each.run.id for each, _ in unused(pool)}
+    runs = sorted((run for run in own_runs(pool, "io_fraction") if run.id not in unfit), key=rank)
     if not runs:
         return None, ()
     best = rank(runs[0])[:4], runs[0].ranks

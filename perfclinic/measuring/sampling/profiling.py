@@ -83,16 +83,20 @@ class Profiling:
         return (other_load or 0) - (host.node_cores() - self.cores) >= NOTABLE_LOAD
 
     def _plain(self, figure: Callable[[Timing], float | None]) -> float:
-        """The median of the timed runs on as many cores, or 0 if they do not have it."""
-        timings = (each for each in self.measurement.timings if each.cores == self.cores)
+        """The median of the undisturbed runs on as many cores, or 0 if they do not have it."""
+        timings = [each for each in self.measurement.timings if each.cores == self.cores]
+        timings = [each for each in timings if not self._is_spoiled(each.other_load)] or timings
         return median([value for each in timings if (value := figure(each))] or [0])
 
     def _heading(self) -> tuple[Heading, float | None]:
         obstacles, taken = [], []
         for find in self._samplers():
+            sampler = None
             try:
-                taken.append(self._sampled(find()))
+                taken.append(self._sampled(sampler := find()))
             except ObstacleError as obstacle:
+                if sampler:
+                    self.say(f"Sampling failed: {obstacle}.")
                 obstacles.append(str(obstacle))
             if taken and _without_callers(taken[-1][0].tree) < MOST_LOST:
                 break

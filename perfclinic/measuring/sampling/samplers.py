@@ -43,6 +43,8 @@ PERF_SCRIPT = ("perf", "script", "--no-inline", "--show-task-events")
 WITH_KERNEL, WITHOUT_KERNEL = "cpu-clock:uk", "cpu-clock:u"
 NO_BPF = "--no-bpf-event"
 UNFORWARDED = {"OMPI_MCA_ess_base_forward_signals": "none"}  # For an mpirun within a script.
+# Starts its arguments, with the interpreter that runs it in place of the first empty one.
+PAST_SHIM = "import os, sys; w = sys.argv[1:]; w[w.index('')] = sys.executable; os.execv(w[0], w)"
 
 
 class Sampler(NamedTuple):
@@ -68,9 +70,18 @@ def is_python(words: Sequence[str]) -> bool:
 
 
 def _is_python_script(word: str) -> bool:
-    with suppress(OSError), Path(shutil.which(word) or os.devnull).open("rb") as file:
-        return bool(re.match(rb"#!.*python", file.readline(200)))
-    return False
+    return bool(re.match(rb"#!.*python", _first_line(word)))
+
+
+def _is_shim(word: str) -> bool:
+    """A script that stands in for the interpreter, as pyenv's does."""
+    return bool(PYTHON.fullmatch(Path(word).name)) and _first_line(word).startswith(b"#!")
+
+
+def _first_line(program: str) -> bytes:
+    with suppress(OSError), Path(shutil.which(program) or os.devnull).open("rb") as file:
+        return file.readline(200)
+    return b""
 
 
 def perf(*, with_kernel: bool) -> Sampler:
@@ -170,8 +181,13 @@ def python_spy(*, with_compiled: bool) -> Sampler:
         rate = max(1, min(FASTEST_PYTHON // (1 + with_compiled), round(PYTHON_SAMPLES / seconds)))
         options = py_spy_options(str(folder / "stacks.txt"), str(rate), with_compiled=with_compiled)
         # The profiler may use every core, and the program only its own.
-        pinned = ["taskset", "--cpu-list", ",".join(map(str, plain.cpus)), *plain.words]
-        return plain._replace(words=[program, *options, *pinned], cpus=sorted(os.sched_getaffinity(0)))
+        spy = [program, *options, "taskset", "--cpu-list", ",".join(map(str, plain.cpus))]
+        words, (first, *rest) = [*spy, *plain.words], plain.words
+        if _is_shim(
+            first
+        ):  # py-spy gives up before a shim has found the interpreter, so the shim goes first.
+            words = [first, "-c", PAST_SHIM, *spy, "", *rest]
+        return plain._replace(words=words, cpus=sorted(os.sched_getaffinity(0)))
 
     def read(folder: Path) -> Recording:
         if not (path := folder / "stacks.txt").exists():

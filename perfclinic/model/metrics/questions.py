@@ -44,7 +44,9 @@ METRICS = {
     "is_python": Metric("The code is Python", "flag"),
     # The intra_node graph.
     "interpreter_lock_share": Metric("Share of the threads' time spent waiting for Python's lock", "ratio"),
-    "work_inflation": Metric("Processor time of the work, over that on the fewest workers", "number"),
+    "work_inflation": Metric(
+        "Processor time of the work, as a multiple of that on the fewest cores", "number"
+    ),
     "loss_beside_serial": Metric("Share of the workers' time lost other than to serial work", "ratio"),
     "loss_beside_imbalance": Metric("Share lost other than to serial work and imbalance", "ratio"),
     "loss_beside_waiting": Metric("Share lost to managing threads, Python's lock and inflation", "ratio"),
@@ -60,8 +62,11 @@ METRICS = {
     "loss_among_ranks": Metric("The time is lost among MPI ranks, not among threads", "flag"),
     "mpi_profile_on_one_node": Metric("The widest MPI profile is of one node", "flag"),
     "first_inefficient_count": Metric("Fewest workers at which efficiency is lost", "count", positive=True),
-    "one_worker_serial_share": Metric("Share of a one-worker run outside parallel work", "ratio"),
-    "thread_serialisation_efficiency": Metric("Serialisation efficiency of the workers", "ratio"),
+    "one_worker_serial_share": Metric("Share of the work that runs on one core only", "ratio"),
+    "file_share_of_serial": Metric("Share of the serial work that is file access", "ratio"),
+    "thread_serialisation_efficiency": Metric(
+        "Share of the cores' time not lost to waiting for serial work", "ratio"
+    ),
     "worker_balance": Metric("Load balance of the workers on a node", "ratio"),
     "thread_wait_share": Metric("Share of the threads' time at locks and barriers", "ratio"),
     "rank_communication_efficiency": Metric("Communication efficiency of the ranks on a node", "ratio"),

@@ -27,7 +27,7 @@ STEPS = {
     "machine": ("The node's description", "intra_node"),
     "peak": ("The core's peak", "core"),
     "flops": ("The floating-point rate", "core"),
-    "io": ("The I/O time", "io"),
+    "io": ("The use of each file", "io"),
     "gpu": ("The GPU's work", "gpu"),
     "cache": ("The use of caches and branches", ""),
     "messages": ("The MPI traffic", ""),

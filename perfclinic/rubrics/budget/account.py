@@ -15,7 +15,7 @@ from perfclinic.rubrics.budget.ranks import HIGHEST_COST, USUAL_COST, Ranks, tra
 from perfclinic.rubrics.budget.threads import Team
 from perfclinic.rubrics.core.outside_the_code import unseen_system_time
 from perfclinic.selection.pool import Pool, grouped
-from perfclinic.selection.sampled_runs import Sampled, sampled_runs
+from perfclinic.selection.sampled_runs import Sampled, sampled_runs, slowed
 
 AS_SAMPLED: dict[PartName, tuple[Activity, ...]] = {
     "useful": WORKING,
@@ -35,6 +35,9 @@ class Account:
         """`baseline` is the run on the fewest workers, which tells a call's own cost from waiting in it."""
         self.pool, self.of, self.tree, self.baseline = pool, of, of.tree, baseline
         self.ranks, self.threads = of.run.ranks or 1, of.run.threads or of.workers
+        self.is_slowed = bool(slowed(pool, of))
+        # The baseline, if its seconds may be compared with this run's.
+        self.comparable = None if self.is_slowed or (baseline and baseline.is_slowed) else baseline
         self.ledger = Ledger()
         self.turn_taking: Blame = {}  # The part of the synchronisation that is for Python's lock.
         self.among_ranks = 0.0  # Of the serial idling and the imbalance.
@@ -194,6 +197,8 @@ def accounts_of(pool: Pool) -> list[Account]:
     accounts: list[Account] = []
     for each in sampled_runs(pool):
         # Timed regions include libraries and the cost of timing them, which would pass for growth.
-        alike = (other for other in accounts if other.tree.is_instrumented == each.tree.is_instrumented)
+        # So would the interpreter, which only Python's own profiler counts as work.
+        kind = each.tree.is_instrumented, each.tree.is_python
+        alike = (other for other in accounts if (other.tree.is_instrumented, other.tree.is_python) == kind)
         accounts.append(Account(pool, each, next(alike, None)))
     return accounts

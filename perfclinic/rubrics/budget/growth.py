@@ -26,7 +26,7 @@ class Change(NamedTuple):
 
 def changes(account: Account, *activities: Activity) -> Iterator[Change]:
     """Those that grow by more than sampling could make up."""
-    if not (baseline := account.baseline):
+    if not (baseline := account.comparable):
         return
     before = _by_function(baseline.sampled(*activities))
     for function, lines in _by_function(account.sampled(*activities)).items():

@@ -54,14 +54,19 @@ def task_of(tree: CallTree, path: Path) -> str:
 
 
 def serial_blame(tree: CallTree, serial: Sequence[tuple[Path, float]]) -> Blame:
-    """A helper that the parallel work calls too is not what is serial: its caller is."""
+    """A helper that the parallel work calls too is not what is serial: its caller is.
+
+    A function that holds a parallel region is no helper, and file access is serial where it is called.
+    """
     chosen = {path for path, _ in serial}
     others = (path for path in tree.doing(*BUSY) if path not in chosen and path.total >= FEWEST_ALONE)
     shared = {place.function for path in others if (place := tree.place_of(path))}
+    shared -= {path.region for path in tree.paths}
     blame: dict[Frame | None, float] = defaultdict(float)
     for path, samples in serial:
         own = (frame for frame in reversed(tree.own_frames(path)) if frame.function not in shared)
-        blame[next(own, tree.place_of(path))] += samples * tree.period
+        place = tree.place_of(path)
+        blame[place if path.activity in FILES else next(own, place)] += samples * tree.period
     return blame
 
 

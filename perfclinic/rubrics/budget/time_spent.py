@@ -10,10 +10,10 @@ from perfclinic.model.formatting import counted
 from perfclinic.model.time_spent import PARTS, Budget, BudgetPart, CallPaths, Flame, Growth, TimeSpent
 from perfclinic.readers.samples.stacks import KERNEL
 from perfclinic.rubrics.budget.account import Account, accounts_of
+from perfclinic.rubrics.budget.doubts import of_profiles
 from perfclinic.rubrics.budget.growth import changes
 from perfclinic.rubrics.spots import spots
 from perfclinic.selection.pool import Pool
-from perfclinic.selection.sampled_runs import why_unused
 
 SLIVER, LEAST_GROWTH, MOST_GROWING, MOST_CALL_PATHS = 0.004, 0.01, 8, 6
 WAITS: tuple[Activity, ...] = ("lock", "barrier", "team", "management", "idle")
@@ -60,6 +60,7 @@ def _budget(account: Account) -> Budget:
         0 if of.tree.is_instrumented else round(of.samples.value),
         tuple(parts),
         _flame(of.tree, "All samples", of.tree.paths, 0),
+        account.is_slowed,
     )
 
 
@@ -103,7 +104,7 @@ def _kind(
 
 
 def _growth(account: Account) -> Iterator[Growth]:
-    pool, of, baseline = account.pool, account.of, account.baseline
+    pool, of, baseline = account.pool, account.of, account.comparable
     for change in changes(account, *WORKING, *FILES, *MPI, *WAITS, "system"):
         if baseline and change.after - change.before >= LEAST_GROWTH * of.capacity:
             (spot,) = spots(pool, of, change.growth.items(), "growth")[:1]
@@ -117,7 +118,7 @@ def _growth(account: Account) -> Iterator[Growth]:
 
 
 def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
-    yield from why_unused(pool)
+    yield from (f"{check.message} {check.advice}" for check in of_profiles(pool))
     if not accounts:
         return
     widest = accounts[-1]
@@ -126,7 +127,9 @@ def _remarks(pool: Pool, accounts: Sequence[Account]) -> Iterator[str]:
     ):
         yield "There is no usable profile on more than one core, so nothing here explains the scaling."
     work = widest.sampled(*WORKING)
-    if sum(seconds for place, seconds in work.items() if place and not place.line) > sum(work.values()) / 2:
+    if widest.of.misses_python:
+        yield f"py-spy failed or was not used, and {widest.tree.tool} cannot name Python's functions."
+    elif sum(seconds for place, seconds in work.items() if place and not place.line) > sum(work.values()) / 2:
         yield "The program has no line numbers, so only functions are named. Build it with -g for lines."
     if widest.ledger["mpi"] > 0.05 * widest.of.capacity:
         yield "The time in MPI could not be split into waiting and transfer. A trace would split it."

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator, Sequence
 
-from perfclinic.model.call_tree import WORKING
+from perfclinic.model.call_tree import FILES, WORKING
 from perfclinic.model.facts import Bound, Fact
 from perfclinic.model.margins import error_of
 from perfclinic.model.time_spent import PartName, Spot
 from perfclinic.rubrics.budget.account import Account, accounts_of
 from perfclinic.rubrics.budget.growth import changes
-from perfclinic.rubrics.budget.ledger import Blame
+from perfclinic.rubrics.budget.ledger import BUSY, Blame
 from perfclinic.rubrics.figures import Estimate, Gain, Locate, derived, speed_up
 from perfclinic.rubrics.spots import share_of, spots
 from perfclinic.selection.pool import Pool
@@ -35,7 +35,7 @@ class Losses:
         self.mpi = ledger.total(*MPI_PARTS) if account.ranks > 1 else 0
         self.management = ledger["management"]
         self.work = ledger.total("useful", "system")
-        self.base_work = account.baseline.ledger.total("useful", "system") if account.baseline else 0
+        self.base_work = account.comparable.ledger.total("useful", "system") if account.comparable else 0
         self.inflation = max(0, self.work - self.base_work) if self.base_work else 0
 
     def share(self, metric: str, value: float, how: str, bound: Bound = "exact") -> Fact:
@@ -89,6 +89,12 @@ class Losses:
         yield self.share("one_worker_serial_share", seconds / max(busy, seconds, 1e-9), how)
         how = "1 − idling during serial work ÷ workers' time"
         yield self.share("thread_serialisation_efficiency", 1 - self.serial / whole, how)
+        if self.serial:
+            files, all_work = self.account.sampled(*FILES), self.account.sampled(*BUSY)
+            idling = self.account.ledger.parts["serial"]
+            for_files = sum(idling[place] * files[place] / all_work[place] for place in files if files[place])
+            how = "idling during file access ÷ during all serial work"
+            yield self.share("file_share_of_serial", for_files / self.serial, how)
 
     def _kind_of_workers(self) -> Iterator[Fact]:
         account = self.account
@@ -97,7 +103,7 @@ class Losses:
         yield self.flag("loss_among_ranks", among_ranks, "where most of the idle time is")
 
     def _inflation(self) -> Iterator[Fact]:
-        if self.base_work and (baseline := self.account.baseline):
+        if self.base_work and (baseline := self.account.comparable):
             ratio = self.work / self.base_work
             how = f"sampled time of the work on {self.of.workers} ÷ on {baseline.of.workers}"
             parents = [self.of.samples, baseline.of.samples]

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 
 from perfclinic.model.facts import Fact, Run
+from perfclinic.model.margins import error_of
 from perfclinic.rubrics.io.shares import exact
-from perfclinic.rubrics.ranges import Doubt
+from perfclinic.rubrics.ranges import COARSE, Doubt, open_doubt
 from perfclinic.selection.pool import Pool
 
 ROUNDING = 1.01  # Of a time and a runtime that were printed apart.
@@ -29,6 +30,25 @@ def doubts_about(pool: Pool, parts: Sequence[Fact], run: Run | None, *, slowest:
     if any(part.bound == "lower" for part in parts):
         cure = "Measure the I/O time in full: the warning on the file says what is missing."
         yield Doubt(0, 1 - least, "some I/O time is missing from the evidence", cure)
+
+
+def with_sampling_error(pool: Pool, score: Fact, run: Run | None, doubts: Sequence[Doubt]) -> Sequence[Doubt]:
+    """Alone, it is worth a word only where it could change the verdict."""
+    if (
+        not (run and run.id in pool.trees and (samples := pool.of(run, "samples")))
+        or pool.trees[run.id].is_instrumented
+    ):
+        return doubts
+    least = min([score.value, *(doubt.least for doubt in doubts)])
+    most = max([score.value, *(doubt.most for doubt in doubts)])
+    widened = Doubt(
+        least - error_of(least, samples.value),
+        most + error_of(most, samples.value),
+        f"the profile has only {samples.value:,.0f} samples",
+        "Sample a longer run, or time the calls with Darshan.",
+    )
+    matters = most - least > COARSE or open_doubt([widened], pool.method.bands("io"))
+    return [*doubts, widened] if matters else doubts
 
 
 def _between_ranks(pool: Pool, run: Run, share: float) -> Doubt | None:

@@ -10,7 +10,7 @@ from perfclinic.model.result import Check
 from perfclinic.model.verdicts import Verdict
 from perfclinic.rubrics.checks import raise_check
 from perfclinic.rubrics.figures import derived
-from perfclinic.rubrics.io.doubts import doubts_about
+from perfclinic.rubrics.io.doubts import doubts_about, with_sampling_error
 from perfclinic.rubrics.ranges import COARSE, Doubt, within_doubts
 from perfclinic.rubrics.rules import Scored, grade, judged, not_assessed
 from perfclinic.selection.io_runs import LABELS, SLOWEST, Share, own_runs, timed_shares, typed_shares
@@ -42,7 +42,7 @@ def score(pool: Selection) -> Scored:
     parts = [shares[part].fact for part in SCORED] if timed else [mean]
     is_mixed = bool(by_rank) and any(part in typed for part in SCORED)
     doubts = list(doubts_about(pool, parts, run, slowest=slowest and not is_mixed))
-    rubric, checks, _ = _scored(pool, shares, parts, doubts)
+    rubric, checks, _ = _scored(pool, shares, parts, doubts, run)
     workings = rubric.workings
     if (run.ranks or 1) > 1:
         choices += (pool.io_ranks,)
@@ -60,7 +60,11 @@ def _total(pool: Selection, shares: dict[str, Share], how: str) -> Fact:
 
 
 def _scored(
-    pool: Selection, shares: dict[str, Share], parts: Sequence[Fact], doubts: Sequence[Doubt]
+    pool: Selection,
+    shares: dict[str, Share],
+    parts: Sequence[Fact],
+    doubts: Sequence[Doubt],
+    run: Run | None = None,
 ) -> Scored:
     """`parts` are the read and write shares, or one share for both."""
     total = sum(part.value for part in parts)
@@ -76,6 +80,7 @@ def _scored(
         pool.terms("1 − (", parts[0], " + ", parts[1], ")") if len(parts) > 1 else pool.terms("1 − ", *parts)
     )
     workings = (*_workings(pool, shares), Working("Score", formula, terms, pool.term(free)))
+    doubts = with_sampling_error(pool, free, run, doubts)
     rubric, checks, _ = within_doubts(pool, replace(rubric, workings=workings), free, doubts)
     if rubric.score is None:
         return Scored(replace(rubric, workings=workings[:-1]), checks)

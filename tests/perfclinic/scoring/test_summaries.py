@@ -70,7 +70,7 @@ def test_a_problem_that_grows():
 
 def test_time_in_files_that_samples_may_have_missed_is_not_passed_off_as_none():
     rubric = perfclinic.assess(RECORDED / "halo").rubrics["io"]
-    assert "at least 0.853" in rubric.remarks[0]
+    assert "at least 0.838" in rubric.remarks[0]
     assert rubric.summary == "Reading and writing take at most 15% of the runtime."
 
 
