@@ -90,7 +90,7 @@ def test_an_interpreted_loop_is_named_and_no_source_is_kept_if_so_asked(diagnose
     Path("count.py").write_text(PYTHON)
     printed = diagnose("--cores 1 --no-source", sys.executable, "count.py")
     assert "(c-interpreter)" in printed
-    assert "count, at count.py:4" in printed
+    assert "count at count.py:4" in printed
     assert not any("i * i" in path.read_text() for path in Path("out").rglob("*") if path.is_file())
 
 
