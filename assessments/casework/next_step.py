@@ -117,5 +117,7 @@ def _own_step(assessment: Assessment) -> Step:
     is_scored = any(verdict in JUDGEMENTS for verdict in assessment.verdicts.values())
     due = Due(assessment.due or (Due.REPORT if is_scored else Due.EVIDENCE))
     title, hint, route, button = WORK[due]
+    if due == Due.EVIDENCE:
+        hint = assessment.lacking or hint
     url = reverse(route, args=[assessment.pk]) if route else ""
     return Step(title, hint, url, button, is_passing=due == Due.READING, is_yours=True)

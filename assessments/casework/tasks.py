@@ -40,7 +40,7 @@ def owner_tasks(assessment: Assessment) -> list[Task]:
         tasks.append(Task(title, "Not yet", hint))
     elif stage == Stage.SUBMITTED:
         tasks.append(Task(title, "Waiting", hint))
-    else:
+    elif "outcome" in assessment.checklist:  # A dropped folder has had none.
         tasks.append(Task(title, "Done", "Its short report is yours to download.", _url(assessment, reports)))
     title = "Get the assessment report"
     if stage == Stage.ISSUED:

@@ -12,6 +12,7 @@ urlpatterns = [
     path(ONE, views.tasks, name="tasks"),
     path(ONE + "next-step/", views.next_step, name="next_step"),
     path(ONE + "take/", views.take, name="take"),
+    path(ONE + "follow/", views.follow, name="follow"),
     path(ONE + "assign/", views.assign, name="assign"),
     path(ONE + "comments/", comments.comments, name="comments"),
     path(ONE + "comments/<uuid:comment_id>/", comments.correct, name="correct_comment"),

@@ -10,7 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_POST, require_safe
 
-from assessments.casework import services
+from assessments.casework import following, services
 from assessments.casework.forms import AssignForm
 from assessments.casework.tasks import assessor_tasks, owner_tasks
 from assessments.common import access
@@ -18,6 +18,7 @@ from assessments.common.administrators import hold_administrators
 from assessments.common.editing import authors
 from assessments.common.refusal import RefusedError
 from assessments.models import Assessment, Stage
+from assessments.scoring.forerunner import namesake
 from assessments.studies.codes.sides import link_to_previous
 
 
@@ -37,6 +38,7 @@ def tasks(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         "assign_form": AssignForm(initial={"assessor": assessment.assessor}) if may_assign else None,
         "changes": assessment.changed_since_return() if assessment.stage == Stage.SUBMITTED else None,
         "comment": assessment.comments.last(),
+        "namesake": namesake(assessment, user),
         "comparison": link_to_previous(assessment, user),
     }
     return render(request, "casework/tasks.html", context)
@@ -88,6 +90,18 @@ def assign(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
     services.assign(assessment, assessor, access.signed_in(request))
     messages.success(request, f"Assigned to {assessor}." if assessor else "It is back in the queue.")
     return redirect(assessment)
+
+
+@require_POST
+def follow(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
+    assessment, user = access.editable(request, assessment_id), access.signed_in(request)
+    try:
+        following.follow(assessment, request.POST.get("earlier", ""), user)
+    except RefusedError as refusal:
+        messages.error(request, str(refusal))
+        return redirect(assessment)
+    messages.success(request, "The later assessment is now the reassessment of the earlier one.")
+    return redirect(link_to_previous(assessment, user) or assessment)
 
 
 @require_safe

@@ -21,6 +21,7 @@ from assessments.evidence.listing import Listed, listing
 from assessments.evidence.workloads import PlaceForm
 from assessments.models import Assessment, Job
 from assessments.scoring.case import Case
+from assessments.scoring.forerunner import namesake
 from assessments.scoring.readings.current import JOB_KIND, SMALL
 from assessments.scoring.readings.keeping import as_file
 from perfclinic.files import archive_members, archives
@@ -108,6 +109,8 @@ def arrival(request: HttpRequest, assessment_id: UUID) -> HttpResponse:
         return render(request, "evidence/arrival.html", context)
     has_results = assessment.figures or _any_counts(listing(case))
     address = reverse("results:page" if has_results else "evidence:list", args=[assessment.pk])
+    if namesake(assessment, access.signed_in(request)):
+        address += "?arrived"  # So that page, and no later one, offers to compare the two.
     if "HX-Request" in request.headers:
         return HttpResponse(headers={"HX-Redirect": address})
     return HttpResponseRedirect(address)

@@ -132,6 +132,7 @@ class Assessment(models.Model):
     overridden = models.JSONField(default=list, blank=True)  # Rubrics whose verdict is the assessor's own.
     qualified = models.JSONField(default=list, blank=True)  # Rubrics that are good, but with a flaw found.
     due = models.CharField(max_length=20, choices=Due, blank=True)  # So that no page scores to say it.
+    lacking = models.TextField(blank=True)  # While nothing is scored: what the evidence at hand needs.
 
     # Copies for the queue's filters, kept by casework/indexing.py.
     keywords = models.TextField(blank=True, editable=False)

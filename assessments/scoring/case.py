@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from typing import cast
 
-from assessments.models import Assessment, Code, Decision
-from assessments.scoring.due import due_of
+from assessments.models import Assessment, Code, Decision, Due
+from assessments.scoring.due import due_of, lacking
 from assessments.scoring.forerunner import since_last
 from assessments.scoring.readings.current import Readings
 from assessments.scoring.readings.keeping import as_file
@@ -65,7 +65,10 @@ class Case:
         """To the assessment's row, for lists and the next step. Call it while the assessment is locked."""
         if self.assessment.is_accepted:
             due = due_of(self._own, is_all_read=not self.readings.awaited)
-            copied = listed_verdicts(self._own) | {"due": due}
+            copied = listed_verdicts(self._own) | {
+                "due": due,
+                "lacking": lacking(self._own) if due == Due.EVIDENCE else "",
+            }
             for field, value in copied.items():
                 setattr(self.assessment, field, value)
             Assessment.objects.filter(pk=self.assessment.pk).update(**copied)

@@ -23,6 +23,16 @@ def due_of(result: Result, *, is_all_read: bool) -> Due:
     return Due.EVIDENCE
 
 
+def lacking(result: Result) -> str:
+    """Why the files that were read give no score. Empty if none was read."""
+    for rubric in result.ordered_rubrics:
+        if (rubric.series or rubric.workings) and rubric.next_step:
+            return f"{rubric.title} is only partly measured. {rubric.next_step}"
+    if any(file.format and not file.error and not file.exclusion for file in result.files):
+        return "The files were read, but are not enough for a score. The results say what each score needs."
+    return ""
+
+
 def _needs_walking(result: Result, graph: str) -> bool:
     """A walk that was begun is meant to be ended, and a flaw needs its cause."""
     diagnosis, rubric = result.diagnosis, result.rubrics.get(graph)

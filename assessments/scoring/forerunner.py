@@ -6,7 +6,7 @@ from uuid import UUID
 
 from django.db.models import Exists
 
-from assessments.models import Assessment, Membership, Report
+from assessments.models import Assessment, Membership, Report, User
 from perfclinic.files.stored_result import from_stored
 from perfclinic.model.decisions import Decision
 from perfclinic.model.result import Result
@@ -22,6 +22,17 @@ def since_last(assessment: Assessment, result: Result, decisions: Sequence[Decis
     return progress.since_last(
         side_by_side(before, result, changed=marks["changed"], results=marks["results"])
     )
+
+
+def namesake(assessment: Assessment, user: User) -> Assessment | None:
+    """The latest that it could follow. The person must both own and assess each of the two."""
+    if assessment.previous_id or not (assessment.is_self_assessed and assessment.assessor == user):
+        return None
+    own = Assessment.objects.self_assessed_by(user).filter(is_example=False)
+    earlier = own.filter(code__name=assessment.code.name, created_at__lt=assessment.created_at)
+    found = earlier.order_by("created_at").last()
+    # One that has reassessments of its own cannot leave them behind.
+    return found if found and Assessment.with_deleted.filter(code=assessment.code_id).count() == 1 else None
 
 
 def _shared_report(assessment: Assessment) -> UUID | None:

@@ -10,6 +10,7 @@ from assessments.casework.intake.steps import gaps
 from assessments.casework.next_step import next_step
 from assessments.casework.tabs import tabs_of
 from assessments.models import Assessment, Membership, User
+from assessments.scoring.forerunner import namesake
 from perfclinic.model.result import Result
 
 register = template.Library()
@@ -28,6 +29,7 @@ def frame_of(context: template.Context, assessment: Assessment) -> dict[str, Any
         "inner_tabs": next((tab.inner for tab in tabs if tab.is_current), ()),
         "step": step,
         "pdf": pdf,
+        "namesake": namesake(assessment, request.user) if "arrived" in request.GET else None,
     }
 
 

@@ -186,10 +186,8 @@ class WalkPages:
 
     @property
     def state(self) -> str:
-        """Of the graph as a whole, for all its kernels."""
-        state = self.case.result.diagnosis.state_of(self.walk.id)
-        to_confirm = any(each.suggested() for each in self.siblings)
-        return "Answers to confirm" if to_confirm and state != "Answers in doubt" else state
+        """Of the graph as a whole, for all its kernels, and as the report prints it."""
+        return self.case.result.diagnosis.state_of(self.walk.id)
 
     @property
     def resume_url(self) -> str:

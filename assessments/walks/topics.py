@@ -46,6 +46,11 @@ class Topic:
         return self.walks[0].state
 
     @property
+    def is_unfinished(self) -> bool:
+        """Whoever began it, the evidence too, since the report prints it. Or a verdict calls for it."""
+        return self.is_due if self.state == "Not started" else self.state != "Finished"
+
+    @property
     def confirmed(self) -> int:
         return sum(stop.step.confirmed for stop in self.stops)
 

@@ -58,7 +58,7 @@ RULES = {
     **rules("machines:list machines:export machines:output", ASSESSORS, None),
     **rules("machines:add machines:machine machines:node machines:accelerator", ASSESSORS, ASSESSORS),
     **rules("machines:retire", None, ASSESSORS),
-    **rules("machines:pick", None, ASSIGNED),
+    **rules("machines:pick casework:follow", None, ASSIGNED),
     **rules("codes:code", INVOLVED, None),
     **rules("codes:compare", INVOLVED, ASSIGNED),
     **rules("codes:pdf", INVOLVED, INVOLVED),

@@ -2,6 +2,7 @@
 
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 
@@ -12,7 +13,7 @@ from django.urls import reverse
 from assessments.casework import services
 from assessments.common import limits
 from assessments.issuing.gallery.services import obstacle
-from assessments.models import Assessment, Report, Stage
+from assessments.models import Assessment, Code, Report, Stage
 from assessments.scoring import case
 from assessments.scoring.case import result_of
 from perfclinic.assessing import assess_inputs
@@ -239,3 +240,48 @@ def test_the_frame_scores_nothing(client, monkeypatch):
     monkeypatch.delattr(case, "assess_inputs")
     for name in ("casework:history", "casework:comments"):
         assert "Get the PDF" in client.get(address(name)).text
+
+
+def test_a_second_folder_of_a_program_becomes_its_reassessment_in_one_click(client):
+    assert "before and after" not in drop(client, recorded("listing")).text
+    earlier = Assessment.objects.get()
+    page = drop(client, recorded("listing-fixed"))
+    assert f'name="earlier" value="{earlier.pk}"' in page.text
+    assert "before and after" not in client.get(address("results:page")).text
+    assert "before and after" in client.get(address("casework:tasks")).text
+    for _ in range(2):
+        compared = client.post(address("casework:follow"), {"earlier": earlier.pk}, follow=True)
+        assert "Gone since the last assessment" in compared.text
+    assert earlier.reassessments.get().code == earlier.code == Code.objects.get()
+
+
+def test_only_what_one_both_owns_and_assesses_can_be_followed(client, owner, assessor):
+    drop(client, {"a/times.csv": TABLE})
+    earlier = Assessment.objects.get()
+    services.assign(earlier, assessor, assessor)
+    tasks = client.get(earlier.get_absolute_url()).text
+    assert "Get the assessment report" in tasks
+    assert "Get the pre-assessment" not in tasks  # There was none.
+    for runs, user in enumerate((owner, assessor)):
+        client.force_login(user)
+        assert "before and after" not in drop(client, {"a/times.csv": TABLE + b"8,2%d\n" % runs}).text
+        refusal = client.post(address("casework:follow"), {"earlier": earlier.pk}, follow=True)
+        assert "can no longer become a reassessment" in refusal.text
+    assert not earlier.reassessments.exists()
+
+
+def test_the_issue_page_gives_each_walk_the_state_that_the_report_prints(client):
+    drop(client, recorded("rows"))
+    printed = re.findall(
+        r"([\w/-]+)<[^>]*> · ([\w ]+) · version", client.get(address("reporting:preview")).text
+    )
+    assert ("Intra-node", "Finished") in printed
+    listed = client.get(address("reporting:issue")).context["unfinished"]
+    assert {(t.graph.title, t.state) for t in listed} == {each for each in printed if each[1] != "Finished"}
+
+
+def test_the_next_step_says_what_is_lacking_once_files_were_read(client):
+    page = drop(client, {"a/times.csv": b"cores,time\n1,9\n"})
+    assert "The files were read, but are not enough for a score." in page.text
+    figures = b'[core]\nobserved = "1 GFLOP/s"\n'
+    assert "Core is only partly measured. Measure" in drop(client, {"b/assessment.toml": figures}).text

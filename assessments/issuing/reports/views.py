@@ -116,7 +116,7 @@ def _confirmation(request: HttpRequest, assessment: Assessment) -> HttpResponse:
         "undecided": case.undecided_workloads,
         "lapsed": _lapsed_overrides(case),
         "doubted": doubted(topics),
-        "unfinished": [t for t in topics if (t.is_due or t.is_begun) and t.state != "Finished"],
+        "unfinished": [topic for topic in topics if topic.is_unfinished],
         **doubts_context(case),
     }
     return render(request, "reporting/issue.html", context)
