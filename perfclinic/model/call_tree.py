@@ -89,6 +89,13 @@ class HotCode(Part, frozen=True):
     branches: Suspects | None = None  # Those that depend on data.
 
 
+class Sleep(Part, frozen=True):
+    """Seen in a run of its own, since a sleeping thread leaves no samples among the others."""
+
+    place: Frame
+    share: Annotated[float, Meta(ge=0, le=1)]  # Of the runtime, for the program's first thread.
+
+
 class CallTree(Part, frozen=True):
     tool: str
     period: Annotated[float, Meta(gt=1e-12, lt=1e9)]  # Seconds that one sample stands for.
@@ -104,6 +111,7 @@ class CallTree(Part, frozen=True):
     # If not, the run's length, its workers or the period are unknown. The paths then give only proportions,
     # and nothing follows from what they lack.
     covers_run: bool = True
+    sleeps: tuple[Sleep, ...] = ()
 
     @property
     def samples(self) -> float:

@@ -4,7 +4,7 @@ import re
 from statistics import median
 from typing import NamedTuple
 
-from perfclinic.model.call_tree import FEWEST_SAMPLES, CallTree
+from perfclinic.model.call_tree import FEWEST_SAMPLES, CallTree, Frame
 from perfclinic.model.facts import Fact, Run
 from perfclinic.selection.pool import Pool
 
@@ -29,6 +29,14 @@ class Sampled(NamedTuple):
     def capacity(self) -> float:
         """Workers × wall time, of which every share is a share. Samples may overrun it a little."""
         return max(self.workers * self.wall_time.value, self.tree.samples * self.tree.period)
+
+    @property
+    def sleeps(self) -> dict[Frame | None, float]:
+        """Seconds. py-spy misses more samples of a busy thread, so the time without work is the limit."""
+        unworked = (self.capacity - self.tree.samples * self.tree.period) / self.workers
+        whole = sum(sleep.share for sleep in self.tree.sleeps)
+        seconds = min(self.wall_time.value, unworked / whole) if whole else 0
+        return {sleep.place: sleep.share * seconds for sleep in self.tree.sleeps}
 
     @property
     def is_too_short(self) -> bool:

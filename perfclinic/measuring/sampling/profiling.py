@@ -19,11 +19,11 @@ from perfclinic.measuring.sampling import samplers
 from perfclinic.measuring.sampling.samplers import Sampler
 from perfclinic.measuring.sampling.symbols import hot_code, symbols_of
 from perfclinic.measuring.tools import ObstacleError
-from perfclinic.model.call_tree import MPI, CallTree
+from perfclinic.model.call_tree import MPI, CallTree, Frame, Sleep
 from perfclinic.model.formatting import counted
 from perfclinic.readers.samples.profile_file import FORMAT, Heading, profile_text
 from perfclinic.readers.samples.stacks import Recording
-from perfclinic.readers.samples.summarising import Setting, summarise
+from perfclinic.readers.samples.summarising import Setting, sleeps_in, summarise
 from perfclinic.readers.timing.measure import not_measured
 from perfclinic.readers.timing.measure_records import Timing, ToolStep
 from perfclinic.selection.workloads import NOTABLE_LOAD
@@ -31,6 +31,7 @@ from perfclinic.selection.workloads import NOTABLE_LOAD
 UNLIKE = 1.2  # A short run that differs from the plain ones by more, or that was disturbed, is tried again.
 SHORT, MOST_ATTEMPTS, MOST_STARTS = 30, 3, 6
 MUCH_SYSTEM_TIME, MOST_LOST = 0.1, 0.6
+MOSTLY_AWAKE = 0.8  # Cores kept busy.
 
 
 class Attempt(NamedTuple):
@@ -145,11 +146,22 @@ class Profiling:
         setting = Setting(ranks, threads, recording.wall_time, round(cpu_time, 6) or None)
         is_fewest = self.cores == min(each.cores for each in self.measurement.timings)
         tree = summarise(recording, setting, symbols_of(recording), hot_code(recording) if is_fewest else ())
+        if tree.is_python and not benchmark.is_mpi and 0 < cpu_time < MOSTLY_AWAKE * plain_time:
+            tree = replace(tree, sleeps=self._sleeps(plain_time))
         command = shlex.join(benchmark.on(self.cores)).encode(errors="replace").decode()
         heading = Heading(
             FORMAT, command, ranks, threads, setting.wall_time, _relative(tree), setting.cpu_time
         )
         return replace(heading, sampler=sampler.with_version()), load
+
+    def _sleeps(self, plain_time: float) -> tuple[Sleep, ...]:
+        self.say("Sampling once more, to see where it sleeps")
+        try:
+            sampler = samplers.python_spy(with_compiled=True, with_idle=True)
+            return sleeps_in(self._recorded(sampler, plain_time).recording)
+        except ObstacleError as obstacle:
+            self.say(f"Sampling failed: {obstacle}.")
+            return ()
 
     def _recorded(self, sampler: Sampler, plain_time: float) -> Attempt:
         benchmark, journal = self.measurement.benchmark, self.measurement.journal
@@ -185,4 +197,9 @@ def _without_callers(tree: CallTree) -> float:
 def _relative(tree: CallTree) -> CallTree:
     """Paths below the working directory read better without it, and tell less of whose it is."""
     here = f"{Path.cwd()}/"
-    return replace(tree, frames=tuple(replace(f, file=f.file.removeprefix(here)) for f in tree.frames))
+
+    def relative(frame: Frame) -> Frame:
+        return replace(frame, file=frame.file.removeprefix(here))
+
+    sleeps = tuple(replace(sleep, place=relative(sleep.place)) for sleep in tree.sleeps)
+    return replace(tree, frames=tuple(map(relative, tree.frames)), sleeps=sleeps)

@@ -171,7 +171,7 @@ def py_spy_options(file: str, rate: str, *, with_compiled: bool) -> list[str]:
     return [*words, "--native" if with_compiled else "--nonblocking", "--rate", rate, "--output", file, "--"]
 
 
-def python_spy(*, with_compiled: bool) -> Sampler:
+def python_spy(*, with_compiled: bool, with_idle: bool = False) -> Sampler:
     """Compiled frames tell the interpreter from NumPy, but cost a core, and so are for one worker alone."""
     program = shutil.which("py-spy", path=f"{Path(sys.executable).parent}:{os.environ.get('PATH', '')}")
     if not program:
@@ -180,6 +180,8 @@ def python_spy(*, with_compiled: bool) -> Sampler:
     def launch(plain: Launch, folder: Path, seconds: float) -> Launch:
         rate = max(1, min(FASTEST_PYTHON // (1 + with_compiled), round(PYTHON_SAMPLES / seconds)))
         options = py_spy_options(str(folder / "stacks.txt"), str(rate), with_compiled=with_compiled)
+        if with_idle:
+            options.insert(1, "--idle")
         # The profiler may use every core, and the program only its own.
         spy = [program, *options, "taskset", "--cpu-list", ",".join(map(str, plain.cpus))]
         words, (first, *rest) = [*spy, *plain.words], plain.words

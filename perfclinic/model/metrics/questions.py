@@ -25,6 +25,7 @@ METRICS = {
     "fully_optimised": Metric("Every hot file is compiled with -O3", "flag"),
     "built_for_node": Metric("Every hot file is compiled for the node's instruction set", "flag"),
     "user_share": Metric("Share of a core's time spent in user code", "ratio"),
+    "sleep_share_of_outside": Metric("Share of the time outside the program that is spent asleep", "ratio"),
     "core_io_share": Metric("Share of the runtime in file access, with metadata", "ratio"),
     "science_share": Metric("Share of the samples in routines that do the science", "ratio"),
     "core_stream_share": Metric(

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from perfclinic.model.call_tree import FILES, WORKING, Activity, CallTree, Frame, HotCode, Path, Worker
-from perfclinic.readers.samples.activities import activity_of, calculates, is_buffering
+from perfclinic.model.call_tree import FILES, WORKING, Activity, CallTree, Frame, HotCode, Path, Sleep, Worker
+from perfclinic.readers.samples.activities import PYTHON_POOLS, activity_of, calculates, is_buffering
 from perfclinic.readers.samples.frames import (
     ANONYMOUS,
     OPENMP_LIBRARY,
@@ -23,7 +23,7 @@ from perfclinic.readers.samples.frames import (
 from perfclinic.readers.samples.stacks import KERNEL, Call, Recording, Stack, Thread
 from perfclinic.readers.samples.workers import workers_among
 
-MOST_PATHS, MOST_DEPTH = 1500, 24
+MOST_PATHS, MOST_DEPTH, MOST_SLEEPS = 1500, 24, 8
 BUSY = (*WORKING, *FILES, "system", "gpu")
 LAUNCHERS = (
     "orterun",
@@ -98,8 +98,22 @@ def summarise(
     )
     hot = tuple(replace(each, frame=index(names[call][0].frame)) for call, each in code)
     period = recording.period or _period(recording, setting, workers, paths)
-    seen = {"sees_system": recording.sees_system, "sees_interpreter": recording.sees_interpreter}
-    return CallTree(recording.tool, period, tuple(workers), tuple(frames), paths, hot, is_python, **seen)
+    seen = recording.sees_system, recording.sees_interpreter
+    return CallTree(recording.tool, period, tuple(workers), tuple(frames), paths, hot, is_python, *seen)
+
+
+def sleeps_in(recording: Recording) -> tuple[Sleep, ...]:
+    """Where Python's first thread slept, if idle threads were sampled too. Waiting for a pool is no sleep."""
+    first = min((thread.process for thread, _ in recording.counts), default=0)
+    counts = {stack: n for (thread, stack), n in recording.counts.items() if thread == Thread(first, first)}
+    names = named(list({call for stack in counts for call in stack}), {}, is_python=True)
+    places: Counter[Frame] = Counter()
+    for stack, count in counts.items():
+        kind = _kind(_named_stack(stack, names), sees_interpreter=True)
+        if kind.activity == "sleep" and kind.place and not any(PYTHON_POOLS.match(c.file) for c in stack):
+            places[kind.place] += count
+    whole = sum(counts.values())
+    return tuple(Sleep(place, round(count / whole, 4)) for place, count in places.most_common(MOST_SLEEPS))
 
 
 def _named_stack(stack: Stack, names: Mapping[Call, Sequence[Named]]) -> list[Named]:

@@ -46,6 +46,7 @@ class Account:
         for name, activities in AS_SAMPLED.items():
             self.ledger.charge(name, self.sampled(*activities))
         self._charge_unseen_system_time()
+        self._charge_seen_sleep()
         if self.ranks > 1:
             self._charge_ranks()
         else:  # Threads may call each other through MPI's interface, and one rank calls itself.
@@ -179,6 +180,15 @@ class Account:
             if sum(at_barriers.values()) > self.left / 20
             else ("unexplained", {})
         )
+
+    def _charge_seen_sleep(self) -> None:
+        """While the first thread sleeps and nothing else works, the other cores wait for it."""
+        if sleeps := self.of.sleeps:
+            spare = (
+                self.left - (self.of.workers - 1) * self.tree.samples * self.tree.period
+            ) / self.of.workers
+            seconds = self.ledger.charge("system", sleeps, min(spare, sum(sleeps.values())))
+            self.ledger.charge("serial", sleeps, seconds * (self.of.workers - 1))
 
     def _charge_sleep(self) -> None:
         """A blocked worker takes no samples, but going to sleep and waking up does."""

@@ -36,6 +36,7 @@ def measure(pool: Selection) -> Iterator[Fact]:
     if of := narrowest(pool):
         yield from sampled_figures.measure(pool, of)
         user, io = outside_the_code.measure(pool, of, logged=_io_share(pool))
+        yield from filter(None, [outside_the_code.sleep_share(pool, of)])
     elif python := max(
         filter(None, (pool.of(run, "python_share") for run in runs)), key=attrgetter("value"), default=None
     ):

@@ -26,6 +26,18 @@ def measure(pool: Pool, of: Sampled, logged: Fact | None) -> tuple[Fact, Fact]:
     return in_user_code, logged if logged and logged.value > in_files.value else in_files
 
 
+def sleep_share(pool: Pool, of: Sampled) -> Fact | None:
+    """Of the time outside the program."""
+    if not (timed := _timed(pool, of)):
+        return None
+    in_user_code, asleep = _as_timed(pool, of, *timed)
+    share, how = (
+        asleep / max(1 - in_user_code.value, asleep, 1e-9),
+        "time asleep ÷ time in the system or asleep",
+    )
+    return derived(pool, "sleep_share_of_outside", share, how, *timed[1])
+
+
 def _as_timed(pool: Pool, of: Sampled, run: Run, times: Sequence[Fact]) -> tuple[Fact, float]:
     """With the share of the time asleep."""
     elapsed, cpu, user = times
@@ -93,7 +105,8 @@ def locate(pool: Pool) -> Sequence[Spot]:
     charges = charges_of(of, tree.doing("system"))
     touching = [(tree.place_of_code(code), code.at_accesses * tree.period) for code in tree.code]
     candidates = [*touching, *charges_of(of, tree.doing("bookkeeping"))]
-    asleep = of.capacity - tree.samples * tree.period
+    charges += of.sleeps.items()
+    asleep = max(0, of.capacity - tree.samples * tree.period - sum(of.sleeps.values()))
     for places, seconds in (
         (candidates, unseen_system_time(pool, of)),
         (charges_of(of, tree.doing("sleep")), asleep),

@@ -4,6 +4,8 @@ import msgspec
 import pytest
 
 from perfclinic.model.verdicts import Verdict
+from perfclinic.readers.samples import py_spy
+from perfclinic.readers.samples.summarising import sleeps_in
 from perfclinic.readers.timing.measure_records import Setup, Timing
 from tests.folders import assess_files, raised
 from tests.sampled_runs import path, profile
@@ -111,3 +113,20 @@ def test_serial_file_access_is_placed_at_its_caller_and_is_called_the_same_loss(
 def test_a_lead_does_not_repeat_the_finding_that_it_refines():
     result = assessed([profile(path("pairs:14", 300, 1000, region="pairs"), threads=2)])
     assert (list(found(result)), result.diagnosis.leads) == (["t-imbalance"], ())
+
+
+def test_pythons_sleep_is_named_and_its_remedy_leads_with_waiting():
+    lines = [
+        "thread (7): MainThread;<module> (a.py:9);fetch (a.py:3);clock_nanosleep (libc.so.6) 60",
+        "thread (7): MainThread;<module> (a.py:9);dedupe (a.py:7) 40",
+        "thread (8): Timer;tick (a.py:1);clock_nanosleep (libc.so.6) 100",
+    ]
+    traits = {"is_python": True, "sees_interpreter": True, "sleeps": sleeps_in(py_spy.parse(lines))}
+    one = profile(path("dedupe:7", 400), **traits)
+    two = profile(path("dedupe:7", 400, 0), threads=2, **traits)
+    result = assessed([one, two], [Timing(cores, 1, cpu_time=0.4, user_time=0.4) for cores in (1, 2)])
+    outside = found(result)["c-system"]
+    assert [(spot.function, spot.line, spot.share) for spot in outside.where] == [("fetch", 3, 0.6)]
+    assert outside.remedy.startswith("Find what the program waits for")
+    shares = [{p.name: round(p.share, 2) for p in budget.parts} for budget in result.time_spent.budgets]
+    assert shares == [{"useful": 0.4, "system": 0.6}, {"useful": 0.2, "system": 0.3, "serial": 0.5}]

@@ -98,3 +98,13 @@ def test_without_any_profiler_it_says_what_to_install(diagnose, without_perf, mo
     monkeypatch.setattr("ctypes.util.find_library", lambda name: None)
     assert "No cause is known" in diagnose("--cores 1", "sleep", "0.01")
     assert "libgoogle-perftools4" in Path("out/measure.jsonl").read_text()
+
+
+def test_py_spy_gets_past_a_slow_shim_and_sees_where_the_script_sleeps(diagnose):
+    Path("python3").write_text(f'#!/bin/sh\nsleep 0.2\nexec "{sys.executable}" "$@"\n')
+    Path("python3").chmod(0o755)
+    Path("wait.py").write_text("import time\ndef fetch():\n    time.sleep(0.4)\nfetch()\nsum(range(10**7))\n")
+    diagnose("--cores 1", "./python3", "wait.py")
+    tree = json.loads(Path("out/profile-cores-1.jsonl").read_text().splitlines()[0])["profile"]["tree"]
+    assert tree["tool"] == "py-spy"
+    assert tree["sleeps"][0]["place"]["function"] == "fetch"
