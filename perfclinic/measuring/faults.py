@@ -39,7 +39,7 @@ def fault_of(benchmark: Benchmark, cores: int, ending: Ending, copies: int = 1) 
         )
     if ending.wall_time >= SHORTEST_WATCH and busy > 1.25 * cores:
         cure = "Tell the program its count with {cores}, and switch its own binding off."
-        return Fault(f"The program kept {number(busy, 2)} cores busy, and was given {cores}", cure)
+        return Fault(f"The program kept {counted(number(busy, 2), 'core')} busy, and was given {cores}", cure)
     ranks, threads = benchmark.layout(cores)
     if threads > 1 and 0 < placement.reach < meant:
         # A program that counts its cores after OpenMP has bound its first thread finds one.

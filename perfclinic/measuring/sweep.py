@@ -190,7 +190,9 @@ class Sweep:
             return f"{opening}{record.failure}. See {self.journal.folder / record.output}"
         time = fmean(record.times) if isinstance(record, Copies) else record.reported_time or record.wall_time
         load = record.other_load or 0
-        others = f" (other programs kept {number(load, 2)} cores busy)" if load >= NOTABLE_LOAD else ""
+        others = (
+            f" (other programs kept {counted(number(load, 2), 'core')} busy)" if load >= NOTABLE_LOAD else ""
+        )
         return quantity(time, "s", 3) + others
 
 

@@ -15,6 +15,7 @@ from perfclinic.model.verdicts import reaches
 
 DIGITS, MOST_DIGITS = 3, 14
 WHOLE_PERCENT = 0.01  # The error to give for a share that is only spoken of.
+HOUR = 3600
 PREFIXES = ("", "k", "M", "G", "T", "P", "E")
 BINARY_PREFIXES = ("", "Ki", "Mi", "Gi", "Ti", "Pi", "Ei")
 BOUNDS = {"exact": "", "lower": "≥ ", "upper": "≤ "}
@@ -106,6 +107,8 @@ def judged_percent(value: float, limits: Iterable[float], *, upper: bool = False
 def _scale(value: float, unit: Unit, binary: bool) -> tuple[float, str]:
     """What to divide by, and the unit that results."""
     if unit == "s":
+        if value >= 2 * HOUR:
+            return HOUR, "h"
         if not 0 < value < 0.1:
             return 1, "s"
         return (1e-3, "ms") if value >= 1e-3 else (1e-6, "µs")
@@ -165,6 +168,11 @@ def plain(value: float, unit: Unit, digits: int = DIGITS, error: float = 0) -> s
     return _as_plain(value, unit, digits, error).text
 
 
+def as_read(value: float, unit: Unit, error: float = 0) -> float:
+    """What `plain` says, in the base unit."""
+    return _as_plain(value, unit, DIGITS, error).value
+
+
 def beside(value: float, threshold: float, unit: Unit, error: float = 0) -> str:
     """With as many digits as tell it from the threshold, on the side where it lies."""
 
@@ -188,6 +196,15 @@ def _times(factor: float, thresholds: Iterable[float], fewest: int = 2) -> Print
 def times(factor: float, thresholds: Iterable[float] = ()) -> str:
     """A speed-up that is estimated or spoken of, rather than worked with."""
     return _times(factor, thresholds).text
+
+
+def times_beside(factor: float, over: float, under: float, digits: int = 2) -> str:
+    """A factor beside its two figures, given as they are read. It is what they give, or says "about"."""
+    for fewest in range(digits, 1, -1):
+        shown = _times(factor, (), fewest)
+        if shown.text == _times(over / under, (), fewest).text:
+            return shown.text
+    return f"about {times(factor)}"
 
 
 def printed(fact: Fact, thresholds: Iterable[float] = (), error: float = 0, fewest: int = 0) -> Printed:
@@ -219,8 +236,9 @@ def figure(fact: Fact, thresholds: Iterable[float] = ()) -> str:
     return printed(fact, thresholds).text
 
 
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" + ("" if count == 1 else "s")
+def counted(count: int | str, noun: str) -> str:
+    """A count that is not whole comes as it is to be printed."""
+    return f"{count} {noun}" + ("" if str(count) == "1" else "s")
 
 
 def listed(items: Sequence[object], most: int = 6) -> str:

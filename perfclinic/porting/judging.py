@@ -1,6 +1,6 @@
 """The verdict on one target, and the sentence that gives its reason."""
 
-from perfclinic.model.formatting import against_memory, listed, times
+from perfclinic.model.formatting import against_memory, counted, listed, times
 from perfclinic.model.porting import Outlook, Target
 from perfclinic.model.verdicts import exceeds, reaches
 from perfclinic.porting.citing import field_name
@@ -114,7 +114,7 @@ def _by_memory(move: Move, by_speed: Outlook) -> tuple[Outlook, str]:
 def _comparison(move: Move, whole_node: int | None) -> tuple[str, str]:
     """What is set against what, and a warning if they are not alike."""
     workload, device = move.workload, move.device
-    node = f"One whole node of {device.cores} cores" if device.cores else "One whole node"
+    node = f"One whole node of {counted(device.cores, 'core')}" if device.cores else "One whole node"
     there = "One GPU" if device.kind == "gpu" else node
     compares = f"{there} against {workload.hardware}."
     if move.stays:

@@ -8,11 +8,21 @@ from hypothesis import given, seed
 from hypothesis import strategies as st
 
 from perfclinic.model.facts import Fact, Source
-from perfclinic.model.formatting import against_memory, beside, percent, printed, times
+from perfclinic.model.formatting import (
+    against_memory,
+    beside,
+    counted,
+    number,
+    percent,
+    plain,
+    printed,
+    times,
+    times_beside,
+)
 from tests.folders import assess, cores, raised
 
 SOURCE = Source("entry", "test")
-UNITS = {"µs": 1e-6, "ms": 1e-3, "s": 1, "": 1}
+UNITS = {"µs": 1e-6, "ms": 1e-3, "s": 1, "h": 3600, "": 1}
 SECONDS = st.floats(1e-5, 1e6)
 
 
@@ -97,3 +107,14 @@ def test_what_a_dismissal_saw_does_not_hang_on_printing():
     """The fingerprint is the one that release 0.1.0 gave."""
     (check,) = raised(assess(runs=cores((1, 1.53), (2, 0.889536))), "runtime-length")
     assert check.fingerprint == "48151a8da06f"
+
+
+def test_long_times_are_in_hours_and_one_core_is_singular():
+    assert [plain(time, "s") for time in (7000, 11_100, 72_030)] == ["7000 s", "3.08 h", "20 h"]
+    assert counted(number(1.02, 2), "core") == "1 core"
+
+
+def test_a_factor_agrees_with_the_figures_beside_it_or_says_about():
+    assert times_beside(1.931, 88, 45.6, 3) == "1.93×"
+    assert times_beside(3.718, 88, 23.7, 3) == "3.7×"  # A reader gets 3.71.
+    assert times_beside(4.4, 473, 110) == "about 4.4×"  # A reader gets 4.3.

@@ -1,11 +1,12 @@
 """What each count gains and costs, and the count to run on."""
 
 from perfclinic.model.facts import Fact, Term
-from perfclinic.model.formatting import percent
+from perfclinic.model.formatting import counted, percent
 from perfclinic.model.insights import COUNT_TO_RUN_ON, Row, Statement, Table
 from perfclinic.model.verdicts import exceeds, reaches
-from perfclinic.rubrics.insights.wording import Part, on, rounded, speed_up, spoken, times
+from perfclinic.rubrics.insights.wording import Part, gain_beside, on, rounded, speed_up, spoken
 from perfclinic.rubrics.scaling.curves import Curve, Step
+from perfclinic.rubrics.scaling.summaries import Baseline
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool
 
@@ -31,7 +32,7 @@ class Costs:
 
     def of(self, step: Step) -> Fact:
         at, width = step.at, self.width or 1
-        factor = f" × {width:g} cores" if self.curve.unit == "node" and self.width else ""
+        factor = f" × {counted(f'{width:g}', 'core')}" if self.curve.unit == "node" and self.width else ""
         return self.pool.derive(
             self.noun.replace("-", "_"),
             step.p * width * at.time.value / (3600 if self.in_hours else 1),
@@ -40,16 +41,26 @@ class Costs:
             at.label,
         )
 
-    def table(self) -> Table:
+    def table(self, baseline: Baseline | None = None) -> Table:
+        """The baseline is the score's: the first count, unless one is given."""
         pool, curve, rows = self.pool, self.curve, []
+        base = baseline or Baseline(self.steps[0].at.time, self.steps[0].p)
+        over = counted(base.p, curve.unit) if base.p else "the serial build"
         for step in self.steps:
             cells: list[Term] = [rounded(pool, step.at.time)]
             if curve.is_fixed:
-                cells.append(times(pool, speed_up(pool, self.steps[0], step)))
+                time, how = step.at.time, f"runtime {'on' if base.p else 'of'} {over} ÷ runtime"
+                parents = list(dict.fromkeys([base.time, time]))
+                gain = pool.derive(
+                    "measured_speed_up", base.time.value / time.value, how, parents, step.at.label
+                )
+                cells.append(gain_beside(pool, gain, base.time, time))
             cells += [pool.term(step.efficiency), rounded(pool, self.of(step))]
             rows.append(Row(str(step.p), tuple(cells)))
         columns = ["Runtime", "Speed-up", "Efficiency", self.noun.capitalize()]
-        title, note = "Speed-up and cost", f"Speed-up is over {on(curve, self.steps[0])}."
+        title, note = "Speed-up and cost", f"Speed-up is over {over}."
+        if not base.p:
+            note = f"Speed-up is over {over}, which takes {rounded(pool, base.time).text}."
         if not curve.is_fixed:
             columns.remove("Speed-up")
             title, note = "Cost", "The problem grows with the count, so no count is the one to run on."
@@ -138,7 +149,9 @@ class Costs:
     def _gain_and_cost(self, fewer: Step, more: Step) -> tuple[Term, Term]:
         costs, how = [self.of(more), self.of(fewer)], f"cost on {more.at.label} ÷ on {fewer.at.label}"
         dearer = self.pool.derive("cost_factor", costs[0].value / costs[1].value, how, costs)
-        return spoken(self.pool, speed_up(self.pool, fewer, more)), spoken(self.pool, dearer)
+        gain = speed_up(self.pool, fewer, more)
+        faster = gain_beside(self.pool, gain, fewer.at.time, more.at.time, is_spoken=True)
+        return faster, spoken(self.pool, dearer)
 
     def _against(self, chosen: Step) -> list[Part]:
         unit, fastest = self.curve.unit, self._fastest()

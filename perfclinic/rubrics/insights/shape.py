@@ -1,6 +1,6 @@
 """The shape of a fixed problem's curve. A shape suggests causes, and proves none."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import partial
 from itertools import accumulate, pairwise
 from math import log2
@@ -8,7 +8,7 @@ from math import log2
 from perfclinic.model.formatting import counted
 from perfclinic.model.insights import Statement
 from perfclinic.model.verdicts import exceeds
-from perfclinic.rubrics.insights.wording import Part, on, rounded, share, speed_up, times
+from perfclinic.rubrics.insights.wording import Part, on, rounded, speed_up, times
 from perfclinic.rubrics.scaling.curves import Curve, Step
 from perfclinic.selection.node import node_figure
 from perfclinic.selection.pool import Pool, grouped
@@ -18,14 +18,15 @@ MARKED = 1.25
 BOUNDARIES = {"sockets": "socket", "numa_domains": "NUMA domain"}
 
 
-def of_curve(pool: Pool, curve: Curve) -> Iterator[Statement]:
+def of_curve(pool: Pool, curve: Curve, lowered: Collection[int]) -> Iterator[Statement]:
+    """`lowered` are the counts at which an odd run lowers the efficiency."""
     yield from _plateaus(pool, curve)
     yield from _slow_down(pool, curve)
     at_boundaries = dict(_at_boundaries(pool, curve)) if curve.unit == "core" else {}
     yield from at_boundaries.values()
     for before, after in pairwise(curve.counted):
         if after.p not in at_boundaries and _rises_again(before, after):
-            yield _rise(pool, curve, before, after)
+            yield _rise(pool, curve, before, after, is_odd=before.p in lowered)
             break
 
 
@@ -126,13 +127,14 @@ def _rises_again(before: Step, after: Step) -> bool:
     return before.efficiency.value < 1 / ALIKE and after.efficiency.value > ALIKE * before.efficiency.value
 
 
-def _rise(pool: Pool, curve: Curve, before: Step, after: Step) -> Statement:
+def _rise(pool: Pool, curve: Curve, before: Step, after: Step, *, is_odd: bool) -> Statement:
+    reason = "The runtimes give no reason. Repeat both, and see how the problem divides."
+    if is_odd:
+        reason = f"The odd run on {on(curve, before)} explains some or all of that."
+    # The efficiencies are printed as the table prints them.
     terms = pool.terms(
-        *(f"It is higher on {on(curve, after)} (", share(pool, after.efficiency), f") than on {before.p} ("),
-        *(
-            share(pool, before.efficiency),
-            "). The runtimes give no reason. Repeat both, and see how the problem divides.",
-        ),
+        *(f"It is higher on {on(curve, after)} (", after.efficiency, f") than on {before.p} ("),
+        *(before.efficiency, f"). {reason}"),
     )
     return Statement("efficiency-rises", "Efficiency rises again", terms)
 

@@ -16,6 +16,7 @@ from perfclinic.rubrics.inter_node.efficiency import node_scaling
 from perfclinic.rubrics.intra_node.efficiency import strong_scaling
 from perfclinic.rubrics.intra_node.idle_cores import how_to_run
 from perfclinic.rubrics.scaling.curves import Curve
+from perfclinic.rubrics.scaling.summaries import Baseline
 from perfclinic.selection.selection import Selection
 
 
@@ -28,14 +29,15 @@ def insights(
 ) -> Iterator[Insight]:
     """A series is spoken of only once it is scored, since until then its reading is in doubt."""
     problem = pool.cores.problem
-    on_cores = strong_scaling(pool, problem.groups, problem.serial).curves
+    on_cores, total, smallest = strong_scaling(pool, problem.groups, problem.serial)
     curve = None if pool.cores.may_span_nodes else _scored(rubrics["intra_node"], on_cores)
     if any(check.id == "idle-cores" and not check.dismissal for check in checks):
         advised = Costs(pool, curve).chosen().p if curve else 0
         if statement := how_to_run(pool, advised):
             yield Insight("allocation", "Cores asked for", (statement,))
-    if curve:
-        yield _of_curve(pool, "intra_node", "Scaling over cores", curve, on_cores)
+    if curve and total:
+        baseline = Baseline(smallest.time, smallest.p) if smallest else Baseline(total, 0)
+        yield _of_curve(pool, "intra_node", "Scaling over cores", curve, on_cores, baseline)
     kind = str(pool.typed.get("inter_node.scaling", ""))
     curve = _scored(rubrics["inter_node"], node_scaling(pool, pool.nodes.series).curves)
     if curve and not pool.nodes.kind_is_open:
@@ -58,10 +60,17 @@ def _scored(rubric: Rubric, curves: Sequence[Curve]) -> Curve | None:
     return None if rubric.verdict == Verdict.NOT_APPLICABLE else next(usable, None)
 
 
-def _of_curve(pool: Selection, name: str, title: str, curve: Curve, layouts: Sequence[Curve]) -> Insight:
+def _of_curve(
+    pool: Selection,
+    name: str,
+    title: str,
+    curve: Curve,
+    layouts: Sequence[Curve],
+    baseline: Baseline | None = None,
+) -> Insight:
     costs, own = Costs(pool, curve), OwnFigures(pool, curve)
     statements = [*shape.threads_against_ranks(pool, layouts), *own.statements()]
     if curve.is_fixed and not own.is_other_work:
         serial = pool.cores.problem.serial if curve.unit == "core" else None
-        statements = [costs.count_to_run_on(serial), *statements, *shape.of_curve(pool, curve)]
-    return Insight(name, title, tuple(statements), (costs.table(), *own.tables()))
+        statements = [costs.count_to_run_on(serial), *statements, *shape.of_curve(pool, curve, own.lowered)]
+    return Insight(name, title, tuple(statements), (costs.table(baseline), *own.tables()))

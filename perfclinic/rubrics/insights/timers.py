@@ -44,6 +44,8 @@ class OwnFigures:
         self.work, self.communication = self._trends("work_count"), self._communication()
         growing = [each for each in self._trends("time_share").items() if _change(each[1]) >= LEAST_GROWTH]
         self.growing = dict(sorted(growing, key=lambda each: -_change(each[1]))[:MOST_TIMERS])
+        phases = self._trends("phase_time").items()
+        self.odd_runs = [odd for name, trend in phases for odd in self._odd_phase(name, trend)]
 
     def _logs(self, step: Step) -> Sequence[Run]:
         """A run that was timed from outside has its log beside it, on the same cores."""
@@ -86,6 +88,11 @@ class OwnFigures:
         pairs = (pair for trend in self.work.values() for pair in combinations(trend, 2))
         return any(fewer.middle.value >= OTHER_WORK * more.middle.value for fewer, more in pairs)
 
+    @property
+    def lowered(self) -> set[int]:
+        """The counts that have an odd run, and too few others for the median to pass over it."""
+        return {step.p for step, _ in self.odd_runs if len(step.at.runs) <= 2}
+
     def statements(self) -> Iterator[Statement]:
         for name, trend in sorted(self.losses.items(), key=lambda each: -_change(each[1])):
             yield from self._loss(name, trend)
@@ -98,8 +105,7 @@ class OwnFigures:
             )
             yield Statement("timers-grow", "Timers that grow", terms)
         yield from self._ratings()
-        for name, trend in self._trends("phase_time").items():
-            yield from self._odd_phase(name, trend)
+        yield from (statement for _, statement in self.odd_runs)
         yield from self._work()
 
     def _from_to(self, trend: Trend) -> list[Part]:
@@ -142,7 +148,10 @@ class OwnFigures:
 
     def _span(self, facts: Sequence[Fact]) -> list[Part]:
         low, high = (rounded(self.pool, pick(facts, key=_value)) for pick in (min, max))
-        return [low] if low.text == high.text else [Term(low.text.removesuffix(" s"), low.fact), "–", high]
+        if low.text == high.text:
+            return [low]
+        first = low.text.removesuffix(" s") if high.text.endswith(" s") else low.text
+        return [Term(first, low.fact), "–", high]
 
     def _ratings(self) -> Iterator[Statement]:
         falling: list[list[Part]] = []
@@ -159,9 +168,10 @@ class OwnFigures:
         if falling:
             rest = [". Its rating of ", *joined(holding)] if holding else []
             terms = self.pool.terms("The program rates ", *joined(falling, "; ", "; and "), *rest, ".")
-            yield Statement("rating-falls", "Its own rating falls", terms, is_headline=True)
+            title = "The program reports that its parallel efficiency falls"
+            yield Statement("rating-falls", title, terms, is_headline=True)
 
-    def _odd_phase(self, name: str, trend: Trend) -> Iterator[Statement]:
+    def _odd_phase(self, name: str, trend: Trend) -> Iterator[tuple[Step, Statement]]:
         pool = self.pool
         ranked = sorted(((f, each) for each in trend for f in each.repeats), key=lambda pair: pair[0].value)
         (odd, at), others = ranked[-1], [fact for fact, _ in ranked[:-1]]
@@ -182,7 +192,7 @@ class OwnFigures:
             *(f"{run.source.name} spent ", rounded(pool, odd), f" in {name}, against ", *self._span(others)),
             f" in every other run. {effect} Its timers give no reason, so repeat it.",
         )
-        yield Statement("odd-phase", "One run is odd", terms)
+        yield at.step, Statement("odd-phase", "One run is odd", terms)
 
     def _work(self) -> Iterator[Statement]:
         for name, trend in self.work.items() if self.curve.is_fixed else ():

@@ -11,6 +11,7 @@ from perfclinic.selection.pool import Pool
 
 Item = TypeVar("Item")
 Part = Fact | Term | str
+ROUGH = 0.01  # A relative error that leaves a factor two digits.
 MOST_COLUMNS = 7  # As many as fit on paper beside the labels.
 
 
@@ -25,6 +26,13 @@ def times(pool: Pool, fact: Fact) -> Term:
 def spoken(pool: Pool, fact: Fact) -> Term:
     """A factor in advice, where two digits are enough."""
     return Term(formatting.times(fact.value), pool.term(fact).fact)
+
+
+def gain_beside(pool: Pool, gain: Fact, before: Fact, after: Fact, *, is_spoken: bool = False) -> Term:
+    """A speed-up that is printed with both runtimes, which a reader may divide."""
+    over, under = (formatting.as_read(time.value, time.unit, pool.error(time)) for time in (before, after))
+    is_rough = is_spoken or pool.error(gain) >= ROUGH * gain.value
+    return Term(formatting.times_beside(gain.value, over, under, 2 if is_rough else 3), pool.term(gain).fact)
 
 
 def rounded(pool: Pool, fact: Fact) -> Term:

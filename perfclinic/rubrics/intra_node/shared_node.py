@@ -20,8 +20,8 @@ def other_load(pool: Selection, rubric: str) -> Iterator[Check]:
     if busy := sorted((f for f in watched if f.value >= NOTABLE_LOAD), key=lambda fact: -fact.value):
         spoiled = sum(fact.run in pool.found.spoiled for fact in busy)
         message = (
-            f"Other programs kept up to {number(busy[0].value, 2)} cores busy during {len(busy)} of "
-            f"{counted(len(watched), 'run')}. "
+            f"Other programs kept up to {counted(number(busy[0].value, 2), 'core')} busy "
+            f"during {len(busy)} of {counted(len(watched), 'run')}. "
         )
         message += (
             f"Those that needed these cores are left out ({counted(spoiled, 'run')})."

@@ -144,7 +144,7 @@ def _came(runtime: RuntimeChange) -> str:
     if runtime.objection:
         return f"the median runtime {change}, but that is no proof. {runtime.objection}"
     if not time.interval:
-        size = f" ({times(speed_up(time.change))} as fast)" if time.change < -MARKED else ""
+        size = f" ({runtime.printed_gain} as fast)" if time.change < -MARKED else ""
         return f"the runtime {change}{size}."
     low, high = time.interval
     if time.verdict == "no_change":

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
 from perfclinic.model.diagnosis import Layout
-from perfclinic.model.formatting import counted, number, plain
+from perfclinic.model.formatting import as_read, counted, number, plain, times_beside
 from perfclinic.model.result import FailedRun, Point, Result, Series
 from perfclinic.readers.comparisons.runs import Figure, Run, Runs
 from perfclinic.studies.comparison.result import Change
@@ -27,9 +27,18 @@ class RuntimeChange:
     @property
     def printed(self) -> tuple[str, str]:
         """The two medians, with the digits that their repeats bear."""
+        return plain(self.before.time, "s", error=self._error), plain(self.after.time, "s", error=self._error)
+
+    @property
+    def printed_gain(self) -> str:
+        """To stand beside the two medians."""
+        was, now = (as_read(point.time, "s", self._error) for point in (self.before, self.after))
+        return times_beside(1 / (1 + self.time.change), was, now)
+
+    @property
+    def _error(self) -> float:
         spreads = (max(point.times) - min(point.times) for point in (self.before, self.after) if point.times)
-        error = max(spreads, default=0) / 2
-        return plain(self.before.time, "s", error=error), plain(self.after.time, "s", error=error)
+        return max(spreads, default=0) / 2
 
     def percentage(self, change: float) -> str:
         """Tenths only where the interval is narrow enough to bear them, or nothing else would be left."""

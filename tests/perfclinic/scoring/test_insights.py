@@ -191,7 +191,7 @@ def test_ratings_work_and_a_rise_in_efficiency():
     found = of_logs((1, 400, own(0.8, 7)), (2, 400, own(0.7, 6)), (4, 125, own(0.5, 8)), (8, 99, own(0.3, 8)))
     assert "“grid” at 80% on 1 node but 30% on 8. Its rating of “bands” stays at 90%" in found["rating-falls"]
     assert "cycles is 7 on 1 node, 6 on 2 nodes and 8 on 4 to 8 nodes" in found["work-differs"]
-    assert "higher on 4 nodes (80%) than on 2 (50%)" in found["efficiency-rises"]
+    assert "higher on 4 nodes (0.800) than on 2 (0.500)" in found["efficiency-rises"]
 
 
 def test_half_the_work_on_more_nodes_recommends_no_count():
@@ -206,6 +206,19 @@ def test_one_runs_phase_is_odd_but_not_one_that_follows_the_count():
     found = of_logs((1, *phases(400, 3)), (4, *phases(100, 4)), (4, *phases(100, 60)), (16, *phases(30, 5)))
     assert "60 s in output, against 3–5 s in every other run. It raises the median" in found["odd-phase"]
     assert "odd-phase" not in of_logs((1, *phases(400, 3)), (4, *phases(100, 4)), (16, *phases(30, 40)))
+
+
+def test_a_rise_in_efficiency_is_put_down_to_the_odd_run_before_it():
+    runs = ((1, 400, 3), (2, 200, 4), (2, 200, 200), (4, 100, 5))
+    found = of_logs(*((nodes, work + end, {"phase_time@output": end}) for nodes, work, end in runs))
+    assert found["efficiency-rises"].endswith("The odd run on 2 nodes explains some or all of that.")
+
+
+def test_the_speed_up_is_over_the_baseline_of_the_score():
+    lammps = Path(__file__).parents[3] / "assessments/examples/cases/lammps"
+    table = perfclinic.assess(lammps).insights[0].tables[0]
+    assert table.rows[-1].cells[1].text == "12.6×"  # 170 s ÷ 13.5 s
+    assert "over the serial build" in table.note
 
 
 def talp(nodes, seconds, balance, communication):
