@@ -41,4 +41,4 @@ def test_rates_score_like_times_but_are_not_taken_for_a_runs_length(tmp_path):
 def test_the_cost_of_rates_is_said_to_be_that_of_their_piece_of_work(tmp_path, capsys):
     (tmp_path / "rates.csv").write_text("cores,ns/day\n1,12\n2,24\n")  # An hour on two cores for each ns.
     assert main(["assess", str(tmp_path)]) == 0
-    assert "3600 s for 2 core-hours per ns" in " ".join(capsys.readouterr().out.split())
+    assert "3600 s per ns, at a cost of 2 core-hours" in " ".join(capsys.readouterr().out.split())
