@@ -73,7 +73,7 @@ def fill_the_other_tables():
     def add(model, **values):
         apps.get_model("assessments", model).objects.create(**values)
 
-    flow = Assessment.objects.get(stage="issued")
+    flow = Assessment.objects.filter(stage="issued").earliest("created_at")
     pdf = {"key": default_storage.save("pair.pdf", ContentFile(b"1")), "sha256": sha256(b"1").hexdigest()}
     add("SideBySideReport", before=flow, after=flow, content={}, file=pdf)
     add("StudyResult", study=Study.objects.create(kind="history", owner=flow.assessor), content=b"\0\xff")
@@ -110,7 +110,7 @@ def test_a_site_goes_to_another_database_and_storage_and_back(path, tmp_path, se
     restore(path.with_name("again.zip"))
     assert everything() == before
     check(expected | {"pages": {}})  # tests/releases opens those of a restored site.
-    flow = Assessment.objects.get(stage="issued")
+    flow = Assessment.objects.filter(stage="issued").earliest("created_at")
     add_evidence(flow, flow.assessor, "New rows must get numbers that are not taken.")
 
 

@@ -190,7 +190,8 @@ class Assessor(RuleBasedStateMachine):
             for question, side in self.files_say(walk.graph, found.subject):
                 asked = walk.graph.nodes.get(question)
                 if asked and question in leads_to and asked.target(side) != leads_to[question]:
-                    said = re.search(rf"(contradict|overrode|other way)[^.]*\b{question}\b", found.remark)
+                    named = re.escape(asked.title)
+                    said = re.search(rf"(contradict|overrode|other way)[^.]*{named}", found.remark)
                     assert said, (found.outcome.id, found.subject, question, found.remark)
                     assert not found.by_evidence
                     self.met.add(said[1])
