@@ -28,6 +28,7 @@ from perfclinic.readers.profiles.counts import Count
 
 # strace stops the program at every system call, so it is let go after so many seconds or opens.
 LONGEST_WATCH, MOST_OPENS = 10, 10_000
+LETTING_GO = 1  # Seconds.
 SETTLED = 1000  # Of so many opens, a later half without a new file shows that all files were seen.
 OPENED = re.compile(r"\) += \d+<(/[^<>]*)")
 SYSTEM = re.compile(r"/(proc|sys|dev|etc|run|(usr/)?lib(64)?|usr/share/(locale|zoneinfo))/")
@@ -139,6 +140,9 @@ def _follow(log: Path, opens: Opens, ended: threading.Event) -> None:
                 opens.is_whole = False
                 with suppress(ProcessLookupError):
                     os.kill(tracer, signal.SIGTERM)
+                    # strace deadlocks if it lets go during a vfork. Killed, it leaves the program running.
+                    if not ended.wait(LETTING_GO):
+                        os.kill(tracer, signal.SIGKILL)
 
 
 def _tracer_of(process: str) -> int:
