@@ -1,6 +1,6 @@
 """Stands in for WeasyPrint, which takes seconds for each report. The page itself is made as usual."""
 
-URLFetcher = dict
+URLFetcher = Attachment = dict
 
 
 class HTML:
