@@ -37,7 +37,7 @@ def test_one_runs_from_a_cause_to_a_cure_and_its_gain(client, assessor):
     assert (after.previous, after.code, before.stage) == (before, before.code, "issued")
     (found,) = result_of(before).diagnosis.findings
     place = found.where[0]
-    assert (found.outcome.id, place.function, place.file) == ("t-imbalance", "count_pairs", "neighbours.c")
+    assert (found.outcome.id, place.function, place.file) == ("t-imbalance", "count_triples", "neighbours.c")
     source = program.SOURCE.read_text().splitlines()
     assert "dx * dx" in source[place.line - 1]
     assert all(source[line.number - 1] == line.text for line in place.source)
@@ -45,10 +45,10 @@ def test_one_runs_from_a_cause_to_a_cure_and_its_gain(client, assessor):
 
     client.force_login(assessor)
     gone, gain = result_of(after).since_last
-    assert gone == "Gone since the last assessment: “Workers have unequal work” in count_pairs."
-    # The busier thread had 3/4 of a triangle's work, and now has 1/2.
+    assert gone == "Gone since the last assessment: “Workers have unequal work” in count_triples."
+    # The busier thread had 7/8 of a pyramid's work, and now has 1/2.
     predicted, came = map(float, re.findall(r"([\d.]+)×", gain)[:2])
-    assert (predicted, came) == pytest.approx((1.5, 1.5), abs=0.11)
+    assert (predicted, came) == pytest.approx((1.75, 1.75), abs=0.11)
     assert gone + gain in words(client.get(link_to_previous(after, assessor)))
     assert "perfclinic compare before after" in words(client.get(url("results:page", after)))
 

@@ -62,7 +62,7 @@ def test_a_report_that_does_not_record_the_layout_is_not_given_one(uneven, even)
 
 def test_a_gain_above_the_ceiling_is_not_put_down_to_the_cure(uneven, even):
     gain = lines(timed(uneven, (1, 100), (2, 90)), timed(even, (1, 100), (2, 30)))[1]
-    assert gain.endswith("above the best case, so the change did more than remove this cause.")
+    assert gain.endswith("above the best case, so more has changed than this cause.")
 
 
 def test_two_cures_share_one_gain(uneven, even):

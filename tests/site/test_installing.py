@@ -84,7 +84,7 @@ def test_it_works_outside_the_checkout_beside_modules_with_our_names(source, tmp
     # A busy machine may spoil the runs, so nothing is asked of what they show.
     assert {"perfclinic-measure", "perfclinic-profile"} <= {file["format"] for file in found["files"]}
     subprocess.check_output([command, "example"], **options)
-    assert "count_pairs" in (work / "neighbours.c").read_text()
+    assert "count_triples" in (work / "neighbours.c").read_text()
     assert not (tmp_path / "share").exists()
 
     with serving(work, command) as site:

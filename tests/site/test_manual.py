@@ -104,11 +104,11 @@ def test_the_commands_of_the_first_tutorial(checkout):
     fetch, *others = commands(TUTORIAL)
     run([fetch], checkout)
     source = checkout / "neighbours.c"
-    source.write_text(re.sub(r"PARTICLES = \d+", "PARTICLES = 15000", source.read_text()))
+    source.write_text(re.sub(r"PARTICLES = \d+", "PARTICLES = 700", source.read_text()))
     run(others, checkout)
 
     (quoted,) = (text for language, text in BLOCK.findall(TUTORIAL.read_text()) if language == "c")
-    assert quoted.replace("static", "dynamic, 64") in source.read_text()
+    assert quoted.replace("static", "dynamic") in source.read_text()
     for folder in ("before", "after"):
         assert list((checkout / folder).glob("profile-cores-*.jsonl"))
     assert (checkout / "before.pdf").read_bytes().startswith(b"%PDF")

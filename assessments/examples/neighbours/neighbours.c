@@ -1,20 +1,23 @@
-/* Counts the pairs of particles that lie close together. */
+/* Counts the triples of particles in which the first lies midway between the other two. */
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { PARTICLES = 50000 };
+enum { PARTICLES = 1900 };
 static double x[PARTICLES], y[PARTICLES], z[PARTICLES];
 
-static long count_pairs(double reach) {
-  long pairs = 0;
-#pragma omp parallel for reduction(+ : pairs) schedule(static)
+static long count_triples(double reach) {
+  long triples = 0;
+#pragma omp parallel for reduction(+ : triples) schedule(static)
   for (int i = 0; i < PARTICLES; i++) {
     for (int j = 0; j < i; j++) {
-      double dx = x[i] - x[j], dy = y[i] - y[j], dz = z[i] - z[j];
-      pairs += dx * dx + dy * dy + dz * dz < reach * reach;
+      double mx = (x[i] + x[j]) / 2, my = (y[i] + y[j]) / 2, mz = (z[i] + z[j]) / 2;
+      for (int k = 0; k < j; k++) {
+        double dx = x[k] - mx, dy = y[k] - my, dz = z[k] - mz;
+        triples += dx * dx + dy * dy + dz * dz < reach * reach;
+      }
     }
   }
-  return pairs;
+  return triples;
 }
 
 int main(void) {
@@ -23,5 +26,5 @@ int main(void) {
     y[i] = drand48();
     z[i] = drand48();
   }
-  printf("%ld pairs\n", count_pairs(0.05));
+  printf("%ld triples\n", count_triples(0.05));
 }

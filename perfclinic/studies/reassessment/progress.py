@@ -179,7 +179,7 @@ def _excess(pair: SideBySide, runtime: RuntimeChange, predicted: Prediction) -> 
         return ""
     if speed_up(time.interval[1]) <= predicted.gain + predicted.error:
         return ""
-    return " That is above the best case, so the change did more than remove this cause."
+    return " That is above the best case, so more has changed than this cause."
 
 
 def _setbacks(pair: SideBySide, slower: Sequence[RuntimeChange]) -> Iterator[str]:
