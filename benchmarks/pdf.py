@@ -26,7 +26,9 @@ pathlib.Path(sys.argv[2]).write_text(html, encoding="utf-8")
 print(json.dumps(OPTIONS))
 """
 ALONE = """
-import json, sys, weasyprint
+import gc, json, sys
+gc.set_threshold(50_000, 100)  # As `assess` does, which alone saves a quarter of the time.
+import weasyprint
 weasyprint.HTML(sys.argv[1], encoding="utf-8").write_pdf(sys.argv[2], **json.loads(sys.argv[3]))
 """
 

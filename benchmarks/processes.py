@@ -11,6 +11,8 @@ from typing import NamedTuple
 
 LAMMPS = Path(__file__).parent.parent / "assessments" / "examples" / "cases" / "lammps"
 PERFCLINIC = str(Path(sys.executable).with_name("perfclinic"))
+# An installed program has its bytecode, so compiling it each time must not be timed.
+ENVIRONMENT = {name: value for name, value in os.environ.items() if name != "PYTHONDONTWRITEBYTECODE"}
 
 
 class Cost(NamedTuple):
@@ -21,7 +23,7 @@ class Cost(NamedTuple):
 
 def measure(command: list[str]) -> Cost:
     start = time.perf_counter()
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL)
+    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=ENVIRONMENT)
     _, status, usage = os.wait4(child.pid, 0)
     wall = time.perf_counter() - start
     child.returncode = os.waitstatus_to_exitcode(status)
