@@ -27,7 +27,7 @@ print(json.dumps(OPTIONS))
 """
 ALONE = """
 import gc, json, sys
-gc.set_threshold(50_000, 100)  # As `assess` does, which alone saves a quarter of the time.
+gc.set_threshold(50_000)  # As `assess` does.
 import weasyprint
 weasyprint.HTML(sys.argv[1], encoding="utf-8").write_pdf(sys.argv[2], **json.loads(sys.argv[3]))
 """
