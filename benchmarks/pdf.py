@@ -10,7 +10,7 @@ import tempfile
 from pathlib import Path
 from statistics import median
 
-from benchmarks.processes import LAMMPS, PERFCLINIC, measure
+from benchmarks.processes import LAMMPS, PERFCLINIC, measure, medians
 
 MOST_RATIO, MOST_MEGABYTES = 1.3, 250
 
@@ -49,8 +49,7 @@ def main() -> int:
         measure(ours)  # Warms the font and bytecode caches for both.
         pairs = [(measure(ours), measure(alone)) for _ in range(rounds)]
     print(f"Medians of {rounds} interleaved rounds")
-    for name, costs in zip(("perfclinic", "WeasyPrint"), zip(*pairs, strict=True), strict=True):
-        wall, cpu, megabytes = map(median, zip(*costs, strict=True))
+    for name, (wall, cpu, megabytes) in zip(("perfclinic", "WeasyPrint"), medians(pairs), strict=True):
         print(f"{name:<11} {wall:5.2f} s wall  {cpu:5.2f} s CPU  {megabytes:4.0f} MB")
     wall = median(ours.wall / alone.wall for ours, alone in pairs)
     cpu = median(ours.cpu / alone.cpu for ours, alone in pairs)

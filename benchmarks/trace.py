@@ -21,7 +21,7 @@ import msgspec
 import otf2
 
 from benchmarks.make_trace import make_trace
-from benchmarks.processes import PERFCLINIC, Cost, measure
+from benchmarks.processes import PERFCLINIC, measure, medians
 from perfclinic.model.trace import Summary
 from perfclinic.readers.traces import analyses
 from perfclinic.readers.traces.supervising import summarise
@@ -106,7 +106,7 @@ def command_for(anchor: Path) -> list[str]:
 def speed_targets(small: Path, large: Path) -> dict[str, bool]:
     commands = [command_for(large), ["otf2-print", "--silent", str(large)]]
     rounds = [[measure(command) for command in commands] for _ in range(ROUNDS)]
-    ours, bare = (Cost(*map(median, zip(*costs, strict=True))) for costs in zip(*rounds, strict=True))
+    ours, bare = medians(rounds)
     python = python_profile_seconds(small) * LARGE / SMALL
     return {
         f"{ours.wall:.2f} s ({ours.cpu:.2f} s of CPU) against {bare.wall:.2f} s ({bare.cpu:.2f} s) for "
